@@ -1,0 +1,1 @@
+"""Classify documents and protein sequences with kernel methods."""

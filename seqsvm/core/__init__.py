@@ -1,0 +1,1 @@
+"""What every layer shares: errors, stages, items, targets, threads, progress and memory."""

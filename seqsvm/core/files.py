@@ -1,0 +1,47 @@
+"""Where our own files are, and how to write one without risking the last."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from seqsvm.core.errors import Error
+
+
+def bundled(folder: str) -> Path:
+    """`pipelines`, `configs` or `corpora`: inside the installed package, or beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    installed = package / "bundled" / folder
+    return installed if installed.is_dir() else package.parent / folder
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SEQSVM_CACHE") or user_cache_path("seqsvm"))
+
+
+@contextmanager
+def written_aside(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only once the block has ended well."""
+    try:
+        if path.is_dir():
+            raise Error(f"cannot write {path}: it is a folder")
+        if path.exists() and not path.is_file():  # a pipe or a device cannot be renamed over
+            yield path
+            return
+        final = path.resolve()
+        final.parent.mkdir(parents=True, exist_ok=True)
+        aside = final.with_name(f".partial-{secrets.token_hex(4)}-{final.name}")
+        try:
+            yield aside
+            with aside.open("rb+") as written:
+                os.fsync(written.fileno())
+            aside.replace(final)
+        finally:
+            aside.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Error(f"cannot write {path}: {error.strerror or error}") from error

@@ -1,0 +1,110 @@
+"""The base of every group of settings, and plain words for what is wrong with one."""
+
+from collections.abc import Iterator
+from typing import Any, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from seqsvm.core.errors import SettingsError, did_you_mean
+
+KeyPath = tuple[str | int, ...]
+
+_EXPECTED = {
+    "model_type": "a mapping",
+    "dict_type": "a mapping",
+    "tuple_type": "a list",
+    "list_type": "a list",
+    "string_type": "text",
+    "bool_parsing": "true or false",
+    "bool_type": "true or false",
+}
+
+
+class Settings(BaseModel):
+    """Frozen, typed settings: at once the YAML schema, the reference page and the Python API.
+
+    The docstring under each field is its entry in the reference. YAML scalars arrive as the text that
+    was typed, and the field's type converts them: `no` stays text unless a bool is expected.
+    """
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False
+    )
+
+    def __init__(self, /, **settings: Any) -> None:
+        try:
+            super().__init__(**settings)
+        except ValidationError as error:
+            found = [
+                f"{'.'.join(map(str, keys))}: {why}".removeprefix(": ")
+                for keys, why in problems(error, type(self))
+            ]
+            raise SettingsError(f"{type(self).__name__}: {'; '.join(found)}") from None
+
+    # Without this mark pydantic calls `__init__` for nested settings too, and their key paths are lost.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some settings changed."""
+        return type(self)(**{**{name: getattr(self, name) for name in self.model_fields_set}, **changes})
+
+    def __repr__(self) -> str:
+        given = (f"{name}={value!r}" for name, value in self if name in self.model_fields_set)
+        return f"{type(self).__name__}({', '.join(given)})"
+
+    __str__ = __repr__
+
+
+def problems(error: ValidationError, owner: type[BaseModel]) -> Iterator[tuple[KeyPath, str]]:
+    """One sentence for each key that failed. The alternatives of a union are joined by "or"."""
+    reasons: dict[KeyPath, list[str]] = {}
+    arrived: dict[KeyPath, Any] = {}
+    for detail in error.errors():
+        keys, parent = _written_keys(detail["loc"], owner)
+        if detail["type"] == "extra_forbidden":
+            keys = (*keys, detail["loc"][-1])
+            known = [name for name, field in parent.model_fields.items() if not field.exclude]
+            hint = did_you_mean(str(keys[-1]), known) or f"; the keys here are {', '.join(known)}"
+            reason = "unknown key" + (hint if known else "")
+        elif detail["type"] == "missing":
+            reason = "this key is required"
+        elif detail["type"] == "value_error":
+            reason = detail["msg"].removeprefix("Value error, ")
+        else:
+            reason = _expectation(detail["type"], detail["msg"])
+            arrived.setdefault(keys, detail["input"])
+        if reason not in reasons.setdefault(keys, []):
+            reasons[keys].append(reason)
+    for keys, found in reasons.items():
+        # When one alternative of a union got further in, its complaint is the one that matters.
+        if any(len(other) > len(keys) and other[: len(keys)] == keys for other in reasons) and keys:
+            continue
+        sentence = " or ".join([found[0], *(reason.removeprefix("should be ") for reason in found[1:])])
+        yield keys, sentence + (f", not {arrived[keys]!r:.60}" if keys in arrived else "")
+
+
+def _expectation(kind: str, message: str) -> str:
+    if kind in _EXPECTED:
+        return f"should be {_EXPECTED[kind]}"
+    message = message.removeprefix("Input ").partition(", unable to")[0]
+    return message.replace("a valid integer", "a whole number").replace("a valid ", "a ")
+
+
+def _written_keys(location: KeyPath, owner: type[BaseModel]) -> tuple[KeyPath, type[BaseModel]]:
+    """Drop pydantic's labels for union branches; also give the settings class where the path ends."""
+    keys: list[str | int] = []
+    for step in location:
+        if isinstance(step, int):
+            keys.append(step)
+            continue
+        fields = {field.alias or name: field for name, field in owner.model_fields.items()}
+        if step in fields:
+            keys.append(step)
+            owner = _settings_within(fields[step].annotation) or owner
+    return tuple(keys), owner
+
+
+def _settings_within(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_settings_within, get_args(annotation))), None)

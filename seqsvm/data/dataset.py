@@ -1,0 +1,33 @@
+"""Labelled data, read and ready for a run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from seqsvm.core.arrays import Indices
+from seqsvm.core.items import Items, Split, Target
+from seqsvm.core.stage import Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    items: Items
+    """With a given test set, the training items come first."""
+    target: Target
+    kind: Kind
+    splits: tuple[Split, ...] = ()
+    """What the data itself lays down: a test set, given folds or per-category tasks. Else empty."""
+    groups: Indices | None = None
+    """A number per item. Items that share one stay on one side of every fold."""
+    resolved: Mapping[str, Any] = field(default_factory=dict)
+    """The `data` section with all that was detected written out, so that it reads the same again."""
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    """What a model must remember, as JSON, to read new items the same way. It holds no paths."""
+    hashes: Mapping[str, str] = field(default_factory=dict)
+    """The SHA-256 of each input, by name."""
+    notes: tuple[str, ...] = ()
+    """Sentences for the report, such as what `min_count` left out."""
+    credit: str = ""
+    published: Mapping[str, Any] | None = None
+    """A corpus's published break-even table, as fractions:
+    `{"source": text, "columns": {model name: title}, "rows": {category: [...]}, "micro": [...]}`."""

@@ -1,0 +1,1 @@
+"""Metrics, error bars and leakage checks."""

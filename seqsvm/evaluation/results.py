@@ -1,0 +1,112 @@
+"""What a run found: all that the metrics, the score tables and the report are made from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from seqsvm.core.arrays import Floats, Indices, Mask
+from seqsvm.core.items import Split
+from seqsvm.data.dataset import Dataset
+from seqsvm.learners.base import Summary
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One model's word on the items that it did not train on. Each such item appears once."""
+
+    rows: Indices
+    """Sorted rows of the dataset, the same for every model of a run."""
+    split: Indices
+    """Which split tested each row; -1 with per-category tasks, where it differs by category."""
+    scores: Floats
+    """(rows, categories). NaN where a per-category task does not test the item, and -inf for a category
+    that the training rows lacked. Regression has one column of values, clustering one per cluster."""
+    chosen: Mask | None
+    """The labels or cluster given, shaped like `scores`; a row may have none. None for regression."""
+    probabilities: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One point of a tuning grid, scored by inner cross-validation."""
+
+    settings: Mapping[str, Any]
+    score: float
+    vectors: float | None
+    """The mean number of training items kept."""
+
+
+@dataclass(frozen=True)
+class Tuning:
+    metric: str
+    """In words, such as "accuracy"."""
+    trials: tuple[Trial, ...]
+    best: int
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A model's fit over one or two input dimensions."""
+
+    axes: tuple[Floats, ...]
+    values: Floats
+    """Shaped (len(axes[0]),) or (len(axes[0]), len(axes[1])): the value, or the best category's number."""
+
+
+@dataclass(frozen=True, eq=False)
+class ModelResult:
+    """Apart from `predictions` and `metrics`, these describe the model that is saved."""
+
+    name: str
+    title: str
+    predictions: Predictions
+    metrics: Mapping[str, Any]
+    """Its entry in metrics.json."""
+    trained_on: int
+    kept: Indices | None = None
+    """The dataset rows that it rests on: support vectors, relevance vectors, or medoids by cluster."""
+    summary: Summary | None = None
+    tuning: Tuning | None = None
+    kernel_weights: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """Learned weights, by `sum` stage and then by its input."""
+    notes: tuple[str, ...] = ()
+    """Sentences on its solver route, thresholds and calibration."""
+    surface: Surface | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Some training items on the first two axes of a kernel's eigen map."""
+
+    kernel: str
+    rows: Indices
+    coordinates: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Leakage:
+    """How close test items lie to training items, by a fixed similarity. Arrays follow `rows`."""
+
+    measure: str
+    """In words, such as "spectrum(3) similarity"."""
+    threshold: float
+    rows: Indices
+    """The dataset rows that were checked."""
+    nearest: Floats
+    duplicate: Mask
+
+
+@dataclass(frozen=True, eq=False)
+class RunResult:
+    name: str
+    dataset: Dataset
+    splits: tuple[Split, ...]
+    models: tuple[ModelResult, ...]
+    metrics: Mapping[str, Any]
+    """All of metrics.json."""
+    config: str
+    """The resolved YAML."""
+    versions: Mapping[str, str]
+    warnings: tuple[str, ...] = ()
+    leakage: Leakage | None = None
+    projection: Projection | None = None

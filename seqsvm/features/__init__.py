@@ -1,0 +1,1 @@
+"""Stages that turn items into rows of numbers."""

@@ -1,0 +1,1 @@
+"""Kernels, and the Gram matrices made from them."""

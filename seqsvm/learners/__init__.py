@@ -1,0 +1,1 @@
+"""The SVM, the other kernel machines and the baselines."""

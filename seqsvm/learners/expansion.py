@@ -1,0 +1,49 @@
+"""The form that most kernel machines end in."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+import scipy.sparse
+
+from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
+from seqsvm.core.state import require
+from seqsvm.kernels.sources import GramSource
+from seqsvm.learners.base import Machine, Summary
+
+
+class Expansion(Machine, tag="expansion"):
+    """`f(x) = Σ_i coefficients[output, i] k(x_i, x) + bias[output]`, over the `support` columns.
+
+    Over a kernel with explicit features, a saved model folds this into weights.
+    """
+
+    support: Indices
+    coefficients: Sparse
+    bias: Floats
+    summary: Summary | None
+
+    def outputs(self, inputs: GramSource, rows: Indices) -> Floats:
+        return inputs.multiply(rows, self.support, self.coefficients) + self.bias
+
+    def columns(self) -> Indices:
+        return self.support
+
+    def compacted(self) -> Self:
+        return replace(self, support=np.arange(len(self.support)))
+
+    def training_summary(self) -> Summary | None:
+        return self.summary
+
+    def check(self) -> None:
+        require(self.support.ndim == self.bias.ndim == 1, "the support and bias should be flat")
+        shape = (len(self.bias), len(self.support))
+        require(self.coefficients.shape == shape, "the coefficients do not fit the support vectors")
+
+
+def nonzero_columns(coefficients: Matrix, rows: Indices) -> tuple[Indices, Sparse]:
+    """An Expansion's `support` and `coefficients`, from (outputs, rows) coefficients with many zeros."""
+    sparse = scipy.sparse.csr_array(coefficients, dtype=np.float64)
+    sparse.eliminate_zeros()
+    kept = np.unique(sparse.indices)
+    return rows[kept], sparse[:, kept].sorted_indices()

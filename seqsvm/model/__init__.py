@@ -1,0 +1,1 @@
+"""The stage graph, the fitted Model and its file."""

@@ -1,0 +1,1 @@
+"""Running splits: tuning, thresholds, calibration and learned kernel weights."""

@@ -1,0 +1,39 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seqsvm", max_examples=50, derandomize=True, database=None, deadline=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)  # fmt: skip
+settings.load_profile("seqsvm")
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("SEQSVM_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def need():
+    """Skip a test whose prerequisite is absent. With SEQSVM_TEST_ALL set, as in CI, fail instead."""
+
+    def need(present, reason):
+        if not present:
+            (pytest.fail if os.environ.get("SEQSVM_TEST_ALL") else pytest.skip)(reason)
+
+    return need
+
+
+@pytest.fixture(scope="session")
+def corpus(need):
+    """The folder of one of the large corpora, by name."""
+
+    def corpus(name):
+        root = os.environ.get("SEQSVM_DATA")
+        need(root and Path(root, name).is_dir(), f"needs the {name} corpus in SEQSVM_DATA")
+        return Path(root, name)
+
+    return corpus
