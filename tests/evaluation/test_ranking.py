@@ -1,0 +1,71 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import precision_recall_curve, roc_auc_score
+
+from seqsvm.evaluation import ranking
+from seqsvm.evaluation.ranking import break_even, precision_recall, roc50, roc_auc
+
+tied_cases = st.lists(st.tuples(st.booleans(), st.sampled_from([-np.inf, 0.0, 1.0])), min_size=1, max_size=6)
+
+
+def unzip(cases):
+    return tuple(np.array(column) for column in zip(*cases, strict=True))
+
+
+def over_every_order_of_ties(truth, scores, figure):
+    orders = (sorted(order, key=lambda item: -scores[item]) for order in permutations(range(len(truth))))
+    return np.mean([figure(truth[order]) for order in orders])
+
+
+def plain_roc(ranked, limit):
+    hits_above_each_negative = np.cumsum(ranked)[~ranked][:limit]
+    return hits_above_each_negative.mean() / ranked.sum()
+
+
+def test_worked_examples():
+    assert break_even(np.array([1, 1, 0, 0], bool), np.zeros(4)) == 0.5
+    assert break_even(np.array([0, 1, 1, 0], bool), np.array([4.0, 3, 2, 1])) == 0.5
+    assert break_even(np.zeros(3, bool), np.arange(3.0)) is None
+    assert roc_auc(np.ones(3, bool), np.arange(3.0)) is None
+
+
+@given(tied_cases)
+def test_ties_count_by_their_expected_share(monkeypatch, cases):
+    monkeypatch.setattr(ranking, "ROC50_FALSE_POSITIVES", 2)
+    truth, scores = unzip([*cases[:4], (True, 0.0), (False, cases[-1][1])])
+    for ours, plain in [
+        (break_even, lambda ranked: ranked[: ranked.sum()].mean()),
+        (roc_auc, lambda ranked: plain_roc(ranked, None)),
+        (roc50, lambda ranked: plain_roc(ranked, 2)),
+    ]:
+        assert ours(truth, scores) == pytest.approx(over_every_order_of_ties(truth, scores, plain))
+
+
+def test_areas_on_many_items():
+    random = np.random.default_rng(0)
+    truth = random.random(900) < 0.2
+    scores = truth + random.normal(size=900)
+    assert roc50(truth, scores) == pytest.approx(plain_roc(truth[np.argsort(-scores)], 50))
+    assert roc_auc(truth, scores.round()) == pytest.approx(roc_auc_score(truth, scores.round()))
+
+
+def test_the_curve_lies_on_scikit_learns():
+    random = np.random.default_rng(0)
+    truth = random.random(300) < 0.3
+    scores = truth + random.normal(size=300)
+    theirs = np.column_stack(precision_recall_curve(truth, scores)[:2])
+    for recall, precision in zip(*precision_recall(truth, scores, 40), strict=True):
+        assert np.abs(theirs - [precision, recall]).sum(axis=1).min() < 1e-12
+
+
+@given(tied_cases)
+def test_the_curve_passes_through_the_break_even_point(cases):
+    truth, scores = unzip([*cases, (True, 0.0)])
+    recall, precision = precision_recall(truth, scores, 3)
+    point = break_even(truth, scores)
+    assert (np.isclose(recall, point) & np.isclose(precision, point)).any()
+    assert (np.diff(recall) >= -1e-12).all()
