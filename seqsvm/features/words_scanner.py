@@ -1,0 +1,172 @@
+"""Finding the tokens of many texts at once, with no Python object per token."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from seqsvm.core.arrays import Array, Indices, Mask
+from seqsvm.core.compiled import compiled
+
+_UNCLASSIFIED, _GAP, _LETTER, _DIGIT, _MARK, _UNSPACED, _SYMBOL = range(7)
+_UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
+_INVISIBLE = "\u00ad\u034f\u200c\u200d\u2060\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_ASCII_DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
+
+# Each code point's class, filled in as we meet it: classifying all of Unicode would take a second.
+_classes = np.zeros(0x110000, np.uint8)
+_classes[:128] = [
+    _LETTER if c.isalpha() else _DIGIT if c.isdigit() else _SYMBOL if "!" <= c <= "~" else _GAP
+    for c in map(chr, range(128))
+]
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The tokens of a batch. Positions count from the start of the batch's first text."""
+
+    spellings: str
+    """Each distinct token as it was written, followed by a line end."""
+    numbers: Indices
+    """For each token, which of the spellings it is."""
+    starts: Indices
+    ends: Indices
+    unspaced: Mask
+    """Whether it is a run of characters from a script without spaces."""
+    bounds: Indices
+    """Text `i` has the tokens `bounds[i]:bounds[i + 1]`."""
+
+
+def scan(texts: list[str], *, digits: bool, symbols: bool, longest: int) -> Tokens:
+    """Cut texts into words, and scripts without spaces into runs of up to `longest` characters."""
+    joined = "\n".join([*texts, ""])
+    points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    if not joined.isascii():
+        _classify(points)
+    roles = np.arange(_SYMBOL + 1, dtype=np.uint8)
+    roles[_DIGIT], roles[_SYMBOL] = _LETTER if digits else _GAP, _SYMBOL if symbols else _GAP
+    limits = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+
+    room = len(points) * (1 if joined.isascii() else longest)
+    starts, ends, unspaced = np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(room, np.bool_)
+    bounds = np.zeros(len(texts) + 1, np.int64)
+    _find(points, limits, _classes, roles, longest, starts, ends, unspaced, bounds)
+    total = int(bounds[-1])
+    starts, ends = starts[:total], ends[:total]
+
+    numbers, offsets = np.empty(total, np.int32), np.zeros(total + 1, np.int64)
+    slots = np.zeros(2 ** (total + total // 2).bit_length(), np.int32)
+    letters = np.empty(int(ends.sum() - starts.sum()) + total, np.uint32)
+    used = _number(points, starts, ends, slots, offsets, letters, numbers)
+    return Tokens(
+        letters[:used].tobytes().decode("utf-32-le"), numbers, starts, ends, unspaced[:total], bounds
+    )
+
+
+def normalized(text: str, *, lowercase: bool, mask_digits: bool) -> str:
+    """One spelling for what reads the same. It holds no space, since spaces join the words of a phrase."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", re.sub(f"[{_INVISIBLE}]", "", text)).replace(" ", "")
+    if mask_digits:
+        text = text.translate(_ASCII_DIGITS_TO_ZERO) if text.isascii() else re.sub(r"\d", "0", text)
+    return text.lower() if lowercase else text
+
+
+def is_word(token: str) -> bool:
+    """Whether a normalised token is a word, and not a symbol or characters of a script without spaces."""
+    return (_classes[ord(token[0])] or _class_of(token[0])) in (_LETTER, _DIGIT)
+
+
+def _classify(points: Array) -> None:
+    rare = points[points > 127]
+    for point in np.unique(rare[_classes[rare] == _UNCLASSIFIED]).tolist():
+        _classes[point] = _class_of(chr(point))
+
+
+def _class_of(character: str) -> int:
+    return next((kind for kind, pattern in _patterns() if pattern.match(character)), _GAP)
+
+
+@cache
+def _patterns() -> list[tuple[int, Any]]:
+    import regex
+
+    scripts = "".join(rf"\p{{scx={script}}}" for script in _UNSPACED_SCRIPTS)
+    patterns = {
+        _MARK: rf"[\p{{M}}{_INVISIBLE}\uff9e\uff9f]",  # the last two are half-width voicing marks
+        _UNSPACED: rf"(?=[\p{{L}}\p{{Nl}}])(?![\u02b0-\u02ff])[{scripts}]",  # less shared modifier letters
+        _LETTER: r"[\p{L}\p{Nl}]",
+        _DIGIT: r"\p{Nd}",
+        _SYMBOL: r"[\p{P}\p{S}]",
+    }
+    return [(kind, regex.compile(pattern)) for kind, pattern in patterns.items()]
+
+
+@compiled()
+def _find(
+    points: Array, limits: Array, classes: Array, roles: Array, longest: int,
+    starts: Array, ends: Array, unspaced: Array, bounds: Array,
+) -> None:  # fmt: skip
+    """Every text ends in a line end, which stops the inner loops."""
+    total = position = 0
+    for text in range(len(limits)):
+        run = 0  # how many tokens ended with the last character, if that was of an unspaced script
+        while position < limits[text]:
+            start = position
+            role = roles[classes[points[position]]]
+            position += 1
+            if role in (_GAP, _MARK):
+                run = 0
+                continue
+            joins = _LETTER if role == _LETTER else _MARK
+            while True:
+                following = roles[classes[points[position]]]
+                if following != joins and following != _MARK:
+                    break
+                position += 1
+            first = total - run
+            run = min(run + 1, longest) if role == _UNSPACED else 0
+            starts[total], ends[total], unspaced[total] = start, position, run > 0
+            total += 1
+            for earlier in range(first, first + run - 1):
+                starts[total], ends[total], unspaced[total] = starts[earlier], position, True
+                total += 1
+        bounds[text + 1] = total
+
+
+@compiled()
+def _number(
+    points: Array, starts: Array, ends: Array, slots: Array, offsets: Array, letters: Array, numbers: Array
+) -> int:
+    """Number the distinct tokens through a hash table whose slots hold a number plus one, or 0."""
+    distinct = 0
+    for token in range(len(starts)):
+        start, length = starts[token], ends[token] - starts[token]
+        code = 0
+        for i in range(length):
+            code = (code + points[start + i]) * 0x2545F4914F6CDD1D
+        slot = (code >> 32) & (len(slots) - 1)
+        while True:
+            number = slots[slot] - 1
+            if number < 0:
+                number, offset = distinct, offsets[distinct]
+                for i in range(length):
+                    letters[offset + i] = points[start + i]
+                letters[offset + length] = 10
+                distinct += 1
+                slots[slot], offsets[distinct] = distinct, offset + length + 1
+                break
+            offset = offsets[number]
+            if offsets[number + 1] - offset == length + 1:
+                differences = 0
+                for i in range(length):
+                    differences |= letters[offset + i] ^ points[start + i]
+                if differences == 0:
+                    break
+            slot = (slot + 1) & (len(slots) - 1)
+        numbers[token] = number
+    used: int = offsets[distinct]
+    return used
