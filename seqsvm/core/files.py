@@ -4,11 +4,14 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from seqsvm.core.errors import Error
+
+_caching: ContextVar[bool] = ContextVar("caching", default=True)
 
 
 def bundled(folder: str) -> Path:
@@ -20,6 +23,20 @@ def bundled(folder: str) -> Path:
 
 def cache_folder() -> Path:
     return Path(os.environ.get("SEQSVM_CACHE") or user_cache_path("seqsvm"))
+
+
+def caching() -> bool:
+    """False under `--no-cache`: results are then neither read from the cache nor stored in it."""
+    return _caching.get()
+
+
+@contextmanager
+def use_cache(enabled: bool) -> Iterator[None]:
+    token = _caching.set(enabled)
+    try:
+        yield
+    finally:
+        _caching.reset(token)
 
 
 @contextmanager

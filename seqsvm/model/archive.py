@@ -1,0 +1,94 @@
+"""A zip of JSON and `.npy` members, for model files and cache entries."""
+
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tokenize import TokenError
+from typing import IO, Any
+
+import numpy as np
+
+from seqsvm.core.arrays import Array
+from seqsvm.core.errors import Error
+from seqsvm.core.memory import format_size, headroom
+from seqsvm.core.state import require
+
+CONTENTS = "contents.json"
+CHECKSUMS = "checksums.json"
+FREE_EXPANSION = 256 * 10**6
+"""An archive may unpack to this many bytes, or to `MOST_EXPANSION` times its size if that is more."""
+MOST_EXPANSION = 100
+
+# What zipfile, json and numpy raise on mangled bytes, and what mangled structure then leads to.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError, TokenError),
+    *(ValueError, LookupError, TypeError, AttributeError, OverflowError),
+)
+
+
+def write_archive(path: Path, contents: Any, arrays: list[Array]) -> None:
+    """Members carry no dates, so the same contents give the same bytes."""
+    with zipfile.ZipFile(path, "w") as archive:
+        text = json.dumps(contents, allow_nan=False)
+        # Text so repetitive that it would pass the expansion limit is better left unpacked.
+        packing = zipfile.ZIP_DEFLATED if len(text) < FREE_EXPANSION // 2 else zipfile.ZIP_STORED
+        archive.writestr(zipfile.ZipInfo(CONTENTS), text, packing, compresslevel=1)
+        for position, array in enumerate(arrays):
+            with archive.open(zipfile.ZipInfo(f"arrays/{position}.npy"), "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+        archive.writestr(zipfile.ZipInfo(CHECKSUMS), json.dumps(_checksums(archive)))
+
+
+@contextmanager
+def opened_archive(path: Path) -> Iterator[zipfile.ZipFile]:
+    """An archive of a safe size. Any sign of damage inside the block becomes an `Error`."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+            limit = min(max(FREE_EXPANSION, MOST_EXPANSION * path.stat().st_size), headroom())
+            require(
+                unpacked <= limit, f"it unpacks to {format_size(unpacked)}; the limit is {format_size(limit)}"
+            )
+            usual = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+            require(all(member.compress_type in usual for member in archive.infolist()), "it is packed oddly")
+            yield archive
+    except Error:
+        raise
+    except _DAMAGE as error:
+        raise Error(f"it is cut short, damaged or of another kind ({error})") from error
+
+
+def read_contents(archive: zipfile.ZipFile) -> Any:
+    return json.loads(archive.read(CONTENTS))
+
+
+def read_arrays(archive: zipfile.ZipFile) -> list[Array]:
+    """The arrays, once the archive is known to be as it was written."""
+    # zipfile checks each member against its own CRC, which an editor renews. It does not renew our copy.
+    require(json.loads(archive.read(CHECKSUMS)) == _checksums(archive), "it was altered after it was saved")
+    arrays = []
+    for position in range(sum(name.endswith(".npy") for name in archive.namelist())):
+        entry = archive.getinfo(f"arrays/{position}.npy")
+        with archive.open(entry) as member:
+            arrays.append(_read_array(member, entry.file_size))
+    return arrays
+
+
+def _checksums(archive: zipfile.ZipFile) -> dict[str, int]:
+    members = (member for member in archive.infolist() if not member.is_dir())
+    return {member.filename: member.CRC for member in members if member.filename != CHECKSUMS}
+
+
+def _read_array(member: IO[bytes], size: int) -> Array:
+    require(np.lib.format.read_magic(member) == (1, 0), "an array has an unknown layout")
+    shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+    usable = dtype.kind in "biu" or (dtype.kind == "f" and dtype.itemsize in (4, 8))
+    require(usable, "an array holds something other than numbers")
+    require(math.prod(shape) * dtype.itemsize == size - member.tell(), "an array is not of its stated size")
+    member.seek(0)
+    array = np.lib.format.read_array(member, allow_pickle=False)
+    return array.astype(dtype.newbyteorder("="), order="C", copy=False)

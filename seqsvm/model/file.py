@@ -1,0 +1,76 @@
+"""The model file: a graph of stages, each with its type, version, settings and arrays."""
+
+from pathlib import Path
+from typing import Any, get_args
+
+from seqsvm import features, kernels, learners  # noqa: F401  (importing them registers every stage)
+from seqsvm.core.arrays import Array
+from seqsvm.core.errors import Error
+from seqsvm.core.files import written_aside
+from seqsvm.core.stage import Kind, Transform
+from seqsvm.core.state import State, require
+from seqsvm.learners.base import Learner
+from seqsvm.model.archive import opened_archive, read_arrays, read_contents, write_archive
+from seqsvm.model.codec import TooNew, decode, encode
+from seqsvm.model.graph import Node
+from seqsvm.model.predictor import Learned, Predictor
+
+FORMAT = 1
+
+
+def write_model(predictor: Predictor, path: Path) -> None:
+    arrays: list[Array] = []
+    states = {**predictor.states, predictor.node.name: predictor.learned.smallest()}
+    stages = [
+        {
+            "name": node.name,
+            **encode(node.stage, arrays),
+            "input": [source.name for source in node.inputs],
+            "field": node.field,
+            "learned": encode(states[node.name], arrays),
+        }
+        for node in predictor.node.walk()
+    ]
+    contents = {"format": FORMAT, "about": predictor.about, "reading": predictor.reading, "stages": stages}
+    with written_aside(path) as aside:
+        write_archive(aside, contents, arrays)
+
+
+def read_model(path: Path) -> Predictor:
+    if path.is_dir():
+        found = sorted([*path.glob("*.seqsvm"), *path.glob("models/*.seqsvm")])
+        raise Error(f"{path} is a folder, not a model file" + (f"; try {found[0]}" if found else ""))
+    if not path.exists():
+        raise Error(f"{path}: no such model file")
+    try:
+        with opened_archive(path) as archive:
+            contents = read_contents(archive)
+            if contents["format"] > FORMAT:
+                raise TooNew(f"format {contents['format']}")
+            require(contents["format"] == FORMAT, "its format number is unknown")
+            return _predictor(contents, read_arrays(archive))
+    except TooNew as error:
+        raise Error(f"{path} was saved by a newer seqsvm; upgrade to read {error}") from None
+    except Error as error:
+        raise Error(f"{path} is not a usable model file: {error}") from None
+
+
+def _predictor(contents: dict[str, Any], arrays: list[Array]) -> Predictor:
+    nodes: dict[str, Node] = {}
+    states: dict[str, Any] = {}
+    for entry in contents["stages"]:
+        name, field = entry["name"], entry["field"]
+        require(isinstance(name, str) and isinstance(field, str | None), "a stage is misnamed")
+        require(name not in nodes, f"two stages are named {name}")
+        stage = decode({key: entry[key] for key in ("type", "version", "settings")}, arrays)
+        nodes[name] = Node(name, stage, tuple(nodes[source] for source in entry["input"]), field)
+        states[name] = decode(entry["learned"], arrays)
+        require(isinstance(states[name], State | None), f"the state of {name} is unusable")
+        require(all(source.flow in stage.reads for source in nodes[name].inputs), f"{name} is miswired")
+    *transforms, root = nodes.values()
+    learned = states.pop(root.name)
+    require(isinstance(root.stage, Learner) and isinstance(learned, Learned), "its last stage is no model")
+    require(all(isinstance(node.stage, Transform) for node in transforms), "it holds a second model")
+    reading, about = dict(contents["reading"]), dict(contents["about"])
+    require(reading["kind"] in get_args(Kind), "its kind of data is unknown")
+    return Predictor(root, states, learned, reading, about)

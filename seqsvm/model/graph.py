@@ -1,0 +1,108 @@
+"""Stages wired together."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from seqsvm.core.arrays import Mask
+from seqsvm.core.errors import Error
+from seqsvm.core.items import Items
+from seqsvm.core.stage import Flow, Stage, Transform
+from seqsvm.kernels.points import Points
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A named stage and all that feeds it. With no inputs it reads the items."""
+
+    name: str
+    stage: Stage
+    inputs: tuple["Node", ...] = ()
+    field: str | None = None
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for nodes that compute the same thing, whatever their names."""
+        stage = self.stage
+        parts = [stage.type, stage.version, stage.model_dump(), stage.fingerprint(), self.field]
+        return digest([*parts, *(node.key for node in self.inputs)])
+
+    @cached_property
+    def learns_from_items(self) -> bool:
+        """Whether its output depends on which items are the training set."""
+        own = isinstance(self.stage, Transform) and self.stage.learns_from_items
+        return own or any(node.learns_from_items for node in self.inputs)
+
+    @property
+    def flow(self) -> Flow | None:
+        """What it gives to other stages. A model gives nothing."""
+        return {"features": Flow.MATRIX, "kernels": Flow.KERNEL}.get(self.stage.section)
+
+    def walk(self) -> list["Node"]:
+        """Each node once, inputs first and this one last."""
+        found: dict[str, Node] = {}
+
+        def visit(node: Node) -> None:
+            if node.name not in found:
+                for source in node.inputs:
+                    visit(source)
+                found[node.name] = node
+
+        visit(self)
+        return list(found.values())
+
+    def changed(self, changes: Mapping[str, Any]) -> "Node":
+        """A private copy with other settings: `C` names this node's, and `mismatch.k` another's."""
+        copies: dict[str, Node] = {}
+        for node in self.walk():
+            own = dict(_settings_for(node.name, self.name, changes))
+            inputs = tuple(copies[source.name] for source in node.inputs)
+            if own or inputs != node.inputs:
+                node = replace(node, stage=node.stage.replace(**own), inputs=inputs)
+            copies[node.name] = node
+        return copies[self.name]
+
+    def read(self, items: Items) -> Any:
+        """What a node with no inputs takes from the items."""
+        if Flow.IDS in self.stage.reads:
+            return items.ids
+        content = items.content(self.field)
+        flow = Flow.STRINGS if isinstance(content, list) else Flow.MATRIX
+        if flow not in self.stage.reads:
+            raise Error(f"{self.name}: a {self.stage.type} stage cannot read {flow.value}")
+        return content
+
+
+def _settings_for(name: str, root: str, changes: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in changes.items():
+        owner, _, setting = key.rpartition(".")
+        if (owner or root) == name:
+            yield setting, value
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:32]
+
+
+def featureless(root: Node, items: Items, outputs: Mapping[str, Any]) -> Mask:
+    """The items in which no stage found anything. `outputs` holds each stage's output, by name.
+
+    A vector of zeros is an ordinary point, so only stages that read text or sequences can find nothing.
+    """
+    blank = np.ones(len(items), bool)
+    for node in root.walk():
+        if node.inputs:
+            continue
+        if Flow.STRINGS not in node.stage.reads:
+            return np.zeros(len(items), bool)
+        output = outputs[node.name]
+        if isinstance(output, Points):
+            blank &= output.blank()
+        else:
+            blank &= np.diff(output.indptr) == 0 if hasattr(output, "indptr") else ~output.any(axis=1)
+    return blank
