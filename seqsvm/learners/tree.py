@@ -1,0 +1,194 @@
+"""Decision trees. scikit-learn grows them; we keep them as plain arrays and walk those ourselves."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import scipy.sparse
+from pydantic import Field
+
+from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
+from seqsvm.core.compiled import compiled
+from seqsvm.core.executor import spread
+from seqsvm.core.items import Target, Task, take
+from seqsvm.core.stage import Flow
+from seqsvm.core.state import require
+from seqsvm.core.threads import in_threads, spans
+from seqsvm.learners.base import Learner, Machine
+from seqsvm.learners.selection import Selector
+
+_CELLS_PER_STRIP = 2**19
+
+
+class Tree(Learner):
+    """A decision tree, split by entropy or by squared error. Each multilabel category gets its own."""
+
+    type: ClassVar[str] = "tree"
+    label: ClassVar[str] = "Decision tree"
+    reads: ClassVar[tuple[Flow, ...]] = (Flow.MATRIX,)
+    tasks: ClassVar[tuple[Task, ...]] = ("multiclass", "multilabel", "regression")
+
+    select: int | None = Field(default=None, ge=1)
+    """Let each tree use only this many features, those of highest information gain."""
+    min_leaf: int = Field(default=5, ge=1)
+    """The fewest training items in a leaf."""
+    max_depth: int | None = Field(default=None, ge=1)
+    """The most questions on the way to a leaf."""
+    seed: int = Field(default=0, ge=0)
+    """Decides between equally good splits."""
+
+    def train(self, inputs: Matrix, rows: Indices, target: Target) -> Machine:
+        features = take(inputs, rows)
+        selecting = self.select is not None and self.select < features.shape[1]
+        shared = _Problem(self, _by_column(features), Selector(features) if selecting else None, target)
+        del features
+        jobs = range(len(target.categories)) if target.task == "multilabel" else [None]
+        trees = spread(_grow, shared, jobs)
+        roots = np.cumsum([0, *(len(tree.feature) for tree in trees[:-1])])
+        return Forest(
+            roots=roots,
+            feature=np.concatenate([tree.feature for tree in trees]),
+            threshold=np.concatenate([tree.threshold for tree in trees]),
+            children=np.concatenate([tree.children + root for tree, root in zip(trees, roots, strict=True)]),
+            answers=scipy.sparse.csr_array(scipy.sparse.block_diag([tree.answers for tree in trees])),
+            offset=shared.offset,
+        )
+
+
+class Forest(Machine, tag="trees"):
+    """Trees laid end to end. The outputs are the sum of the (nodes, outputs) `answers` of an item's leaves,
+    plus `offset`.
+
+    A node sends an item to its first child if `x[feature] <= threshold`. A leaf's `feature` is -1.
+    """
+
+    roots: Indices
+    feature: Indices
+    threshold: Floats
+    children: Indices
+    answers: Sparse
+    offset: float
+
+    def outputs(self, inputs: Matrix, rows: Indices) -> Floats:
+        require(self.feature.max() < inputs.shape[1], "the tree asks about a feature that the items lack")
+        out = np.empty((len(rows), self.answers.shape[1]))
+        nodes = [array.astype(np.intp) for array in (self.roots, self.feature, self.children)]
+        sparse = scipy.sparse.issparse(inputs)
+
+        def fill(strip: slice) -> None:
+            items = scipy.sparse.csr_array(inputs[rows[strip]], dtype=np.float32)
+            leaves = np.empty((items.shape[0], len(self.roots)), np.intp)
+            arrays = items.indptr.astype(np.intp), items.indices.astype(np.intp), items.data
+            _walk(*arrays, np.zeros(items.shape[1], np.float32), *nodes, self.threshold, leaves)  # type: ignore[call-arg]
+            reached = scipy.sparse.csr_array(
+                (np.ones(leaves.size), leaves.ravel(), np.arange(0, leaves.size + 1, len(self.roots))),
+                shape=(len(leaves), len(self.feature)),
+            )
+            out[strip] = (reached @ self.answers).toarray() + self.offset
+
+        width = max(out.shape[1], inputs.nnz // max(inputs.shape[0], 1) if sparse else inputs.shape[1])
+        in_threads(fill, spans(len(rows), _CELLS_PER_STRIP // width + 1))
+        return out
+
+    def check(self) -> None:
+        nodes = self.answers.shape[0]
+        shapes = self.feature.shape, self.threshold.shape, self.children.shape
+        require(shapes == ((nodes,), (nodes,), (nodes, 2)), "a tree's arrays differ in length")
+        require(self.roots.ndim == 1 and len(self.roots), "there is no tree")
+        require(self.roots.min() >= 0 and self.roots.max() < nodes, "a tree's root is out of range")
+        inner = np.flatnonzero(self.feature >= 0)
+        below = self.children[inner]
+        require(np.all((below > inner[:, None]) & (below < nodes)), "a tree's branches loop or lead nowhere")
+
+
+@dataclass(frozen=True, eq=False)
+class _Problem:
+    settings: Tree
+    features: Matrix
+    selector: Selector | None
+    target: Target
+
+    @property
+    def offset(self) -> float:
+        """A leaf holds each class's share of its items, and over a half means "yes"."""
+        return 0.0 if self.target.task == "regression" else -0.5
+
+
+def _by_column(features: Matrix) -> Matrix:
+    """The layout that scikit-learn would otherwise make again for every tree."""
+    if not scipy.sparse.issparse(features):
+        return np.asfortranarray(features, np.float32)
+    narrow = (
+        features.data.astype(np.float32),
+        features.indices.astype(np.int32),
+        features.indptr.astype(np.int32),
+    )
+    return scipy.sparse.csr_array(narrow, shape=features.shape).tocsc()
+
+
+def _grow(problem: _Problem, category: int | None) -> Forest:
+    """One category's tree, or with None the one tree for all the classes or for a value."""
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    settings, values = problem.settings, problem.target.values
+    options = {
+        "min_samples_leaf": settings.min_leaf,
+        "max_depth": settings.max_depth,
+        "random_state": settings.seed % 2**32,
+    }
+    regression = problem.target.task == "regression"
+    if regression:
+        answers, classes = values, (values > np.median(values))[None]
+    elif category is None:
+        answers, classes = values.argmax(axis=1), values.T
+    else:
+        answers, classes = values[:, category], values[None, :, category]
+    features, columns = problem.features, np.arange(problem.features.shape[1])
+    if problem.selector and settings.select:
+        columns = problem.selector.best(classes, settings.select)
+        features = features[:, columns]
+    grower: Any = (
+        DecisionTreeRegressor(**options)
+        if regression
+        else DecisionTreeClassifier(criterion="entropy", **options)
+    )
+    grown = grower.fit(features, answers, check_input=False).tree_
+    leaf = grown.children_left < 0
+    held = grown.value[:, 0] * leaf[:, None]
+    if not regression:
+        shares = np.zeros((len(leaf), len(classes) if category is None else 2))
+        shares[:, grower.classes_.astype(int)] = held
+        held = shares if category is None else shares[:, 1:]
+    return Forest(
+        roots=np.zeros(1, int),
+        feature=np.where(leaf, -1, columns[np.maximum(grown.feature, 0)]),
+        threshold=grown.threshold.copy(),
+        children=np.column_stack([grown.children_left, grown.children_right]),
+        answers=scipy.sparse.csr_array(held),
+        offset=problem.offset,
+    )
+
+
+@compiled()
+def _walk(
+    starts: Indices,
+    columns: Indices,
+    data: Floats,
+    row: Floats,
+    roots: Indices,
+    feature: Indices,
+    children: Indices,
+    threshold: Floats,
+    leaves: Indices,
+) -> None:
+    """The leaf that each CSR row reaches in each tree. `row` is zeroed space for one dense row."""
+    for item in range(len(leaves)):
+        for entry in range(starts[item], starts[item + 1]):
+            row[columns[entry]] = data[entry]
+        for tree in range(len(roots)):
+            node = roots[tree]
+            while feature[node] >= 0:
+                node = children[node, 0] if row[feature[node]] <= threshold[node] else children[node, 1]
+            leaves[item, tree] = node
+        for entry in range(starts[item], starts[item + 1]):
+            row[columns[entry]] = 0
