@@ -104,7 +104,7 @@ def test_a_task_is_scored_on_its_own_test_items():
 def test_only_test_rows_count():
     target = make_target("multiclass")
     splits = [Split("test", np.arange(120), np.arange(150, 200))]
-    assert measured(target, predict(target, splits, skill=99), splits)["accuracy"] == 1
+    assert measured(target, predict(target, splits, skill=15), splits)["accuracy"] == 1
     assert describe_data(target, splits)["train"] == 120
 
 
