@@ -1,12 +1,15 @@
 """What every learner provides."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.items import Target, Task
 from seqsvm.core.stage import Flow, Section, Stage
-from seqsvm.core.state import State
+from seqsvm.core.state import State, require
+
+if TYPE_CHECKING:
+    from seqsvm.learners.fitted import Fitted
 
 
 class Summary(State, tag="summary"):
@@ -24,6 +27,11 @@ class Summary(State, tag="summary"):
     solver: str = ""
     advice: str = ""
     """When something did not converge or is not separable: which, and what to change."""
+
+    def check(self) -> None:
+        arrays = (self.vectors, self.iterations, self.converged, self.margins, self.objectives)
+        shapes = {array.shape for array in arrays if array is not None}
+        require(shapes == {(len(self.problems),)}, "the training summary should have one entry per problem")
 
 
 class Machine(State):
@@ -68,6 +76,24 @@ class Learner(Stage):
     """Whether it needs its Gram matrix in float64."""
     path: ClassVar[str | None] = None
     """A setting along whose rising values `train_path` is quicker than training afresh."""
+
+    def fit(self, gram: Any, y: Any = None) -> "Fitted":
+        """Train on a square Gram matrix; or on feature rows, if that is what this learner takes.
+
+        `y` holds one label per item, or is a boolean (items, categories) array, or holds numbers to
+        regress on. A learner that can do both regresses on floats and classifies anything else.
+        """
+        from seqsvm.learners.fitted import fit
+
+        return fit(self, gram, y)
+
+    @property
+    def takes_rows(self) -> bool:
+        """Whether `fit` takes feature rows and not a Gram matrix."""
+        return Flow.KERNEL not in self.reads
+
+    def check_categories(self, categories: Sequence[str]) -> None:
+        """Raise `Error` if the settings name a category that is not among all of the data's."""
 
     def train(self, inputs: Any, rows: Indices, target: Target) -> Machine:
         """Learn `target`, which has one entry for each of the sorted `rows` of `inputs`.

@@ -1,0 +1,45 @@
+"""Support vector regression."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from seqsvm.core.arrays import Indices
+from seqsvm.core.items import Target, Task
+from seqsvm.kernels.sources import GramSource
+from seqsvm.learners.base import Learner
+from seqsvm.learners.expansion import Expansion
+from seqsvm.learners.solutions import expansion_of
+from seqsvm.solvers import smo
+from seqsvm.solvers.dual import Problem
+
+
+class SVR(Learner):
+    """Support vector regression: minimises `½ |w|² + C Σ max(0, |y − f| − epsilon)`."""
+
+    type: ClassVar[str] = "svr"
+    label: ClassVar[str] = "SVR"
+    tasks: ClassVar[tuple[Task, ...]] = ("regression",)
+    path: ClassVar[str | None] = "C"
+
+    C: float = Field(default=1.0, gt=0, le=1e12)
+    """The cost of each unit of error beyond `epsilon`: higher fits the training set more closely."""
+    epsilon: float = Field(default=0.1, ge=0)
+    """Errors up to this size, in the target's units, cost nothing. Higher keeps fewer training items."""
+    tol: float = Field(default=1e-3, gt=0)
+    """Training stops once no optimality condition is violated by more than this, in the target's units."""
+
+    def train(self, inputs: GramSource, rows: Indices, target: Target) -> Expansion:
+        return self.train_path([self.C], inputs, rows, target)[0]
+
+    def train_path(
+        self, values: Sequence[Any], inputs: GramSource, rows: Indices, target: Target
+    ) -> list[Expansion]:
+        # Each item has two variables: one pulls the fit up to its tube, and one pulls it down.
+        shares = np.repeat([1.0, -1.0], len(rows))
+        problem = Problem(np.tile(rows, 2), np.tile(target.values, 2) - self.epsilon * shares, shares)
+        costs = [float(value) for value in values]
+        solutions = smo.solve(inputs, problem, costs, self.tol)
+        return [expansion_of([s], ["value"], "smo", cost) for s, cost in zip(solutions, costs, strict=True)]

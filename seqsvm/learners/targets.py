@@ -1,0 +1,81 @@
+"""The `y` that Python users give, as a Target."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from seqsvm.core.arrays import Array
+from seqsvm.core.errors import Error
+from seqsvm.core.items import Target
+from seqsvm.learners.base import Learner
+
+
+def as_target(learner: Learner, y: Any, count: int) -> tuple[Target, list[Any]]:
+    """The target for `count` items, and its categories as the user wrote them."""
+    name, tasks = type(learner).__name__, learner.tasks
+    if "clustering" in tasks:
+        return Target("clustering", (), np.zeros((count, 0), np.bool_)), []
+    if y is None:
+        raise Error(f"{name} needs y, with one entry per item")
+    values = _as_array(y)
+    if len(values) != count:
+        raise Error(f"y has {len(values):,} entries, but there are {count:,} items")
+    if "regression" in tasks and ("multiclass" not in tasks or (values.dtype.kind == "f" and values.ndim == 1)):
+        return _numbers(values), []
+    if values.ndim == 1:
+        return _labels(values)
+    if "multilabel" not in tasks:
+        raise Error(f"{name} takes one label per item")
+    return _memberships(values)
+
+
+def _as_array(y: Any) -> Array:
+    try:
+        values = np.asarray(
+            y.toarray() if scipy.sparse.issparse(y) else list(y) if hasattr(y, "__next__") else y
+        )
+        if values.dtype.kind == "U" and isinstance(y, list | tuple):  # or NaN would become the text "nan"
+            values = np.array(y, object)
+    except ValueError:
+        values = np.empty(())
+    if values.ndim not in (1, 2):
+        raise Error("y should hold one label or number per item, or be a boolean (items, categories) array")
+    return values
+
+
+def _numbers(values: Array) -> Target:
+    try:
+        numbers = values.astype(np.float64).reshape(len(values))
+    except (TypeError, ValueError):
+        raise Error("y should hold one number per item") from None
+    if not np.isfinite(numbers).all():
+        raise Error(f"y holds NaN or infinity, first at {np.isfinite(numbers).argmin()} (counting from 0)")
+    return Target("regression", (), numbers)
+
+
+def _labels(values: Array) -> tuple[Target, list[Any]]:
+    labels = [label.item() if isinstance(label, np.generic) else label for label in values.tolist()]
+    for position, label in enumerate(labels):
+        # NaN and pandas' NA are not equal to themselves.
+        if label is None or isinstance(label, list | set | tuple) or (label == label) is not True:
+            raise Error(
+                f"y holds {label!r} at {position} (counting from 0); give each item one label, or give a "
+                "boolean (items, categories) array"
+            )
+    by_text = {str(label): label for label in labels}
+    names = sorted(by_text)
+    if len(names) == 1:
+        raise Error(f"y has only one class, {names[0]}; training needs at least two")
+    columns = {name: column for column, name in enumerate(names)}
+    members = np.array([columns[str(label)] for label in labels])[:, None] == np.arange(len(names))
+    return Target("multiclass", tuple(names), members), [by_text[name] for name in names]
+
+
+def _memberships(values: Array) -> tuple[Target, list[Any]]:
+    if values.dtype != np.bool_ and not np.isin(values, (0, 1)).all():
+        raise Error("a y with two dimensions should be boolean, with a column per category")
+    if not values.any():
+        raise Error("no item in y belongs to any category")
+    columns = list(range(values.shape[1]))
+    return Target("multilabel", tuple(map(str, columns)), values.astype(np.bool_, copy=False)), columns
