@@ -1,7 +1,8 @@
 """Items as a fitted kernel sees them."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -10,6 +11,24 @@ from seqsvm.core.state import State, require
 from seqsvm.core.threads import in_threads, spans
 
 _CELLS_PER_STRIP = 2**17  # a strip and its temporaries stay in the processor's cache
+
+MOST_WEIGHTS = 25_000_000
+"""`collapse` declines to make more than these 200 MB."""
+
+Value = TypeVar("Value")
+
+
+class remembered(Generic[Value]):
+    """`cached_property` without Python 3.11's lock, which every instance of a class would wait on."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self.compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Value:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value: Value = vars(instance).setdefault(self.compute.__name__, self.compute(instance))
+        return value
 
 
 class Weights(State):

@@ -1,0 +1,156 @@
+"""From strings as users give them to integer codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from string import digits, whitespace
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from seqsvm.core.arrays import Indices
+from seqsvm.core.compiled import compiled
+from seqsvm.core.errors import Error
+from seqsvm.core.settings import Settings
+
+Alphabet = Literal["protein", "dna", "text"]
+
+# A letter's code is its place here; in text it is the code point. In DNA, 3 - code is the complement.
+LETTERS = {"protein": "ACDEFGHIKLMNPQRSTVWY", "dna": "ACGT"}
+BREAK = -1
+"""An ambiguous residue, an inner stop or the end of an item. No window holds one."""
+
+_STOP, _SKIP, _SPACE = -2, -3, ord(" ")
+_NOT_RESIDUES = "-." + digits + whitespace
+_UNICODE_SPACES = [code for code in range(0x3001) if chr(code).isspace()]
+_ONE_STRAND = "reverse_complement needs the dna alphabet, not {}"
+
+
+def _byte_codes(alphabet: str) -> bytes:
+    table = np.full(256, BREAK, np.int8)
+    synonyms = {"U": 3} if alphabet == "dna" else {}
+    for letter, code in ({letter: code for code, letter in enumerate(LETTERS[alphabet])} | synonyms).items():
+        table[[ord(letter), ord(letter.lower())]] = code
+    table[list(_NOT_RESIDUES.encode())] = _SKIP
+    table[ord("*")] = _STOP
+    return table.tobytes()
+
+
+_BYTE_CODES = {alphabet: _byte_codes(alphabet) for alphabet in LETTERS}
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """Item `i` is `codes[starts[i]:starts[i + 1]]`, and ends with a `BREAK`."""
+
+    codes: Indices
+    starts: Indices
+    positions: Indices
+    """Where each letter stands in its own item's string."""
+
+
+class Reading(Settings):
+    """How the stages that count letters read a string."""
+
+    alphabet: Alphabet = "protein"
+    """What the letters are. In a pipeline it is `data.kind` unless set here."""
+    first: int | None = Field(None, ge=1, le=10**9)
+    """Read only this many letters from the start, where signal peptides lie."""
+    last: int | None = Field(None, ge=1, le=10**9)
+    """Read only this many letters from the end. With `first`, both ends are read."""
+    reverse_complement: bool = False
+    """For DNA: count both strands, so that a sequence and its reverse complement are the same item."""
+    fold_text: bool = False
+    """For text: ignore case, and read each run of white space as one space. Residues never heed either."""
+
+    @model_validator(mode="after")
+    def _only_dna_has_strands(self) -> Self:
+        if self.reverse_complement and "alphabet" in self.model_fields_set and self.alphabet != "dna":
+            raise ValueError(_ONE_STRAND.format(self.alphabet))
+        return self
+
+    @property
+    def radix(self) -> int:
+        """One more than the largest code."""
+        return 0x110000 if self.alphabet == "text" else len(LETTERS[self.alphabet])
+
+    def encode(self, strings: Sequence[str]) -> Encoded:
+        """Residues lose their case, gaps, white space, position numbers and final stops."""
+        if self.reverse_complement and self.alphabet != "dna":
+            raise Error(_ONE_STRAND.format(self.alphabet))
+        squeeze = self.alphabet == "text" and self.fold_text
+        if squeeze:  # İ is the one letter whose lower case is longer, which would shift the positions
+            strings = [string.replace("İ", "i").lower() for string in strings]
+        raw = self._raw_codes("".join(strings))
+        if squeeze:
+            raw[np.isin(raw, _UNICODE_SPACES, kind="table")] = _SPACE
+        lengths = np.fromiter(map(len, strings), np.int64, len(strings))
+        codes, positions = np.empty((2, (len(raw) + len(lengths)) * (1 + self.reverse_complement)), np.int32)
+        starts = np.zeros(len(lengths) + 1, np.int64)
+        ends = self.first or 0, self.last or 0
+        _arrange(raw, lengths, squeeze, *ends, self.reverse_complement, codes, positions, starts)
+        return Encoded(codes[: starts[-1]], starts, positions[: starts[-1]])
+
+    def decode(self, codes: Indices) -> str:
+        if self.alphabet == "text":
+            return "".join(map(chr, codes.tolist()))
+        return "".join(LETTERS[self.alphabet][code] for code in codes.tolist())
+
+    def is_leading_strand(self, words: Indices) -> Indices:
+        """For rows of codes: whether each is the one that we show for itself and its reverse complement."""
+        difference = words - (3 - words[:, ::-1])
+        leading: Indices = difference[np.arange(len(words)), (difference != 0).argmax(axis=1)] <= 0
+        return leading | (not self.reverse_complement)
+
+    def _raw_codes(self, text: str) -> Indices:
+        if self.alphabet == "text":
+            return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4").astype(np.int32)
+        if not text.isascii():
+            text = text.translate(dict.fromkeys([*_UNICODE_SPACES, 0xFEFF], " "))
+        codes = text.encode("ascii", "replace").translate(_BYTE_CODES[self.alphabet])
+        return np.frombuffer(codes, np.int8).astype(np.int32)
+
+
+@compiled()
+def _arrange(
+    raw: Indices, lengths: Indices, squeeze: bool, first: int, last: int, both_strands: bool,
+    codes: Indices, positions: Indices, starts: Indices,
+) -> None:  # fmt: skip
+    source = 0
+    for item in range(len(lengths)):
+        given = raw[source : source + lengths[item]]
+        source += len(given)
+        kept, places = codes[starts[item] :], positions[starts[item] :]
+        size = len(given)
+        while size and (given[size - 1] == _STOP or given[size - 1] == _SKIP):
+            size -= 1
+        end = 0
+        for place in range(size):
+            code = given[place]
+            if code == _SKIP or (squeeze and code == _SPACE and place and given[place - 1] == _SPACE):
+                continue
+            kept[np.uint64(end)], places[np.uint64(end)] = max(code, BREAK), place
+            end += 1
+        if 0 < first + last < end:
+            kept[first] = BREAK
+            for step in range(last):
+                kept[first + 1 + step] = kept[end - last + step]
+                places[first + 1 + step] = places[end - last + step]
+            end = first + 1 + last
+        kept[end], places[end] = BREAK, 0
+        if both_strands:
+            for step in range(end):
+                code = kept[end - 1 - step]
+                kept[end + 1 + step] = BREAK if code == BREAK else 3 - code
+                places[end + 1 + step] = places[end - 1 - step]
+            end = 2 * end + 1
+            kept[end], places[end] = BREAK, 0
+        starts[item + 1] = starts[item] + end + 1
+
+
+def batches(strings: Sequence[str], letters: int) -> list[slice]:
+    """Runs of items with about this many letters in each. There is always at least one."""
+    ends = np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)) + 1)
+    cuts = [0, *(np.flatnonzero(np.diff(ends // max(letters, 1))) + 1).tolist(), len(strings)]
+    return [slice(start, stop) for start, stop in pairwise(cuts)]
