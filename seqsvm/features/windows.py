@@ -10,6 +10,7 @@ import scipy.sparse
 from seqsvm.core.arrays import Floats, Indices, Sparse
 from seqsvm.core.compiled import compiled
 from seqsvm.core.memory import reserve
+from seqsvm.core.state import require
 from seqsvm.features.alphabets import Encoded, batches
 
 LONGEST_WINDOW = 1000
@@ -79,6 +80,8 @@ class Vocabulary:
         self.shapes, self.complete = shapes, complete
         self._bases = np.cumsum([0, *shapes.sizes] if complete else [], dtype=np.int64)
         self._keys = np.empty((0, shapes.key_size), np.int64) if keys is None else np.array(keys, order="C")
+        fit = self._keys.shape[1] == shapes.key_size and (self._keys[:, 0] < len(shapes.each)).all()
+        require(fit and (self._keys >= 0).all(), "the k-mers do not fit their stage's settings")
         self.size = shapes.possible if complete else len(self._keys)
         self._index(len(self._keys))
 

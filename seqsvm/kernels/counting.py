@@ -65,7 +65,7 @@ class Counted(Points):
         index.cross(self._rows_for(columns), out, self._scales if self.stage.normalize else None)
 
     def gram(self, out: Floats) -> None:
-        self._index(out).gram(self._counts.matrix, out, self.diagonal())
+        self._index(out).gram(self._rows_for(self._counts.columns), out, self.diagonal())
 
     @property
     def precise(self) -> bool:

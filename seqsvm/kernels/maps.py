@@ -1,6 +1,6 @@
 """Kernels that map another kernel's matrix entry by entry. Given features, they map the dot products."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -14,7 +14,7 @@ from seqsvm.kernels.linear import Vectors
 from seqsvm.kernels.points import Derived, Points
 
 
-class MapKernel(Kernel):
+class OverKernel(Kernel):
     reads: ClassVar[tuple[Flow, ...]] = (Flow.MATRIX, Flow.KERNEL)
 
     kernel: Kernel | None = Field(None, exclude=True)
@@ -23,12 +23,14 @@ class MapKernel(Kernel):
     def operands(self) -> tuple[Kernel, ...]:
         return (self.kernel,) if self.kernel else ()
 
-    def apply(self, state: None, *inputs: Points | Matrix) -> Points:
-        return Mapped((self.part(inputs[0]),), self.replace(kernel=None) if self.kernel else self)
-
     def part(self, given: Points | Matrix) -> Points:
         """What is mapped."""
         return given if isinstance(given, Points) else Vectors(given)
+
+
+class MapKernel(OverKernel):
+    def apply(self, state: None, *inputs: Points | Matrix) -> Points:
+        return Mapped((self.part(inputs[0]),), self.replace(kernel=None) if self.kernel else self)
 
     def map(self, block: Floats, rows: Floats, columns: Floats, out: Floats) -> None:
         """Fill `out`, which may be `block`, as `Derived.combine` does."""
@@ -57,7 +59,7 @@ class _OfScaledProduct(MapKernel):
     gamma: float = Field(1.0, gt=0)
     """What the dot product, or the input kernel, is multiplied by."""
 
-    def _shift(self, block: Floats, offset: float, out: Any) -> None:
+    def _shift(self, block: Floats, offset: float, out: Floats) -> None:
         np.multiply(block, self.gamma, out=out)
         out += offset
 

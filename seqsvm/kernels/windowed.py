@@ -52,8 +52,6 @@ class _Lookup:
     """Finds the rows of some weights. They hold no settings, so it takes a set of points to make one."""
 
     def __init__(self, shapes: Shapes, keys: Indices) -> None:
-        fit = keys.shape[1] == shapes.key_size and (keys >= 0).all() and (keys[:, 0] < len(shapes.each)).all()
-        require(fit, "the weights belong to another kernel")
         self.listed = Vocabulary(shapes, keys)
         self.table: Indices | None = None
         self.kmers: tuple[Indices, Sparse] | None = None
