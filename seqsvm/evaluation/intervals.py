@@ -118,9 +118,8 @@ def verdict_in_words(figure: Figure, verdict: Mapping[str, Any], titles: Mapping
     level = [titles[name] for name, other in others if not other["lead"]]
     close = [titles[name] for name, other in others if other["lead"] and not other["significant"]]
     beaten = [titles[name] for name, other in others if other["significant"]]
-    sentences = [
-        f"{_listed([titles[verdict['best']], *level])} {'tie for' if level else 'has'} the best {figure.name}."
-    ]
+    leaders = _listed([titles[verdict["best"]], *level])
+    sentences = [f"{leaders} {'tie for' if level else 'has'} the best {figure.name}."]
     if close:
         sentences.append(f"The lead over {_listed(close)} is small enough to be chance.")
     if beaten:

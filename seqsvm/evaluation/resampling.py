@@ -108,7 +108,7 @@ def _f1(truth: Mask, chosen: Mask, resamples: Resamples) -> dict[Figure, Floats]
 def _break_even(truth: Mask, scores: Floats, resamples: Resamples) -> Floats:
     """The pooled break-even, from bands of scores that are taken as tied.
 
-    A resample's cut falls near the observed one. There a band is a single score, and they widen with distance.
+    A resample's cut falls near the observed one. There a band is one score; further off, they widen.
     """
     positives = int(np.count_nonzero(truth))
     if not positives:

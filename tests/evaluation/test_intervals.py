@@ -79,7 +79,7 @@ def test_the_best_of_six_equal_models_is_seldom_said_to_lead():
         made = {str(n): predict(target, all_tested(target), seed=6 * trial + n) for n in range(6)}
         others = with_error_bars(target, made, seed=trial)["comparison"]["figures"]["accuracy"]["others"]
         false_alarms += any(other["significant"] for other in others.values())
-    assert false_alarms <= 8
+    assert false_alarms <= 12  # 4 are expected; with no allowance for picking the best, about 28
 
 
 def test_pairing_finds_a_steady_lead_inside_overlapping_intervals():

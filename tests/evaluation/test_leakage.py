@@ -1,0 +1,138 @@
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from seqsvm.core.errors import Error
+from seqsvm.core.folds import make_folds
+from seqsvm.core.items import Items, Split
+from seqsvm.data.dataset import Dataset
+from seqsvm.evaluation import leakage
+from seqsvm.evaluation.leakage import check_leakage, describe_leakage, similar_groups
+from seqsvm.kernels.spectrum import Spectrum
+from tests.evaluation.made_up import make_target, tasks_for
+
+LETTERS = {"protein": "ACDEFGHIKLMNPQRSTVWY", "dna": "ACGT"}
+FAMILY = np.arange(100) % 20
+
+
+def dataset_of(content, kind):
+    size = len(content) if isinstance(content, list) else content.shape[0]
+    return Dataset(Items([""] * size, {"content": content}), make_target("multiclass", size), kind)
+
+
+def families(kind="protein", mutations=1):
+    random, letters = np.random.default_rng(0), list(LETTERS[kind])
+    sequences = random.choice(letters, (20, 120))[FAMILY]
+    for sequence in sequences:
+        sequence[random.integers(0, 120, mutations)] = random.choice(letters, mutations)
+    return dataset_of(["".join(sequence) for sequence in sequences], kind)
+
+
+def first_against_rest(size, train):
+    return [Split("test", np.arange(train), np.arange(train, size))]
+
+
+def same_partition(one, other):
+    return np.array_equal(one[:, None] == one, other[:, None] == other)
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(leakage, "_BLOCK_ROWS", 17)
+    monkeypatch.setattr(leakage, "_BLOCK_COLUMNS", 41)
+
+
+@pytest.mark.parametrize("kind", LETTERS)
+def test_plain_folds_warn_and_grouped_ones_split_no_family(kind):
+    dataset = families(kind)
+    with pytest.warns(UserWarning, match="flatters the scores; set evaluation"):
+        check_leakage(dataset, make_folds(dataset.target, None, 5, 0))
+    with warnings.catch_warnings(action="error"):
+        groups = similar_groups(dataset, None, 5)
+        found = describe_leakage(check_leakage(dataset, make_folds(dataset.target, groups, 5, 0)))
+    assert same_partition(groups, FAMILY)
+    assert (found["checked"], found["duplicates"], found["near_duplicates"]) == (100, 0, 0)
+
+
+@pytest.mark.parametrize("threshold", [None, 0.55])
+def test_groups_are_the_connected_parts_of_the_whole_matrix(threshold):
+    dataset = families(mutations=14)
+    joined = Spectrum(k=3).gram(dataset.items.content()) >= (threshold or 0.5) - 1e-9
+    parts, expected = connected_components(joined)
+    assert 20 < parts < 100
+    assert same_partition(similar_groups(dataset, threshold, 5), expected)
+
+
+def test_the_datas_own_groups_are_kept_and_an_outsize_group_warns():
+    dataset = replace(families(), groups=np.maximum(np.arange(100), 9))
+    with pytest.warns(UserWarning, match="put 50 of the 100 items in one group"):
+        assert same_partition(similar_groups(dataset, None, 5), np.maximum(FAMILY, 9))
+
+
+@pytest.mark.filterwarnings("ignore:.*flatters")
+@pytest.mark.parametrize("layout", ["test set", "folds", "tasks"])
+def test_nearest_is_the_most_similar_item_across_a_split(layout):
+    dataset = families(mutations=20)
+    splits = {
+        "test set": first_against_rest(100, 55),
+        "folds": make_folds(dataset.target, None, 3, 0),
+        "tasks": tasks_for(dataset.target),
+    }[layout]
+    gram, expected = Spectrum(k=3).gram(dataset.items.content()), np.zeros(100)
+    for split in splits:
+        expected[split.test] = np.maximum(
+            expected[split.test], gram[np.ix_(split.test, split.train)].max(axis=1)
+        )
+    found = check_leakage(dataset, splits)
+    assert found.rows.tolist() == sorted({row for split in splits for row in split.test})
+    assert found.nearest == pytest.approx(expected[found.rows], abs=2e-5)
+
+
+@pytest.mark.filterwarnings("ignore:.*flatters")
+def test_text():
+    train = ["wheat exports rose in may", "the bank cut its rates", "oil prices fell", "", "1 2"]
+    test = ["The bank cut its rates", "In May, wheat exports rose!", "gold mine opens", "gold mine opens", ""]
+    found = check_leakage(dataset_of(train + test, "text"), first_against_rest(10, 5))
+    assert found.duplicate.tolist() == [True, False, False, False, False]
+    assert found.nearest.tolist() == [1, 1, 0, 0, 0]
+    assert describe_leakage(found)["near_duplicates"] == 1
+
+
+@pytest.mark.filterwarnings("ignore:.*flatters")
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (np.array([[0.0, 1], [2, 3], [-0.0, 1], [2, 3.001]]), "vectors"),
+        (sparse.csr_array(np.array([[0.0, 1], [2, 3], [0, 1], [1, 0]])), "vectors"),
+        (["12", "34", "12", "56"], "text"),
+    ],
+)
+def test_without_a_similarity_only_exact_copies_count(content, kind):
+    dataset = dataset_of(content, kind)
+    assert check_leakage(dataset, first_against_rest(4, 2)).duplicate.tolist() == [True, False]
+    assert same_partition(similar_groups(dataset, None, 2), np.array([0, 1, 0, 2]))
+
+
+def test_vectors_take_no_threshold():
+    with pytest.raises(Error, match="group_similar: true"):
+        similar_groups(dataset_of(np.eye(3), "vectors"), 0.8, 2)
+
+
+@pytest.mark.filterwarnings("ignore:.*flatters")
+def test_large_data_is_sampled(monkeypatch):
+    dataset, splits = families(mutations=20), first_against_rest(100, 50)
+    whole = check_leakage(dataset, splits)
+    monkeypatch.setattr(leakage, "_MOST_PAIRS", 600)
+    monkeypatch.setattr(leakage, "_FEWEST_CHECKED", 5)
+    sample = check_leakage(dataset, splits)
+    assert len(sample.rows) == 12
+    assert sample.nearest == pytest.approx(whole.nearest[sample.rows - 50], abs=2e-5)
+
+
+def test_nothing_is_checked_when_nothing_is_held_out():
+    assert check_leakage(families(), first_against_rest(100, 0)) is None
+    assert check_leakage(families(), [Split("all", np.arange(100), np.arange(100))]) is None

@@ -1,0 +1,78 @@
+"""The HTML report in headless Chromium."""
+
+import importlib.util
+import shutil
+
+import pytest
+
+from seqsvm.report.html import html_report
+from tests.report.made_up_runs import HOSTILE, KINDS, make_run
+
+
+@pytest.fixture(scope="module")
+def browser(need):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    need(chromium and importlib.util.find_spec("playwright"), "needs playwright, and chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Open a result's report with no network, and fail if it asks for anything or logs an error."""
+    page, path, trouble = browser.new_page(offline=True), tmp_path / "report.html", []
+    page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(error.message))
+
+    def opened(result):
+        path.write_text(html_report(result), encoding="utf-8")
+        page.goto(path.as_uri())
+        return page
+
+    yield opened
+    page.close()
+    assert trouble == []
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_it_stands_alone_and_runs_none_of_the_users_text(opened, kind):
+    page = opened(make_run(kind, HOSTILE, word=HOSTILE[0]))
+    assert page.inner_text("h1") == HOSTILE[0]
+    assert page.evaluate("window.broken") is None
+    assert page.locator("svg:visible").count()
+    assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
+
+
+def test_columns_sort_both_ways_with_undefined_figures_last(opened):
+    result = make_run("multilabel", 25, size=24)
+    table = opened(result).locator("table.sortable").first
+    figures = [entry["break_even"] for entry in result.models[0].metrics["categories"].values()]
+    defined = [f"{100 * value:.1f}" for value in sorted(value for value in figures if value is not None)]
+    assert 0 < len(defined) < 25
+
+    def sorted_by(column):
+        table.locator("th").nth(column).click()
+        return [
+            text.split()[0] for text in table.locator(f"tbody td:nth-child({column + 1})").all_inner_texts()
+        ]
+
+    assert sorted_by(2) == defined[::-1] + ["–"] * (25 - len(defined))
+    assert sorted_by(2) == defined + ["–"] * (25 - len(defined))
+    assert sorted_by(0) == list(result.dataset.target.categories)
+
+
+def test_tabs_start_at_the_best_model_and_switch(opened):
+    section = opened(make_run("multiclass")).locator("section", has_text="Confusion matrix")
+    assert section.locator("h3:visible").first.inner_text() == "Confusion matrix of thing m1"
+    section.get_by_role("button", name="thing m0").click()
+    assert section.locator("h3:visible").first.inner_text() == "Confusion matrix of thing m0"
+
+
+def test_the_matrix_of_218_classes_fits_the_page(opened):
+    section = opened(make_run("multiclass", 218, 3000)).locator("section", has_text="Confusion matrix")
+    room = section.bounding_box()["width"]
+    for selector in ("svg", "table.matrix"):
+        assert 500 < section.locator(selector).first.bounding_box()["width"] <= room

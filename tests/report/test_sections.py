@@ -1,0 +1,73 @@
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import confusion_matrix, f1_score
+
+from seqsvm.report.blocks import Table, as_cells, tables_and_text
+from seqsvm.report.sections.mistakes import confusion_counts, mistakes
+from seqsvm.report.sections.run import Run
+from seqsvm.report.sections.similarity import by_similarity
+from seqsvm.report.svg import Axis, Plot
+from tests.report.made_up_runs import make_run
+
+
+def tables(section, result):
+    return [block for block in tables_and_text(section(Run(result))) if isinstance(block, Table)]
+
+
+def test_confusion_counts_with_one_label_each():
+    truth, given = np.random.default_rng(0).integers(0, [[3], [4]], (2, 900))
+    counts = confusion_counts(np.eye(3, dtype=bool)[truth], np.eye(4, 3, dtype=bool)[given])
+    assert counts.tolist() == confusion_matrix(truth, given)[:3].tolist()
+
+
+def test_confusion_counts_with_several_labels():
+    truth, chosen = np.array([[[1, 1, 0], [1, 0, 0], [1, 0, 0]], [[1, 0, 1], [0, 0, 0], [1, 1, 0]]], bool)
+    assert confusion_counts(truth, chosen).tolist() == [[2, 0, 0, 1], [0, 0, 1, 0], [0, 0, 0, 0]]
+
+
+def test_218_classes_give_a_small_matrix_that_holds_the_commonest_confusion():
+    matrix, commonest, _ = tables(mistakes, make_run("multiclass", 218, 3000))
+    assert len(matrix.rows) == 20
+    truth, given, items, _ = commonest.rows[0]
+    assert next(row for row in matrix.rows if row[0] == truth)[matrix.header.index(given)].text == items.text
+
+
+def test_the_most_confident_mistake_comes_first():
+    result = make_run("multiclass")
+    made = result.models[1].predictions
+    wrong = np.where(made.chosen & ~result.dataset.target.values, made.probabilities, 0).max(axis=1)
+    assert tables(mistakes, result)[-1].rows[0][0] == f"thing{wrong.argmax()}"
+
+
+def test_every_checked_item_falls_in_one_band_of_similarity():
+    result = make_run("multilabel")
+    (table,) = tables(by_similarity, result)
+    assert sum(as_cells(row)[1].value for row in table.rows) == len(result.leakage.rows)
+    clear, made = result.leakage.nearest < 0.9, result.models[0].predictions
+    expected = f1_score(result.dataset.target.values[made.rows[clear]], made.chosen[clear], average="micro")
+    assert table.footer[0][2].value == pytest.approx(expected)
+
+
+@given(st.lists(st.floats(-1e30, 1e30, width=64).map(lambda x: round(x, 20)), min_size=1, max_size=4))
+def test_an_axis_has_room_for_any_values_and_a_few_distinct_ticks(values):
+    axis = Axis.around("", values)
+    assert axis.low < min(values) <= max(values) < axis.high
+    assert 2 <= len({text for _, text in axis.ticks}) <= 7
+
+
+def test_regions_cover_each_cell_once():
+    levels = np.random.default_rng(0).integers(0, 3, (6, 5))
+    plot = Plot("", Axis("", 0, 6, []), Axis("", 0, 5, []), 624, 532)  # 100 pixels to a cell
+    plot.regions(np.arange(7.0), np.arange(6.0), levels, {level: (level, 1) for level in range(3)})
+    drawn = np.zeros((6, 5), int)
+    for level, mark in enumerate(plot.marks):
+        for box in re.findall(r"M(\S+) (\S+?)H(\S+?)V(\S+?)H", mark):
+            left, bottom, right, top = map(float, box)
+            drawn[int(left // 100) : int(right // 100), 5 - int(bottom // 100) : 5 - int(top // 100)] += (
+                level + 1
+            )
+    assert drawn.tolist() == (levels + 1).tolist()
