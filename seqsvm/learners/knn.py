@@ -14,6 +14,7 @@ from seqsvm.core.state import require
 from seqsvm.core.threads import checkpoint, in_threads, spans
 from seqsvm.kernels.sources import GramSource, MatrixGram
 from seqsvm.learners.base import Learner, Machine
+from seqsvm.learners.basis import with_features
 
 _CELLS_PER_PIECE = 2**21
 
@@ -31,9 +32,7 @@ class KNN(Learner):
     """`similarity` weighs each vote by the cosine under the kernel, or by 0 if that is negative."""
 
     def train(self, inputs: GramSource, rows: Indices, target: Target) -> Machine:
-        # An item with no features lies at the origin, which is nearer to most items than their relatives are.
-        blank = inputs.diagonal == 0 if inputs.points is None else inputs.points.blank()
-        kept = np.arange(len(rows)) if blank[rows].all() else np.flatnonzero(~blank[rows])
+        kept = with_features(inputs, rows)
         values = target.values.reshape(len(rows), -1)
         return Neighbours(
             support=rows[kept],

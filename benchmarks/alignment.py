@@ -1,0 +1,36 @@
+"""The local alignment kernel, against Biopython's Smith-Waterman scores on the same table cells."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from Bio.Align import PairwiseAligner, substitution_matrices
+
+from benchmarks.harness import Ratio, seconds
+from benchmarks.inputs import scop153_sequences
+from seqsvm.kernels.local_alignment import LocalAlignment
+
+
+def measure() -> Iterator[Ratio]:
+    # Distinct sequences on two disjoint sides, so that we gain nothing from symmetry or repeats.
+    distinct = list(dict.fromkeys(sequence.upper() for sequence in scop153_sequences()))
+    sample = [distinct[row] for row in np.random.default_rng(0).permutation(len(distinct))[:1000]]
+    queries, targets = sample[:500], sample[500:]
+    few = queries[:10]  # the peer's time is linear in the cells, so it is scaled up from these
+    aligner = PairwiseAligner(mode="local", open_gap_score=-11, extend_gap_score=-1)
+    aligner.substitution_matrix = substitution_matrices.load("BLOSUM62")
+
+    def peer() -> list[list[float]]:
+        return [[aligner.score(query, target) for target in targets] for query in few]
+
+    # The kernel tends to the best alignment's score as beta grows.
+    limit = LocalAlignment(beta=200, normalize=False).gram(few[:3], targets[:20])
+    np.testing.assert_allclose(limit, np.array(peer())[:3, :20], atol=0.2)
+
+    kernel = LocalAlignment()
+    kernel.gram(few, dtype="float32")
+    ours = seconds(lambda: kernel.gram(queries, targets, dtype="float32"))
+    letters = sum(map(len, queries))
+    theirs = seconds(peer, repeats=2) * letters / sum(map(len, few))
+    rate = letters * sum(map(len, targets)) / ours / 1e9
+    remark = f"{rate:.1f} billion cells a second; the peer holds the GIL, so it has one core"
+    yield Ratio("Local alignment on SCOP 1.53", "Biopython's PairwiseAligner.score", 25, ours, theirs, remark)

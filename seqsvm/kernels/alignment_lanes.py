@@ -1,0 +1,162 @@
+"""Sums over all local alignments of one sequence with sixteen others at once, one in each SIMD lane.
+
+With `e = exp(β S(x_i, y_j))`, `o = exp(-β open)` and `g = exp(-β extend)`, the sum is the total of `M`:
+
+    M[i,j] = e (1 + T[i-1,j-1])                 X[i+1,j] = M[i,j] + g X[i,j]
+    T[i,j] = M[i,j] + o X[i,j] + o Y[i,j]       Y[i,j+1] = M[i,j] + o X[i,j] + g Y[i,j]
+
+`X` and `Y` are Saigo's gap terms divided by `o`, which makes each line a fused multiply-add. numba's own
+vectoriser would keep them in memory, so the lanes are a small type of ours that stays in registers.
+LLVM maps it onto whatever vectors the processor has.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, register_model
+
+from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.compiled import compiled
+from seqsvm.core.threads import checkpoint, spans
+
+LANES = 16
+_ROWS = 4  # of the table, filled in one pass, so that their chains of arithmetic overlap
+_STEPS_PER_CALL = 2**26
+_LARGEST = {"float32": 1e30, "float64": 1e280}  # above this, what underflowed on the way might have mattered
+_PADDING = {"float32": 1e-25, "float64": 1e-200}  # nothing, yet it keeps the gap terms from slow subnormals
+
+
+def lane_sums(
+    codes: Indices, bounds: Indices, lanes: list[Indices], exponents: Floats, gaps: Floats, dtype: str
+) -> Floats:
+    """The (queries, lanes) sums in float64, with infinity for any that `dtype` cannot hold.
+
+    Query `q` is `codes[bounds[q, 0]:bounds[q, 1]]`. `exponents` is `β S`, and `gaps` is `log o` and `log g`.
+    """
+    letters, longest = len(exponents), max(map(len, lanes))
+    padded = np.full((longest + -longest % _ROWS, LANES), letters)
+    for lane, sequence in enumerate(lanes):
+        padded[: len(sequence), lane] = sequence
+    with np.errstate(over="ignore"):
+        factors = np.vstack([np.exp(exponents), np.full(letters, _PADDING[dtype])]).astype(dtype)
+    penalties = np.repeat(np.exp(gaps), LANES).astype(dtype)
+    lengths = bounds[:, 1] - bounds[:, 0]
+    edge, sums = _aligned(2 * int(lengths.max()) * LANES, dtype), np.zeros((len(bounds), LANES), dtype)
+    profile = _aligned(padded.size * letters, dtype).reshape(len(padded), letters, LANES)
+    profile[:] = factors[padded].transpose(0, 2, 1)
+    # A call takes several whole queries, or some rows of one long one, whose `edge` carries on to the next.
+    rows = _ROWS * (_STEPS_PER_CALL // (_ROWS * int(lengths.max()) + 1) + 1)
+    together = _STEPS_PER_CALL // (len(padded) * int(lengths.max()) + 1) + 1 if rows >= len(padded) else 1
+    for some in spans(len(bounds), together):
+        for part in spans(len(padded), rows):
+            checkpoint()
+            _sweep(profile[part], codes, bounds[some], penalties, part.start == 0, edge, sums[some])
+            if not (sums[some, : len(lanes)] < _LARGEST[dtype]).any():
+                break
+    found = sums[:, : len(lanes)].astype(np.float64)
+    return np.where(found < _LARGEST[dtype], found, np.inf)
+
+
+def _aligned(size: int, dtype: str) -> Floats:
+    """An empty array that starts on a cache line, so that no vector straddles two."""
+    space = np.empty(size + LANES, dtype)
+    start = -space.ctypes.data % 64 // space.itemsize
+    return space[start : start + size]
+
+
+class _Lanes(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"seqsvm_lanes({dtype})")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
+
+
+def _address(context: Any, builder: Any, array: Any, values: Any) -> Any:
+    """Where vector number `values[1]` lies in the C-ordered array `values[0]`."""
+    data = context.make_array(array)(context, builder, values[0]).data
+    vector = context.get_value_type(_Lanes(array.dtype))
+    return builder.gep(builder.bitcast(data, vector.as_pointer()), [values[1]])
+
+
+@intrinsic
+def _load(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, values), align=4)
+
+    return _Lanes(array.dtype)(array, types.intp), generate
+
+
+@intrinsic
+def _store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[2], _address(context, builder, array, values), align=4)
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp, lanes), generate
+
+
+@intrinsic
+def _zeros_like(_: Any, lanes: Any) -> Any:
+    return lanes(lanes), lambda context, builder, signature, values: ir.Constant(values[0].type, None)
+
+
+@intrinsic
+def _add(_: Any, a: Any, b: Any) -> Any:
+    return a(a, b), lambda context, builder, signature, values: builder.fadd(*values)
+
+
+@intrinsic
+def _multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        product = builder.fmul(values[0], values[1], flags=["contract"])
+        return builder.fadd(product, values[2], flags=["contract"])
+
+    return a(a, b, c), generate
+
+
+@compiled(forceinline=True)
+def _cell(e: Any, corner: Any, x: Any, y: Any, o: Any, g: Any) -> Any:
+    """This cell's `M` and `T`, the `X` below it and the `Y` to its right."""
+    m = _multiply_add(e, corner, e)
+    m_and_x = _multiply_add(o, x, m)
+    return m, _multiply_add(o, y, m_and_x), _multiply_add(g, x, m), _multiply_add(g, y, m_and_x)
+
+
+@compiled()
+def _sweep(
+    profile: Floats,
+    codes: Indices,
+    bounds: Indices,
+    penalties: Floats,
+    fresh: bool,
+    edge: Floats,
+    sums: Floats,
+) -> None:
+    """`profile` is (rows, letters, lanes) values of `e`. `edge` holds the last row's `T` and `X` by turns."""
+    o, g, letters = _load(penalties, 0), _load(penalties, 1), profile.shape[1]
+    zero = _zeros_like(o)
+    for query in range(len(bounds)):
+        sequence = codes[bounds[query, 0] : bounds[query, 1]]
+        for j in range(2 * len(sequence) * fresh):
+            _store(edge, j, zero)
+        for row in range(0, len(profile), _ROWS):
+            c0 = c1 = c2 = c3 = y0 = y1 = y2 = y3 = total = zero
+            for j in range(len(sequence)):
+                at = row * letters + sequence[j]
+                above, x = _load(edge, 2 * j), _load(edge, 2 * j + 1)
+                m0, t0, x, y0 = _cell(_load(profile, at), c0, x, y0, o, g)
+                m1, t1, x, y1 = _cell(_load(profile, at + letters), c1, x, y1, o, g)
+                m2, t2, x, y2 = _cell(_load(profile, at + 2 * letters), c2, x, y2, o, g)
+                m3, t3, x, y3 = _cell(_load(profile, at + 3 * letters), c3, x, y3, o, g)
+                c0, c1, c2, c3 = above, t0, t1, t2
+                total = _add(total, _add(_add(m0, m1), _add(m2, m3)))
+                _store(edge, 2 * j, t3)
+                _store(edge, 2 * j + 1, x)
+            _store(sums, query, _add(_load(sums, query), total))

@@ -1,0 +1,103 @@
+"""Linear and logistic regression on kernel values: L1VM, L2VM and RBF networks."""
+
+from typing import Annotated, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.errors import Error
+from seqsvm.core.items import Target, Task
+from seqsvm.kernels.sources import GramSource
+from seqsvm.learners.base import Learner, Machine, Summary
+from seqsvm.learners.basis import kernel_columns, problem_names, wanted_outputs, with_features
+from seqsvm.learners.centroids import Network, against, on_grid, placed, points_of
+from seqsvm.learners.expansion import Expansion, nonzero_columns
+from seqsvm.solvers.glm import Loss, Objective, Solution, solve_glm
+from seqsvm.solvers.medoids import find_medoids
+
+_MEDOID_STARTS = 5
+
+Count = Annotated[int, Field(ge=1)]
+Rows = Annotated[tuple[Annotated[tuple[float, ...], Field(min_length=1)], ...], Field(min_length=1)]
+
+
+class GLM(Learner):
+    """Logistic or linear regression on the kernel's values at some centroids. The kernel may be indefinite.
+
+    With every training item a centroid it is an L2VM or an L1VM; with a few, under `rbf`, an RBF network.
+    """
+
+    type: ClassVar[str] = "glm"
+    label: ClassVar[str] = "GLM"
+    tasks: ClassVar[tuple[Task, ...]] = ("multiclass", "multilabel", "regression")
+    precise: ClassVar[bool] = True
+
+    loss: Literal["logistic", "squared", "huber"] | None = None
+    """By default `logistic` for categories, with a softmax over exclusive ones, and `squared` for values."""
+    huber_delta: float = Field(default=1.0, gt=0)
+    """Under the `huber` loss, errors beyond this count linearly, so that outliers pull less."""
+    norm: Literal["l1", "l2"] = "l2"
+    """What is penalised: `l2` is `½ |w|²`, and `l1` is `Σ |w|`, which drops most centroids."""
+    penalty: float = Field(default=1.0, gt=0)
+    """The weight of that norm against the summed loss."""
+    centroids: Count | Rows | None = None
+    """A number of medoids to find, or a list of vectors in the coordinates of the kernel's input.
+    By default every training item is one."""
+    grid: int | None = Field(default=None, ge=2)
+    """Over vectors: put the centroids on a grid with this many to a side, spanning the training items."""
+    tol: float = Field(default=1e-6, gt=0, lt=1)
+    """Stop when the gradient has fallen to this share of its first size."""
+    max_iterations: int = Field(default=10_000, ge=1)
+    """The most quasi-Newton steps."""
+    seed: int = Field(default=0, ge=0)
+    """Draws the starts of the search for medoids."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.grid and self.centroids:
+            raise ValueError("give centroids or grid, not both")
+        if isinstance(self.centroids, tuple) and len(set(map(len, self.centroids))) > 1:
+            raise ValueError("the centroids should all have the same length")
+        if self.huber_delta != 1 and self.loss != "huber":
+            raise ValueError("huber_delta needs loss: huber")
+        return self
+
+    def train(self, inputs: GramSource, rows: Indices, target: Target) -> Machine:
+        loss, l1 = self._loss(target), self.norm == "l1"
+        objective = Objective(wanted_outputs(target), loss, self.huber_delta, self.penalty, l1)
+        if self.grid or isinstance(self.centroids, tuple):
+            points = points_of(inputs, rows)
+            centroids = on_grid(points, self.grid) if self.grid else placed(points, np.array(self.centroids))
+            found, summary = self._solve(against(points, centroids), objective, target)
+            return Network(centroids, found.weights, found.bias, summary)
+        columns = rows
+        if self.centroids and self.centroids < len(rows):
+            usable = rows[with_features(inputs, rows)]
+            columns = find_medoids(inputs, usable, self.centroids, _MEDOID_STARTS, self.seed).medoids
+        found, summary = self._solve(kernel_columns(inputs, rows, columns), objective, target)
+        return Expansion(*nonzero_columns(found.weights.T, columns), found.bias, summary)
+
+    def matrices(self) -> int:
+        return 0 if self.grid or self.centroids else 1
+
+    def _loss(self, target: Target) -> Loss:
+        if target.task == "regression":
+            if self.loss == "logistic":
+                raise Error("the logistic loss needs categories; for values, use loss: squared or huber")
+            return self.loss or "squared"
+        if self.loss in ("squared", "huber"):
+            return self.loss
+        return "softmax" if target.task == "multiclass" and len(target.categories) > 1 else "logistic"
+
+    def _solve(self, basis: Floats, objective: Objective, target: Target) -> tuple[Solution, Summary]:
+        found = solve_glm(basis, objective, self.tol, self.max_iterations)
+        return found, Summary(
+            problems=problem_names(target),
+            vectors=np.count_nonzero(found.weights, axis=0),
+            iterations=np.full(len(found.bias), found.iterations),
+            converged=np.full(len(found.bias), found.converged),
+            advice=""
+            if found.converged
+            else "the fit did not converge; raise penalty, tol or max_iterations",
+        )
