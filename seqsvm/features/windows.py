@@ -132,7 +132,7 @@ class Vocabulary:
     def locate(self, codes: Indices, shape: int) -> Indices:
         """The column of the word that starts at each position, or -1."""
         shapes = self.shapes
-        room, columns = np.empty((2, len(codes)), np.int32)
+        room = np.empty(len(codes), np.int32)
         keys = np.empty((shapes.key_size, len(codes)), np.int64)
         _measure_room(codes, room)
         _read(codes, room, shapes.layout[shape], shape, shapes.radix, shapes.digits, keys)

@@ -15,6 +15,7 @@ from seqsvm.core.stage import Flow
 from seqsvm.core.state import require, size_in_bytes
 from seqsvm.core.wording import count as counted
 from seqsvm.kernels.base import Kernel
+from seqsvm.kernels.maps import refusing_overflow
 from seqsvm.kernels.points import MOST_WEIGHTS, Derived, Points, Weights
 
 Numbers = Annotated[tuple[Annotated[float, Field(ge=0, le=1e12)], ...], Field(min_length=1)]
@@ -143,5 +144,8 @@ class Summed(Derived, tag="summed"):
 class Multiplied(Derived, tag="multiplied"):
     def combine(self, blocks: list[Floats], rows: list[Floats], columns: list[Floats], out: Floats) -> None:
         out[...] = blocks[0]
-        for block in blocks[1:]:
-            out *= block
+        with refusing_overflow(
+            "the product of kernels overflows; normalize them, or standardize the features"
+        ):
+            for block in blocks[1:]:
+                out *= block

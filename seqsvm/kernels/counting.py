@@ -1,4 +1,4 @@
-"""What the counting string kernels share: `k(x, y) = Σ_s w_s φ_s(x) φ_s(y)`, over the pieces `s` of strings."""
+"""What the counting kernels share: `k(x, y) = Σ_s w_s φ_s(x) φ_s(y)`, over the pieces `s` of strings."""
 
 from dataclasses import replace
 from typing import Any, ClassVar, Self

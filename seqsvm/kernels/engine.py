@@ -6,20 +6,20 @@ BLAS only ever sees a tile, since OpenBLAS can crash on a whole large symmetric 
 """
 
 from contextlib import nullcontext
+from itertools import pairwise
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import DTypeLike
 
 from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
-from seqsvm.core.compiled import compiled
 from seqsvm.core.memory import reserve
 from seqsvm.core.progress import step
 from seqsvm.core.threads import checkpoint, in_threads, spans, thread_count
+from seqsvm.kernels import engine_loops as loops
 
 # Work is counted in scattered additions, which take about a nanosecond each.
-_DENSE_COST = 0.02  # of one multiply-add in BLAS; so a column is dense from a share of √0.02 of the rows
-_WORK_PER_CALL = 10**8
+_DENSE_COST = 1 / 64  # of one multiply-add in BLAS; so a column is dense if an eighth of the rows hold it
 _WORK_PER_THREAD = 3 * 10**5
 _WORK_TO_ANNOUNCE = 4 * 10**9
 _STRIP_ROWS = 256
@@ -42,15 +42,15 @@ class Index:
         self.sparse = scipy.sparse.issparse(matrix)
         self.scattered = 0.0  # the additions for a typical row
         if self.sparse:
-            self._invert(matrix, np.empty(0) if weights is None else weights)
+            self._invert(matrix, weights)
         else:
             self.dense = np.asarray(matrix if weights is None else matrix * weights, dtype).T
 
-    def _invert(self, matrix: Sparse, weights: Floats) -> None:
+    def _invert(self, matrix: Sparse, weights: Floats | None) -> None:
         frequencies = np.zeros(self.width, np.int32)
         for piece in spans(matrix.nnz, 8 * _ENTRIES_PER_CALL):
             checkpoint()
-            _tally(matrix.indices[piece].astype(np.int32, copy=False), frequencies)
+            loops.tally(matrix.indices[piece].astype(np.int32, copy=False), frequencies)
         common = np.flatnonzero(frequencies > int(self.size * _DENSE_COST**0.5) + 1)
         entries = matrix.nnz - int(frequencies[common].sum())
         size = (len(common) * self.size + entries) * self.dtype.itemsize + 4 * entries + 12 * self.width
@@ -60,16 +60,25 @@ class Index:
         self.slots[common] = np.arange(len(common))
         frequencies[common] = 0
         self.dense = np.zeros((len(common), self.size), self.dtype)
-        # Column c's list is [starts[c], starts[c + 1]). While filling, starts[c + 1] is its cursor.
         self.starts = np.empty(self.width + 1, np.int64)
-        self.scattered = _open_lists(frequencies, self.starts) / max(self.size, 1)
+        self.scattered = loops.open_lists(frequencies, self.starts) / max(self.size, 1)
         self.rows, self.values = np.empty(entries, np.uint32), np.empty(entries, self.dtype)
-        for piece in spans(self.size, _ENTRIES_PER_CALL * self.size // (matrix.nnz + 1) + 1):
-            checkpoint()
-            _fill_lists(
-                *self._rows(matrix, piece), piece.start, weights,
-                self.slots, self.dense, self.starts[1:], self.rows, self.values,
-            )  # fmt: skip
+
+        def fill(share: tuple[int, int]) -> None:
+            for piece in spans(self.size, _ENTRIES_PER_CALL * self.size // (matrix.nnz + 1) + 1):
+                checkpoint()
+                loops.fill_lists(
+                    *self._rows(matrix, piece), piece.start, *share,
+                    self.slots, self.dense, self.starts[1:], self.rows, self.values,
+                )  # fmt: skip
+
+        # Each thread reads every row, and takes a range of columns with its share of the entries.
+        shares = min(thread_count(), entries // _ENTRIES_PER_CALL + 1)
+        cuts = np.searchsorted(self.starts[1:], np.arange(shares) * entries // shares)
+        in_threads(fill, pairwise([*cuts.tolist(), self.width]))
+        if weights is not None:
+            self.dense *= weights[common, None].astype(self.dtype)
+            loops.weigh_lists(self.starts, weights, self.values)
 
     def cross(self, matrix: Matrix, out: Floats, scales: Floats | None = None) -> None:
         """Fill `out` with the rows of `matrix` against Y."""
@@ -87,8 +96,8 @@ class Index:
             return
         row_work = self.scattered + self.size * (1 + len(self.dense) * _DENSE_COST)
         shared = max(-(-len(out) // thread_count()), int(_WORK_PER_THREAD / row_work) + 1)
-        # The longest strips go first, so that the threads finish together.
-        strips = spans(len(out), min(_STRIP_ROWS, shared))[::-1]
+        # From the top down, a strip is the first to touch its own pages, and uses them while they are cached.
+        strips = spans(len(out), min(_STRIP_ROWS, shared))
         cells = [(strip.stop - strip.start) * (strip.stop if symmetric else self.size) for strip in strips]
         slow = sum(cells) / self.size * row_work > _WORK_TO_ANNOUNCE
         with step("Computing the kernel", sum(cells)) if slow else nullcontext(lambda done: None) as advance:
@@ -104,25 +113,25 @@ class Index:
         if self.sparse:
             rows = self._rows(matrix, strip)
             left = np.zeros((len(block), len(self.dense)), self.dtype)
-            _gather_dense(*rows, self.slots, left)
+            loops.gather_dense(*rows, self.slots, left)
         else:
             left = np.array(matrix[strip], self.dtype)  # a copy, or NumPy would choose the symmetric routine
         right = self.dense
         if len(block) <= 4 and self.sparse:  # reading the dense columns is the cost, so read few
             held = np.flatnonzero(left.any(axis=0))
             left, right = left[:, held], right[held]
-        for tile in spans(reach, int(_WORK_PER_CALL / (left.size * _DENSE_COST + 1)) + 1):
+        for tile in spans(reach, int(loops.WORK_PER_CALL / (left.size * _DENSE_COST + 1)) + 1):
             checkpoint()
             np.matmul(left, right[:, tile], out=block[:, tile])
         done = 0 if self.sparse and len(self.rows) else len(block)
         while done < len(block):
             checkpoint()
-            first = strip.start if symmetric else -1
-            done = _scatter(*rows, self.starts, self.rows, self.values, first, done, block)
+            first = strip.start if symmetric else self.size
+            done = loops.scatter(*rows, self.starts, self.rows, self.values, first, done, block)
         if len(scales):
-            _scale(block, scales[strip], self.scales[:reach])
+            loops.scale(block, scales[strip], self.scales[:reach])
         if symmetric:
-            _mirror(out, strip.start, strip.stop)
+            loops.mirror(out, strip.start, strip.stop)
 
     def _rows(self, matrix: Sparse, rows: slice) -> tuple[Indices, Indices, Floats]:
         """Some rows in the types that the compiled loops take, whatever the matrix's own."""
@@ -138,88 +147,3 @@ class Index:
 def inverse_norms(diagonal: Floats) -> Floats:
     """`1 / sqrt(k(x, x))`, or 0 for an item with no features."""
     return np.divide(1, np.sqrt(np.abs(diagonal)), out=np.zeros(diagonal.shape), where=diagonal > 0)
-
-
-@compiled()
-def _tally(columns: Indices, frequencies: Indices) -> None:
-    for column in columns:
-        frequencies[np.uint32(column)] += 1
-
-
-@compiled()
-def _open_lists(frequencies: Indices, starts: Indices) -> float:
-    starts[0], total, squares = 0, 0, 0.0
-    for column in range(len(frequencies)):
-        starts[column + 1] = total
-        total += frequencies[column]
-        squares += float(frequencies[column]) ** 2
-    return squares
-
-
-@compiled()
-def _fill_lists(
-    ends: Indices, columns: Indices, data: Floats, first: int, weights: Floats,
-    slots: Indices, dense: Floats, cursors: Indices, rows: Indices, values: Floats,
-) -> None:  # fmt: skip
-    for row in range(len(ends) - 1):
-        for entry in range(ends[row], ends[row + 1]):
-            column = columns[entry]
-            value = data[entry] * weights[column] if len(weights) else data[entry]
-            if slots[column] >= 0:
-                dense[slots[column], first + row] = value
-            else:
-                cursor = np.uint64(cursors[column])
-                rows[cursor], values[cursor] = first + row, value
-                cursors[column] += 1
-
-
-@compiled()
-def _gather_dense(ends: Indices, columns: Indices, data: Floats, slots: Indices, left: Floats) -> None:
-    for row in range(len(left)):
-        for entry in range(ends[row], ends[row + 1]):
-            if slots[columns[entry]] >= 0:
-                left[row, slots[columns[entry]]] = data[entry]
-
-
-@compiled(fastmath={"contract"})
-def _scatter(
-    ends: Indices, columns: Indices, data: Floats, starts: Indices, rows: Indices, values: Floats,
-    first: int, row: int, block: Floats,
-) -> int:  # fmt: skip
-    """Add the listed columns' products from `row` on, and give the row reached when the work is used up.
-
-    If `first` is not negative, the block's rows are Y's from there on, and each stops at the diagonal.
-    """
-    work = 0
-    while row < len(block) and work < _WORK_PER_CALL:
-        target, own = block[row], np.uint32(first + row)
-        for entry in range(ends[row], ends[row + 1]):
-            value = data[entry]
-            place, end = np.uint64(starts[columns[entry]]), np.uint64(starts[columns[entry] + 1])
-            work += np.int64(end - place) + 20
-            if first < 0:
-                for listed in range(place, end):
-                    target[rows[listed]] += value * values[listed]
-            elif place < end:
-                while rows[place] < own:  # the row itself is in the list, so this ends
-                    target[rows[place]] += value * values[place]
-                    place += np.uint64(1)
-        row += 1
-    return row
-
-
-@compiled()
-def _scale(block: Floats, row_scales: Floats, column_scales: Floats) -> None:
-    for row in range(len(block)):
-        target, scale = block[row], row_scales[row]
-        for column in range(len(column_scales)):
-            target[column] *= scale * column_scales[column]
-
-
-@compiled()
-def _mirror(out: Floats, start: int, stop: int) -> None:
-    """Copy what rows `start:stop` hold below the diagonal to the same columns above it."""
-    for column in range(stop):
-        target = out[column]
-        for row in range(np.uint64(max(start, column + 1)), np.uint64(stop)):
-            target[row] = out[row, column]

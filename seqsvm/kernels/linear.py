@@ -29,11 +29,11 @@ class Linear(Kernel):
 
 
 class LinearWeights(Weights, tag="linear_weights"):
-    values: Floats
+    matrix: Floats
     """(features, outputs)."""
 
     def check(self) -> None:
-        require(self.values.ndim == 2, "a linear kernel's weights should be a matrix")
+        require(self.matrix.ndim == 2, "a linear kernel's weights should be a matrix")
 
 
 class Vectors(Points, tag="vectors"):
@@ -79,11 +79,11 @@ class Vectors(Points, tag="vectors"):
         return LinearWeights(np.ascontiguousarray((sums.toarray() if self._sparse else sums).T))
 
     def score(self, weights: LinearWeights) -> Floats:
-        self._expect_width(len(weights.values))
-        out = np.empty((len(self), weights.values.shape[1]))
+        self._expect_width(len(weights.matrix))
+        out = np.empty((len(self), weights.matrix.shape[1]))
 
         def fill(piece: slice) -> None:
-            out[piece] = self.matrix[piece] @ weights.values
+            out[piece] = self.matrix[piece] @ weights.matrix
 
         in_threads(fill, spans(len(self), _ROWS_PER_PIECE))
         return out

@@ -1,5 +1,7 @@
 """Kernels that map another kernel's matrix entry by entry. Given features, they map the dot products."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +14,15 @@ from seqsvm.core.state import require
 from seqsvm.kernels.base import Kernel
 from seqsvm.kernels.linear import Vectors
 from seqsvm.kernels.points import Derived, Points
+
+
+@contextmanager
+def refusing_overflow(message: str) -> Iterator[None]:
+    try:
+        with np.errstate(over="raise"):
+            yield
+    except FloatingPointError:
+        raise Error(message) from None
 
 
 class OverKernel(Kernel):
@@ -75,19 +86,14 @@ class Polynomial(_OfScaledProduct):
     """What is added before the power. The larger it is, the more the lower degrees count."""
 
     def map(self, block: Floats, rows: Floats, columns: Floats, out: Floats) -> None:
-        try:
-            with np.errstate(over="raise"):
-                self._shift(block, self.offset, out)
-                base = out.copy()
-                for bit in f"{self.degree:b}"[1:]:  # by squaring, which is far quicker than `pow`
-                    out *= out
-                    if bit == "1":
-                        out *= base
-        except FloatingPointError:
-            raise Error(
-                f"the polynomial kernel of degree {self.degree} overflows; "
-                "lower degree or gamma, or standardize the features"
-            ) from None
+        remedy = "lower degree or gamma, or standardize the features"
+        with refusing_overflow(f"the polynomial kernel of degree {self.degree} overflows; {remedy}"):
+            self._shift(block, self.offset, out)
+            base = out.copy()
+            for bit in f"{self.degree:b}"[1:]:  # by squaring, which is far quicker than `pow`
+                out *= out
+                if bit == "1":
+                    out *= base
 
     @property
     def keeps_definite(self) -> bool:

@@ -39,13 +39,13 @@ def _lay_out(stage: WindowKernel, letters: int) -> Shapes:
 class WindowWeights(Weights, tag="window_weights"):
     keys: Indices
     """The words that the support items hold, as `Shapes` packs them."""
-    values: Floats
+    matrix: Floats
     """(words, outputs): what one occurrence adds, before the item is normalised."""
 
     def check(self) -> None:
-        require(self.keys.ndim == self.values.ndim == 2, "k-mers and their weights should be matrices")
-        require(len(self.keys) == len(self.values), "the k-mers and their weights differ in number")
-        require(self.keys.dtype == np.int64 and self.values.dtype == np.float64, "k-mers have a wrong type")
+        require(self.keys.ndim == self.matrix.ndim == 2, "k-mers and their weights should be matrices")
+        require(len(self.keys) == len(self.matrix), "the k-mers and their weights differ in number")
+        require(self.keys.dtype == np.int64 and self.matrix.dtype == np.float64, "k-mers have a wrong type")
 
 
 class _Lookup:
@@ -110,7 +110,7 @@ class Windows(Counted, tag="windows"):
         return WindowWeights(keys, values)
 
     def score(self, weights: WindowWeights) -> Floats:
-        lookup, values = self._lookup(weights), np.require(weights.values, requirements="CW")
+        lookup, values = self._lookup(weights), np.require(weights.matrix, requirements="CW")
         out, squares = np.zeros((len(self), values.shape[1])), np.empty(len(self))
 
         def fill(batch: slice) -> None:
@@ -124,7 +124,7 @@ class Windows(Counted, tag="windows"):
         return out * self._scales[:, None]
 
     def heaviest(self, weights: WindowWeights, output: int, count: int) -> list[tuple[str, float]]:
-        shapes, keys, values = self._shapes, weights.keys, weights.values[:, output]
+        shapes, keys, values = self._shapes, weights.keys, weights.matrix[:, output]
         if len(shapes.each) > 1 and len({shape.span for shape in shapes.each}) == 1:
             # Masked copies of one window: a k-mer weighs what all its copies do together.
             keys, copies = self._whole_kmers(weights)
@@ -145,7 +145,7 @@ class Windows(Counted, tag="windows"):
         for number, shape in enumerate(self._shapes.each):
             rows = listed.locate(text.codes, number)
             starts, offsets = np.flatnonzero(rows >= 0), shape.offsets or range(shape.span)
-            share = weights.values[rows[starts], output] / len(offsets)
+            share = weights.matrix[rows[starts], output] / len(offsets)
             for offset in offsets:
                 shares[starts + offset] += share
         scale, letters = self.take(np.array([item]))._scales[0], text.codes != BREAK
