@@ -1,5 +1,9 @@
-"""Python objects as items."""
+"""Python objects as items. pandas and Biopython objects are known by their attributes, not imported."""
 
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,15 +11,209 @@ import scipy.sparse
 
 from seqsvm.core.arrays import Matrix
 from seqsvm.core.errors import Error
+from seqsvm.core.items import Items
+from seqsvm.core.progress import warn
+from seqsvm.core.wording import count, first_few
+from seqsvm.data.assembly import assemble, is_vector, own_fields
+from seqsvm.data.decoding import tidy
+from seqsvm.data.kinds import KindWatch, residues_of
+from seqsvm.data.readers.grid import SAMPLE_ROWS, Table
+from seqsvm.data.readers.tables import table_records
+from seqsvm.data.records import Record, Request, SparseRow
+from seqsvm.data.settings import Columns, DataSettings
+from seqsvm.data.sources import Source
 
 
 def as_strings(objects: Any) -> list[str]:
-    """The text or residues of each object."""
-    if isinstance(objects, str):
-        raise Error("expected several items, not one string; put it in a list")
-    return [str(item) for item in objects]
+    """The text or residues of each object. The fields of a mapping or a DataFrame's row are joined."""
+    if hasattr(objects, "columns"):
+        objects = objects.to_dict("records")
+    return [item if type(item) is str else _string(item) for item in _listed(objects)]
 
 
 def as_matrix(rows: Any) -> Matrix:
-    """Rows of finite numbers, sparse or dense."""
-    return scipy.sparse.csr_array(rows) if scipy.sparse.issparse(rows) else np.ascontiguousarray(rows, float)
+    """Rows of finite numbers, sparse or dense. float32 stays so, and all else becomes float64."""
+    if scipy.sparse.issparse(rows):
+        matrix = scipy.sparse.csr_array(rows)
+        if not matrix.has_canonical_format:
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
+        if matrix.dtype not in (np.float32, np.float64):
+            matrix = matrix.astype(np.float64)
+        values = matrix.data
+    else:
+        try:
+            plain = np.asarray(rows) if getattr(rows, "ndim", 0) == 2 else np.asarray(_listed(rows))
+            matrix = values = np.ascontiguousarray(plain, np.float32 if plain.dtype == np.float32 else float)
+        except (ValueError, TypeError) as error:
+            raise Error(f"expected rows of numbers, all of one length: {error!s:.100}") from None
+    if matrix.ndim != 2:
+        raise Error(f"expected a row of numbers per item, but the shape is {matrix.shape}")
+    if values.size and not (np.isfinite(values.min()) and np.isfinite(values.max())):
+        raise Error("the vectors hold NaN or infinity; fill those in or remove their rows")
+    return matrix
+
+
+def as_items(objects: Any, reading: Mapping[str, Any]) -> Items:
+    """New items, with the fields of the data that `reading` describes."""
+    wanted, own = list(reading["fields"]), own_fields(reading)
+    columns = _columns(objects, reading.get("main", own[-1]) if own else wanted[0] if wanted else "id")
+    size = _size(columns, "the items")
+    remembered = reading.get("columns", {})
+    content = remembered.get("content")
+    aliases = {"id": remembered.get("id")} | (content if isinstance(content, dict) else {"content": content})
+    for name, column in aliases.items():
+        if name not in columns and isinstance(column, str) and column in columns:
+            columns[name] = columns[column]
+    ids = [_string(name) for name in columns.get("id", range(1, size + 1))]
+    fields: dict[str, Any] = {}
+    if own and size and columns.keys().isdisjoint(own):
+        request = Request(DataSettings(), "predict", dict(reading))
+        records = list(table_records(_table(columns, "the items"), request))
+        fields |= assemble(records, reading, request, {}).fields
+    for name in (name for name in wanted if name not in fields):
+        if is_vector(name, reading):
+            fields[name] = _vectors(columns, name, reading.get("widths", {}).get(name), size)
+            continue
+        if name not in columns and size and len(columns.keys() - {"id", "description"}) > 1:
+            warn(f"The items have no field {name}, which was read as empty")
+        strings = as_strings(columns.get(name, [""] * size))
+        KindWatch(reading["kind"]).look_at(strings, "the input")
+        fields[name] = list(map(tidy if reading["kind"] == "text" else residues_of, strings))
+    described = "description" in columns and "description" not in wanted
+    return Items(ids, fields, as_strings(columns["description"]) if described else None)
+
+
+def _vectors(columns: dict[str, Any], name: str, width: int | None, size: int) -> Matrix:
+    if not size:
+        return np.zeros((0, width or 1))
+    if name not in columns:
+        raise Error(f"the model needs each item's vector {name}; give items as mappings of field to value")
+    matrix = as_matrix(columns[name])
+    if width not in (None, matrix.shape[1]):
+        raise Error(f"the items have {count(matrix.shape[1], 'number')} each, but the model needs {width}")
+    return matrix
+
+
+def memory_records(data: Any, name: str, request: Request, hashes: dict[str, str]) -> list[Record]:
+    """The records of `train` or `test` given in Python. Keys such as `content` and `group` are roles."""
+    columns, roles = _columns(data, "content"), {}
+    if isinstance(data, Mapping) and "content" in columns:
+        inner = _columns(columns.pop("content"), "content")
+        fields = [key for key in inner if key not in ("id", "description")] or ["content"]
+        roles["content"] = "content" if fields == ["content"] else tuple(fields)
+        columns = {"content": []} | columns if not inner else inner | columns
+    if "content" in columns or roles:
+        roles |= {role: role for role in ("label", "id", "group", "fold", "split") if role in columns}
+    settings = request.settings
+    roles = {
+        role: column for role, column in roles.items() if not (role == "label" and settings.labels.origin)
+    }
+    given = {role: column for role, column in settings.columns if column is not None}
+    request.settings = settings.replace(columns=Columns(**(roles | given)))
+    table = _table(columns, name)
+    digest = hashlib.sha256()
+    rows = list(table.rows)
+    for _, cells in rows:
+        for cell in cells:
+            parts = cell[:2] if isinstance(cell, SparseRow) else [cell]
+            for part in parts:
+                digest.update(part.tobytes() if isinstance(part, np.ndarray) else ascii(part).encode())
+    hashes[name] = digest.hexdigest()
+    return list(table_records(replace(table, rows=iter(rows)), request))
+
+
+def _listed(objects: Any) -> list[Any]:
+    if isinstance(objects, str | bytes | os.PathLike) or _is_sequence(objects):
+        raise Error("expected several items, not one string; put it in a list")
+    if isinstance(objects, Mapping) or not isinstance(objects, Iterable):
+        raise Error(f"expected several items, not one {type(objects).__name__}; put it in a list")
+    return list(objects)
+
+
+def _is_sequence(item: Any) -> bool:
+    return not hasattr(item, "ndim") and hasattr(item, "reverse_complement")
+
+
+def _is_matrix(column: Any) -> bool:
+    return getattr(column, "ndim", 0) == 2 and not hasattr(column, "columns")
+
+
+def _string(item: Any) -> str:
+    """A missing value is empty, never the text `nan`."""
+    if isinstance(item, str):
+        return str(item)
+    if item is None or type(item).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(item, float | np.floating):
+        return "" if np.isnan(item) else str(float(item)).removesuffix(".0")
+    if isinstance(item, bytes):
+        return item.decode(errors="replace")
+    if isinstance(item, Mapping):
+        return "\n".join(map(_string, item.values()))
+    if _is_sequence(item):
+        residues = getattr(item, "seq", item)
+        return str(residues) if residues is not None and residues.defined else ""
+    if isinstance(item, Iterable) or scipy.sparse.issparse(item):
+        raise Error(f"expected text or a sequence for each item, not a {type(item).__name__}")
+    return str(item)
+
+
+def _columns(objects: Any, default: str) -> dict[str, Any]:
+    """Any of the accepted forms as named columns, each a list or a matrix."""
+    if hasattr(objects, "columns"):
+        return {str(name): column.tolist() for name, column in objects.items()}
+    if isinstance(objects, Mapping):
+        nested = {n: c for n, c in objects.items() if isinstance(c, Mapping) or hasattr(c, "columns")}
+        return {str(n): c if n in nested or _is_matrix(c) else _listed(c) for n, c in objects.items()}
+    if _is_matrix(objects):
+        return {default: objects}
+    items = _listed(objects)
+    if mappings := [item for item in items if isinstance(item, Mapping)]:
+        rows = [item if isinstance(item, Mapping) else {default: item} for item in items]
+        keys = dict.fromkeys(
+            [*(key for item in mappings for key in item), *(key for row in rows for key in row)]
+        )
+        return {str(key): [row.get(key) for row in rows] for key in keys}
+    if items and all(_is_sequence(item) and hasattr(item, "seq") for item in items):
+        descriptions = [item.description.removeprefix(item.id or "").strip() for item in items]
+        return {"id": [item.id for item in items], "description": descriptions, default: items}
+    return {default: items}
+
+
+def _size(columns: Mapping[str, Any], name: str) -> int:
+    sizes = {
+        key: column.shape[0] if hasattr(column, "shape") else len(column) for key, column in columns.items()
+    }
+    if len(set(sizes.values())) > 1:
+        listing = first_few([f"{key} has {size:,}" for key, size in sizes.items()])
+        raise Error(f"{name}: every column needs a value per item, but {listing}")
+    return next(iter(sizes.values()), 0)
+
+
+def _table(columns: Mapping[str, Any], name: str) -> Table:
+    _size(columns, name)
+    rows = [list(cells) for cells in zip(*map(_cells, columns.values()), strict=True)]
+    return Table(
+        Source(name, unit="item"), list(columns), len(columns), rows[:SAMPLE_ROWS], enumerate(rows, 1)
+    )
+
+
+def _cells(column: Any) -> list[Any]:
+    if isinstance(column, Mapping):
+        raise Error("only `content` can be a mapping of fields; the other columns hold a value per item")
+    if not isinstance(column, list):
+        matrix = as_matrix(column)
+        if isinstance(matrix, np.ndarray):
+            return list(matrix)
+        spans = map(slice, matrix.indptr[:-1], matrix.indptr[1:])
+        return [SparseRow(matrix.indices[span], matrix.data[span], matrix.shape[1]) for span in spans]
+    return [
+        tuple(
+            tidy(_string(each))
+            for each in (sorted(cell, key=str) if isinstance(cell, set | frozenset) else cell)
+        )
+        if isinstance(cell, list | tuple | set | frozenset | np.ndarray)
+        else tidy(_string(cell))
+        for cell in column
+    ]

@@ -1,0 +1,167 @@
+"""From records to `Items` with the fields that a model expects.
+
+A `reading` says which those are. Its keys: `kind`; `fields`; `widths`, of the fields that are vectors;
+`supplied`, the fields that come from `data.vectors`; `main`, the field that takes plain text; and
+`first_index`, of LIBSVM files. The rest tell readers how the training data was laid out.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from seqsvm.core.arrays import Matrix
+from seqsvm.core.errors import Error
+from seqsvm.core.items import Items
+from seqsvm.core.wording import count
+from seqsvm.data.formats import SEQUENCE_FORMATS
+from seqsvm.data.kinds import infer_kind, residues_of
+from seqsvm.data.records import Record, Request, SparseRow
+from seqsvm.data.vectors import Vectors
+
+
+def own_fields(reading: Mapping[str, Any]) -> list[str]:
+    """The fields that records themselves must hold."""
+    return [name for name in reading["fields"] if name not in reading.get("supplied", ())]
+
+
+def is_vector(name: str, reading: Mapping[str, Any]) -> bool:
+    return name in reading.get("widths", ()) or reading["kind"] == "vectors"
+
+
+def describe(training: Sequence[Record], request: Request) -> dict[str, Any]:
+    """The reading that the training records lay down."""
+    first, kind = training[0], request.settings.kind
+    names = [] if request.settings.columns.content == () else list(first.fields)
+    texts = {
+        name: [value for record in training if isinstance(value := record.fields.get(name), str)]
+        for name in names
+        if isinstance(first.fields[name], str)
+    }
+    if (kind == "vectors") == bool(texts) and kind and names:
+        raise Error(f"{first.where}: data.kind is {kind}, but this holds {'text' if texts else 'numbers'}")
+    if kind is None:
+        kinds = {infer_kind(strings, _only_sequences(request)) for strings in texts.values()}
+        kind = (
+            "vectors"
+            if not kinds
+            else "text"
+            if "text" in kinds
+            else "protein"
+            if "protein" in kinds
+            else "dna"
+        )
+    reading: dict[str, Any] = {"kind": kind, "fields": names, "widths": {}}
+    if len(texts) > 1:
+        reading["main"] = max(texts, key=lambda name: sum(map(len, texts[name])))
+    for name in (name for name in names if name not in texts):
+        row = first.fields[name]
+        width = row.width if isinstance(row, SparseRow) else len(row)
+        if width is None:
+            rows = [row for record in training if isinstance(row := record.fields.get(name), SparseRow)]
+            indices = np.concatenate([row.indices for row in rows])
+            reading["first_index"] = int(indices.min(initial=1))
+            width = int(indices.max(initial=1)) + 1 - reading["first_index"]
+        reading["widths"][name] = width
+    return reading
+
+
+def _only_sequences(request: Request) -> bool:
+    return set(request.detected.get("format", [""])) <= SEQUENCE_FORMATS
+
+
+def assemble(
+    records: Sequence[Record], reading: Mapping[str, Any], request: Request, supplied: Mapping[str, Vectors]
+) -> Items:
+    wanted = own_fields(reading)
+    keys = set(wanted)
+    rows = [r.fields if r.fields.keys() == keys else _conformed(r, wanted, reading) for r in records]
+    ids = [record.id for record in records]
+    fields: dict[str, Any] = {}
+    for name in wanted:
+        column = [row[name] for row in rows]
+        if is_vector(name, reading):
+            fields[name] = _stacked(column, name, records, reading, request)
+            continue
+        if set(map(type, column)) - {str}:
+            odd = next(r for r, value in zip(records, column, strict=True) if not isinstance(value, str))
+            raise Error(f"{odd.where}: expected {reading['kind']} data, but this holds numbers")
+        untidy = reading["kind"] != "text" and not _only_sequences(request)
+        fields[name] = list(map(residues_of, column)) if untidy else column
+    for name, vectors in supplied.items():
+        fields[name] = vectors.of(ids)
+    descriptions = [record.description for record in records]
+    return Items(ids, fields, descriptions if any(descriptions) else None)
+
+
+def _conformed(record: Record, wanted: list[str], reading: Mapping[str, Any]) -> dict[str, Any]:
+    """New input may be in another format than the training data, and so have other fields."""
+    fields = record.fields
+    if set(wanted) <= set(fields):
+        return fields
+    if len(fields) == len(wanted) and (len(fields) == 1 or set(fields).isdisjoint(wanted)):
+        return dict(zip(wanted, fields.values(), strict=True))
+    if fields and all(isinstance(value, str) for value in fields.values()):
+        empty = dict.fromkeys(wanted, "")
+        if set(fields) <= set(wanted) and set(fields) != {"content"}:
+            return empty | fields
+        if len(fields) == 1 or len(wanted) == 1:
+            return empty | {reading.get("main", wanted[-1]): "\n".join(fields.values())}
+    raise Error(
+        f"{record.where}: expected the fields {', '.join(wanted)}, but found {', '.join(fields) or 'none'}; "
+        "map fields to columns with data.columns.content"
+    )
+
+
+def _stacked(
+    rows: list[Any], name: str, records: Sequence[Record], reading: Mapping[str, Any], request: Request
+) -> Matrix:
+    width = reading.get("widths", {}).get(name)
+    for record, row in zip(records, rows, strict=True):
+        if isinstance(row, str):
+            raise Error(f"{record.where}: expected a vector of numbers for the field {name}, but found text")
+        size = row.width if isinstance(row, SparseRow) else len(row)
+        width = width or size
+        if size is not None and size != width:
+            raise Error(
+                f"{record.where}: {count(size, 'number')}, but the training data has {width} per item"
+            )
+    if not any(isinstance(row, SparseRow) for row in rows):
+        return np.stack(rows)
+    rows = [r if isinstance(r, SparseRow) else SparseRow(np.flatnonzero(r), r[r != 0], width) for r in rows]
+    first = reading.get("first_index", 1)
+    indices = np.concatenate([row.indices - first if row.width is None else row.indices for row in rows])
+    values = np.concatenate([row.values for row in rows])
+    owners = np.repeat(np.arange(len(rows)), [len(row.indices) for row in rows])
+    width = width or int(indices.max(initial=0)) + 1
+    known = (indices >= 0) & (indices < width)
+    if not known.all():
+        request.once(
+            "unknown indices",
+            f"{records[owners[~known][0]].where}: features outside the training data's {first} to "
+            f"{width - 1 + first} were left out",
+        )
+    kind = np.int32 if max(width, len(values)) < 2**31 else np.int64
+    places = (owners[known].astype(kind), indices[known].astype(kind))
+    return scipy.sparse.csr_array((values[known], places), shape=(len(rows), width))
+
+
+def supplied_vectors(reading: Mapping[str, Any], paths: Mapping[str, str]) -> dict[str, Vectors]:
+    """The vectors that a model needs beside new items."""
+    supplied = {}
+    for name in paths:
+        if name not in reading.get("supplied", ()):
+            raise Error(f"data.vectors.{name}: the model was trained with no such vectors")
+    for name in (name for name in reading.get("supplied", ()) if name in reading["fields"]):
+        if name not in paths:
+            raise Error(
+                f"the model was trained with your own vectors, {name}; give those of the new items with "
+                f"--set data.vectors.{name}=FILE"
+            )
+        vectors = supplied[name] = Vectors(paths[name])
+        if vectors.matrix.shape[1] != (width := reading["widths"][name]):
+            raise Error(
+                f"{paths[name]} has {vectors.matrix.shape[1]} numbers per id; the model needs {width}"
+            )
+    return supplied

@@ -1,0 +1,117 @@
+"""Reading many files as one set: a folder per class, `train` and `test` folders, NLTK's `cats.txt`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from seqsvm.core.errors import Error
+from seqsvm.core.progress import note, step
+from seqsvm.core.wording import count, first_few
+from seqsvm.data.decoding import Text, byte_blocks
+from seqsvm.data.formats import read_source
+from seqsvm.data.records import Record, Request
+from seqsvm.data.sources import Source, find_sources
+
+SIDES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+
+_ABOUT = re.compile(r"(readme|licen[cs]e|copying|citation|md5sums?|sha256sums?)(\.(txt|md|rst|cff))?", re.I)
+
+
+def read_records(
+    inputs: Sequence[str], request: Request, hashes: dict[str, str] | None = None
+) -> Iterator[Record]:
+    """Every record of the inputs, in order."""
+    sources = _without_side_files(find_sources(inputs, hashes), request)
+    if any(source.inside == ("cats.txt",) for source in sources):
+        yield from _read_categorised(sources, request)
+        return
+    sides = [SIDES.get(s.inside[0].lower(), "") if len(s.inside) > 1 else "" for s in sources]
+    if {"train", "test"} <= set(sides):
+        sources = _passing_over(sources, [not side for side in sides], "outside the train and test folders")
+        sides = [side for side in sides if side]
+        sources = [replace(source, inside=source.inside[1:]) for source in sources]
+    elif request.purpose != "predict" and request.settings.labels.origin in (None, "folder"):
+        if len({source.inside[0] for source in sources if len(source.inside) > 1}) > 1:
+            sources = _passing_over(sources, [len(s.inside) == 1 for s in sources], "in no class's folder")
+        sides = [""] * len(sources)
+    else:
+        sides = [""] * len(sources)
+    request.documents = _holds_documents(sources, request)
+    for source, side in zip(sources, sides, strict=True):
+        records = read_source(source, request)
+        yield from _placed(records, side, len(sources) > 1) if side or len(sources) > 1 else records
+
+
+def _placed(records: Iterator[Record], side: str, several: bool) -> Iterator[Record]:
+    for number, record in enumerate(records, 1):
+        if number == 1:
+            name = record.source.short_name
+        if not record.id and several:
+            record.id = f"{name}:{number}"
+        if side and record.id.startswith(name):
+            record.id = f"{side}/{record.id}"
+        record.split = record.split or side
+        yield record
+
+
+def _passing_over(sources: list[Source], unwanted: list[bool], why: str) -> list[Source]:
+    if names := [source.short_name for source, skip in zip(sources, unwanted, strict=True) if skip]:
+        note(f"Passed over {count(len(names), 'file')} {why}: {first_few(names)}")
+    return [source for source, skip in zip(sources, unwanted, strict=True) if not skip]
+
+
+def _without_side_files(sources: list[Source], request: Request) -> list[Source]:
+    """A data folder may also hold a README, and the tables and vectors that the settings name."""
+    settings = request.settings
+    annotations = (settings.labels, settings.groups, settings.folds)
+    paths = [*(each.path for each in annotations if each and each.path), *settings.vectors.values()]
+    named = {Path(path).name: Path(path).resolve() for path in paths}
+
+    def is_side_file(source: Source) -> bool:
+        name = source.inside[-1]
+        about = len(source.inside) == 1 and _ABOUT.fullmatch(name)
+        return bool(about) or (name in named and named[name] == Path(source.name).resolve())
+
+    return _passing_over(sources, [bool(s.inside) and is_side_file(s) for s in sources], "about the data")
+
+
+def _holds_documents(sources: list[Source], request: Request) -> bool:
+    """Whether a plain text file is one item. If not, it holds a table or an item per line."""
+    if request.kind in ("protein", "dna", "vectors") and request.remembered.get("format") != "text":
+        return False
+    if request.settings.format is None and request.remembered.get("format") == "text":
+        return all(source.name != "standard input" for source in sources)
+    if request.purpose == "predict":
+        return any(source.inside for source in sources) or (
+            len(sources) > 1 and request.remembered.get("format") not in ("lines", "fasttext")
+        )
+    origin = request.settings.labels.origin or request.remembered.get("labels", {}).get("from")
+    if origin == "filename":  # with a pattern, the label is a part of each document's name
+        return len(sources) > 2 and request.settings.labels.pattern is not None
+    if origin is None and request.settings.task != "clustering":
+        return len({source.folder for source in sources}) > 1 and len(sources) > 2
+    return len(sources) > 1 and origin != "header"
+
+
+def _read_categorised(sources: list[Source], request: Request) -> Iterator[Record]:
+    """Each line of `cats.txt` is a file's path and then its categories."""
+    by_path = {"/".join(source.inside): source for source in sources}
+    listing = by_path["cats.txt"]
+    rows = [
+        (n, line.split()) for n, line in enumerate(Text(listing, byte_blocks(listing), request).lines(), 1)
+    ]
+    entries = [(number, words[0], tuple(words[1:])) for number, words in rows if words]
+    sides = [SIDES.get(path.partition("/")[0].lower(), "") for _, path, _ in entries]
+    divided = set(sides) == {"train", "test"}
+    listed = {"cats.txt", *(path for _, path, _ in entries)}
+    _passing_over(list(by_path.values()), [path not in listed for path in by_path], "not in cats.txt")
+    request.documents = True
+    with step("Reading documents", len(entries)) as advance:
+        for (number, path, labels), side in zip(entries, sides, strict=True):
+            if path not in by_path:
+                raise Error(f"{listing.at(number)}: there is no file {path}")
+            for record in read_source(by_path[path], request):
+                record.label, record.split = labels, side if divided else ""
+                yield record
+            advance(1)

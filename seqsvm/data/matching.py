@@ -1,0 +1,57 @@
+"""Joining things to items by id."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from seqsvm.core.errors import Error
+from seqsvm.data.records import Record
+
+_DATABASES = frozenset(("sp", "tr", "gi", "ref", "gb", "emb", "dbj", "pdb", "lcl", "gnl", "pir", "prf"))
+
+
+def _short_forms(name: str) -> Iterator[str]:
+    """The accessions in `sp|P12345|NAME_HUMAN`; an accession less its version; a file's name and stem."""
+    parts = name.split("|")
+    if len(parts) > 1:
+        parts = (
+            [part for part in parts if part and part not in _DATABASES]
+            if parts[0] in _DATABASES
+            else parts[:1]
+        )
+        yield from parts
+    for part in parts:
+        path = PurePosixPath(part)
+        yield path.name
+        if not path.stem.replace(".", "").isdecimal() or path.suffix[1:].isalpha():
+            yield path.stem
+
+
+class IdIndex:
+    """Finds an id among others: as it is, or else with one of the two in a short form."""
+
+    def __init__(self, ids: Sequence[str]) -> None:
+        self._exact = {name: row for row, name in enumerate(ids)}
+        self._short: dict[str, int | None] | None = None
+
+    def find(self, name: str) -> int | None:
+        if name in self._exact:
+            return self._exact[name]
+        for form in _short_forms(name):
+            if form in self._exact:
+                return self._exact[form]
+        if self._short is None:
+            self._short = {}
+            for known, row in self._exact.items():
+                for form in _short_forms(known):  # a form that two ids share stands for neither
+                    self._short[form] = row if self._short.get(form, row) == row else None
+        return self._short.get(name)
+
+
+def require_unique_ids(records: Sequence[Record], purpose: str) -> None:
+    first: dict[str, Record] = {}
+    for record in records:
+        if (earlier := first.setdefault(record.id, record)) is not record:
+            raise Error(
+                f"{record.where}: the id {record.id} is also at {earlier.where}; "
+                f"ids must be unique for {purpose} to be joined by them"
+            )

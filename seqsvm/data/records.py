@@ -1,0 +1,75 @@
+"""What readers are asked for, and what they yield."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from seqsvm.core.arrays import Array
+from seqsvm.core.progress import warn
+from seqsvm.data.settings import DataSettings
+from seqsvm.data.sources import Source
+
+
+class SparseRow(NamedTuple):
+    indices: Array
+    values: Array
+    width: int | None
+    """None for a LIBSVM file, which states neither its width nor whether it counts from 0 or 1."""
+
+
+@dataclass(slots=True)
+class Record:
+    source: Source
+    line: int
+    id: str
+    """Empty when the format has none. Such records are numbered."""
+    fields: dict[str, Any]
+    """Each is a string, an array or a `SparseRow`."""
+    description: str = ""
+    label: str | tuple[str, ...] | None = None
+    """A tuple where the format lists labels; None where it holds none."""
+    group: str = ""
+    fold: str = ""
+    split: str = ""
+    kept: tuple[str, ...] = ()
+
+    @property
+    def where(self) -> str:
+        return self.source.at(self.line)
+
+
+@dataclass
+class Request:
+    """One reading of some inputs: what is wanted, and what has been found so far."""
+
+    settings: DataSettings
+    purpose: Literal["train", "evaluate", "predict"] = "train"
+    remembered: dict[str, Any] = field(default_factory=dict)
+    """How the training data was read. It guides detection; unlike the settings, it may not apply."""
+    keep: Sequence[str] = ()
+    documents: bool = False
+    """Whether a plain text file is one item, or holds one per line."""
+    detected: dict[str, list[Any]] = field(default_factory=dict)
+    """For each key, the distinct values that the files gave."""
+    _told: set[str] = field(default_factory=set)
+
+    @property
+    def kind(self) -> str | None:
+        return self.settings.kind or self.remembered.get("kind")
+
+    def found(self, **values: Any) -> None:
+        for key, value in values.items():
+            seen = self.detected.setdefault(key, [])
+            if value not in seen:
+                seen.append(value)
+
+    def agreed(self, key: str) -> Any:
+        """What was detected, if every file gave the same."""
+        seen = self.detected.get(key, [])
+        return seen[0] if len(seen) == 1 else None
+
+    def once(self, topic: str, message: str, tell: Callable[[str], None] = warn) -> None:
+        """Say something for the first file that it is true of."""
+        if topic not in self._told:
+            self._told.add(topic)
+            tell(message)

@@ -1,0 +1,257 @@
+"""The `data` section of a pipeline."""
+
+import codecs
+import glob
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
+
+from seqsvm.core.settings import Settings
+
+Format = Literal[
+    "csv", "tsv", "xlsx", "jsonl", "fasta", "fastq", "genbank", "swissprot",
+    "text", "lines", "fasttext", "libsvm", "reuters",
+]  # fmt: skip
+
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+
+
+def in_memory(source: Any) -> bool:
+    """Whether `train` or `test` holds the data itself, as a mapping of columns or a DataFrame."""
+    return isinstance(source, Mapping) or hasattr(source, "columns")
+
+
+def _as_text(path: Any) -> Any:
+    return os.fspath(path) if isinstance(path, os.PathLike) else path
+
+
+def _check_source(source: Any) -> Any:
+    source = _as_text(source)
+    if source is None or in_memory(source) or (isinstance(source, str) and source):
+        return source
+    paths = tuple(map(_as_text, source)) if isinstance(source, list | tuple) else ()
+    if not paths or not all(isinstance(path, str) and path for path in paths):
+        raise ValueError("should be a file, a folder, a glob or a list of them")
+    return paths
+
+
+Column = str | int
+FilePath = Annotated[str, BeforeValidator(_as_text)]
+Inputs = Annotated[
+    Any,
+    PlainValidator(_check_source),
+    WithJsonSchema({"anyOf": [{"type": ["string", "null"]}, {"type": "array", "items": {"type": "string"}}]}),
+]
+
+
+class Columns(Settings):
+    """Which columns of a table hold what. A column is a name, or a position from 1."""
+
+    content: Column | tuple[Column, ...] | dict[str, Column | tuple[Column, ...]] | None = None
+    """A column, a list, or a mapping of field names to columns. A list of numeric columns is one vector,
+    and `[]` reads only ids and labels. Detected when it is evident."""
+    label: Column | tuple[Column, ...] | None = None
+    """A column, or a list of 0/1 columns that are named after their categories. Detected when evident."""
+    id: Column | None = None
+    """By default a column named like `id` or `accession`, or else the item's number."""
+    group: Column | None = None
+    """Items that share a value here stay on one side of every fold."""
+    fold: Column | None = None
+    """Each value here is the test set of one fold."""
+    split: Column | None = None
+    """Holds `train` or `test`."""
+
+
+class Annotation(Settings):
+    """Where a value for each item comes from when no column holds it."""
+
+    model_config = ConfigDict(populate_by_name=True)
+
+    from_: Literal["header", "table", "filename", "folder"] | None = Field(None, alias="from")
+    """The record's header line, a separate table, the stem of the file's name, or the folder it is in."""
+    pattern: str | None = None
+    """A regular expression whose first group is the value. Without one, the whole header or name is."""
+    path: FilePath | None = None
+    """For `from: table`: a table with ids in its first column and values in its second."""
+
+    @field_validator("pattern")
+    @classmethod
+    def _compiles(cls, pattern: str | None) -> str | None:
+        try:
+            re.compile(pattern or "")
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"is not a regular expression: {error}") from None
+        return pattern
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.origin == "table") != (self.path is not None):
+            raise ValueError("`from: table` and `path` go together")
+        if self.origin == "table" and self.pattern:
+            raise ValueError("`pattern` does not apply to a table")
+        return self
+
+    @property
+    def origin(self) -> str | None:
+        """`from`, or what `path` or `pattern` implies."""
+        return self.from_ or ("table" if self.path else "header" if self.pattern else None)
+
+
+class Labels(Annotation):
+    """Where labels come from when no column holds them, and which to keep."""
+
+    separator: str | None = Field(None, min_length=1)
+    """Splits one value into several labels."""
+    min_count: int = Field(1, ge=1)
+    """Leave out classes with fewer training items. In multiclass data their items go too."""
+    min_groups: int = Field(1, ge=1)
+    """Leave out classes whose training items span fewer groups."""
+
+
+class DataSettings(Settings):
+    """What to read, and how. Whatever is left unset is detected."""
+
+    corpus: str | None = None
+    """A corpus that seqsvm knows by name. Other keys here override its manifest."""
+    train: Inputs = None
+    """A file, folder, archive or glob, or a list of them. In Python, also a mapping of columns or a
+    DataFrame."""
+    test: Inputs = None
+    """The same, for the test set. Without one, the data is cross-validated."""
+    part: Literal["all", "train"] = "all"
+    """`train` sets the test side aside unseen, so that choices can be made by cross-validation."""
+    kind: Literal["text", "protein", "dna", "vectors"] | None = None
+    """Inferred once, from the whole training set."""
+    task: Literal["multiclass", "multilabel", "regression", "clustering"] | None = None
+    """Only the first two are inferred from the labels."""
+    positive: str | None = Field(None, coerce_numbers_to_str=True)
+    """Of two classes, the one that a threshold decides on. By default the rarer in training."""
+    format: Format | None = None
+    """`text` is one item per file, and `lines` one per line."""
+    encoding: str | None = None
+    """Any name that Python knows, such as `utf-8` or `cp1251`."""
+    delimiter: str | None = None
+    """One character, or `tab` or `space`."""
+    quote: str | None = None
+    """The character around cells, or `none` if quotes are ordinary text."""
+    header: bool | None = None
+    """Whether a table has a row of column names."""
+    skip: int = Field(0, ge=0, le=1_000_000)
+    """Lines to pass over at the top of each table. A title above the header needs none."""
+    sheet: str | None = None
+    """The sheet of a workbook, by name. By default the first that holds a table."""
+    columns: Columns = Field(default_factory=Columns)
+    """Which columns of a table hold what."""
+    labels: Labels = Field(default_factory=Labels)
+    """Where labels come from when no column holds them, and which to keep."""
+    groups: Annotation | None = None
+    """Where groups come from when no column holds them."""
+    folds: Annotation | None = None
+    """Where folds come from when no column holds them."""
+    vectors: dict[str, FilePath] = Field(default_factory=dict)
+    """Your own vectors, keyed by id: field names, each with an `.npz`, an `.npy` or a table."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            if encoding is not None:
+                b"a".decode(encoding, "ignore")
+                codecs.getincrementaldecoder(encoding)
+        except (LookupError, ValueError):
+            raise ValueError(f"{encoding!r} is not a text encoding; try utf-8, utf-16 or cp1252") from None
+        return encoding
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, delimiter: str | None) -> str | None:
+        delimiter = delimiter and _DELIMITER_NAMES.get(delimiter.lower(), delimiter)
+        if delimiter is not None and (len(delimiter) != 1 or delimiter in "\r\n\"'\\"):
+            raise ValueError("should be one character, other than a quote, or tab or space")
+        return delimiter
+
+    @field_validator("quote")
+    @classmethod
+    def _quote_character(cls, quote: str | None) -> str | None:
+        if quote is not None and quote.lower() in ("", "none"):
+            return "none"
+        if quote is not None and (len(quote) != 1 or quote in "\r\n\t\\ ,;|"):
+            raise ValueError("should be one character, such as \" or ', or none")
+        return quote
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.corpus is not None and (self.train is not None or self.test is not None):
+            raise ValueError("give either `corpus`, or `train` and optionally `test`")
+        if self.delimiter and self.delimiter == self.quote:
+            raise ValueError("`delimiter` and `quote` should differ")
+        for column, key in (("label", "labels"), ("group", "groups"), ("fold", "folds")):
+            annotation = getattr(self, key)
+            if annotation and annotation.origin and getattr(self.columns, column) is not None:
+                raise ValueError(f"give either `columns.{column}` or `{key}.from`")
+            if annotation and not annotation.origin and key != "labels":
+                raise ValueError(f"`{key}` needs `from`: header, table, filename or folder")
+        layouts = {
+            "test": self.test,
+            "columns.split": self.columns.split,
+            "columns.fold": self.columns.fold,
+            "folds": self.folds,
+        }
+        given = [f"`{key}`" for key, value in layouts.items() if value is not None]
+        if len(given) > 1 and self.part == "all":
+            raise ValueError(f"{' and '.join(given)} each say what to test on; keep one")
+        return self
+
+    def written(self) -> dict[str, Any]:
+        """The keys that were set, as YAML would hold them. Data in memory is left out."""
+        held = {key for key in ("train", "test") if in_memory(getattr(self, key))}
+        return self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=held)
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """One raw `data` mapping over another."""
+    result = {**base, **changes}
+    for key in ("columns", "labels", "groups", "folds", "vectors"):
+        old, new = base.get(key), changes.get(key)
+        if isinstance(old, Mapping) and isinstance(new, Mapping):
+            moved = new.get("from", old.get("from")) != old.get("from")
+            kept = {name: value for name, value in old.items() if not (moved and name in ("pattern", "path"))}
+            result[key] = {**kept, **new}
+    return result
+
+
+def rebased(raw: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A raw `data` mapping with its paths made absolute. Values of the wrong type pass unchanged."""
+
+    def absolute(path: Any, globs: bool = False) -> Any:
+        path = _as_text(path)
+        if isinstance(path, list | tuple) and globs:
+            return [absolute(each, globs) for each in path]
+        if not isinstance(path, str) or path in ("", "-"):
+            return path
+        root = str(folder.absolute())
+        if globs and any(mark in path for mark in "*?[") and not os.path.lexists(Path(root, path)):
+            root = glob.escape(root)
+        return os.path.normpath(Path(root, os.path.expanduser(path)))  # noqa: PTH111  (never raises)
+
+    result = dict(raw)
+    for key, value in raw.items():
+        if key in ("train", "test"):
+            result[key] = absolute(value, globs=True)
+        elif key in ("labels", "groups", "folds") and isinstance(value, Mapping) and "path" in value:
+            result[key] = {**value, "path": absolute(value["path"])}
+        elif key == "vectors" and isinstance(value, Mapping):
+            result[key] = {name: absolute(path) for name, path in value.items()}
+    return result

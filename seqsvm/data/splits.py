@@ -1,0 +1,84 @@
+"""The splits that data lays down for itself: a test set, given folds, or a table of tasks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from seqsvm.core.arrays import Indices
+from seqsvm.core.errors import Error
+from seqsvm.core.items import Split, Target
+from seqsvm.core.wording import count, first_few
+from seqsvm.data.annotations import side_table
+from seqsvm.data.layouts import SIDES
+from seqsvm.data.matching import require_unique_ids
+from seqsvm.data.records import Record
+
+
+def settle_sides(records: Sequence[Record], column: str | int | None) -> None:
+    """Make each record's split `train` or `test`. Without a column, one side alone is just the data."""
+    for record in records:
+        side = SIDES.get(record.split.lower())
+        if side is None and column is not None:
+            raise Error(
+                f"{record.where}: the split column, {column}, holds {record.split!r:.40}, "
+                "which is neither train nor test"
+            )
+        record.split = side or "train"
+    if len(sides := {record.split for record in records}) == 1:
+        if column is not None:
+            raise Error(f"{records[0].source.name}: the split column, {column}, holds only {sides.pop()}")
+        for record in records:
+            record.split = "train"
+
+
+def number_groups(records: Sequence[Record]) -> Indices | None:
+    """An item with no group is a group of its own."""
+    if not any(record.group for record in records):
+        return None
+    numbers: dict[str | int, int] = {}
+    return np.array([numbers.setdefault(r.group or row, len(numbers)) for row, r in enumerate(records)])
+
+
+def given_folds(records: Sequence[Record], origin: str) -> tuple[Split, ...]:
+    for record in records:
+        if not record.fold:
+            raise Error(f"{record.where}: {origin} gives this item no fold")
+    names = sorted({record.fold for record in records}, key=lambda name: (len(name), name))
+    if len(names) == 1:
+        raise Error(
+            f"{records[0].source.name}: {origin} has only one value, {names[0]}; folds need two or more"
+        )
+    numbers = {name: number for number, name in enumerate(names)}
+    folds = np.array([numbers[record.fold] for record in records])
+    return tuple(
+        Split(name, np.flatnonzero(folds != n), np.flatnonzero(folds == n)) for name, n in numbers.items()
+    )
+
+
+def straddling_groups(groups: Indices | None, splits: Sequence[Split]) -> list[str]:
+    if groups is None or not splits:
+        return []
+    shared = np.unique(np.concatenate([np.intersect1d(groups[s.train], groups[s.test]) for s in splits]))
+    what = count(len(shared), "group has", "groups have")
+    return [f"{what} items on both sides of the given split."] if len(shared) else []
+
+
+def read_tasks(
+    path: str, records: Sequence[Record], hashes: dict[str, str]
+) -> tuple[Target, tuple[Split, ...]]:
+    """SCOP's table: 1 and 2 are a task's positive and negative training items, 3 and 4 its test items."""
+    require_unique_ids(records, "tasks")
+    table = side_table(path, hashes)
+    rows = {cells[0]: cells[1:] for _, cells in table.rows}
+    if missing := [record.id for record in records if record.id not in rows]:
+        raise Error(f"{path} has no row for {first_few(missing)}")
+    cells = np.array([rows[record.id] for record in records])
+    if table.names is None or not np.isin(cells, list("01234")).all():
+        raise Error(f"{path} should have a header of tasks, and then an id and codes from 0 to 4 in each row")
+    names = table.names[1:]
+    codes = cells[:, np.argsort(names)].astype(np.int8)
+    splits = tuple(
+        Split(name, np.flatnonzero((column == 1) | (column == 2)), np.flatnonzero(column >= 3), category)
+        for category, (name, column) in enumerate(zip(sorted(names), codes.T, strict=True))
+    )
+    return Target("multilabel", tuple(sorted(names)), np.ascontiguousarray(codes % 2 == 1)), splits

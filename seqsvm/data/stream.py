@@ -1,0 +1,91 @@
+"""New items for a saved model: in batches for prediction, or whole and labelled for evaluation."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from seqsvm.core.errors import Error
+from seqsvm.core.items import Items
+from seqsvm.core.progress import warn
+from seqsvm.core.wording import first_few
+from seqsvm.data.assembly import assemble, own_fields, supplied_vectors
+from seqsvm.data.dataset import Dataset
+from seqsvm.data.kinds import KindWatch
+from seqsvm.data.layouts import read_records
+from seqsvm.data.load import Loader
+from seqsvm.data.records import Record, Request, SparseRow
+from seqsvm.data.settings import DataSettings, merged
+
+BATCH_ITEMS = 4096
+BATCH_CHARACTERS = 4_000_000
+
+_READING_KEYS = ("format", "encoding", "delimiter", "quote", "header", "skip", "sheet", "columns", "vectors")
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    items: Items
+    kept: dict[str, list[str]]
+    """The cells of the columns that were to be carried through."""
+
+
+def read_batches(
+    sources: list[str], reading: Mapping[str, Any], overrides: Mapping[str, Any], *, keep: Sequence[str] = ()
+) -> Iterator[Batch]:
+    """Every record of the sources, in order and in constant memory."""
+    settings = _settings(overrides, reading)
+    request = Request(settings, "predict", dict(reading), keep)
+    supplied = supplied_vectors(reading, settings.vectors)
+    watch, only_ids, total = KindWatch(reading["kind"]), not own_fields(reading), 0
+    for records in _batched(read_records(sources, request)):
+        for number, record in enumerate(records, total + 1):
+            if only_ids and request.agreed("format") == "lines":
+                record.id = record.fields["content"]
+            record.id = record.id or str(number)
+        total += len(records)
+        _look_at(records, watch)
+        kept = {name: [record.kept[n] for record in records] for n, name in enumerate(keep)}
+        yield Batch(assemble(records, reading, request, supplied), kept)
+    if not total:
+        warn(f"{first_few(sources)} holds no items")
+
+
+def read_labelled(sources: list[str], reading: Mapping[str, Any], overrides: Mapping[str, Any]) -> Dataset:
+    """Labelled items, read as the training data was. The categories are those that occur in them."""
+    separator = reading.get("labels", {}).get("separator")
+    remembered = {"labels": {"separator": separator}} if separator else {}
+    settings = _settings(merged(remembered, overrides), reading).replace(train=sources)
+    loader = Loader(Request(settings, "evaluate", dict(reading)))
+    dataset = loader.load()
+    _look_at(loader.records, KindWatch(reading["kind"]))
+    return dataset
+
+
+def _settings(overrides: Mapping[str, Any], reading: Mapping[str, Any]) -> DataSettings:
+    settings = DataSettings(**overrides)
+    for key in settings.model_fields_set - {*_READING_KEYS, "labels"}:
+        if key not in ("kind", "task") or getattr(settings, key) != reading.get(key):
+            raise Error(
+                f"data.{key} was settled in training; new data takes {', '.join(_READING_KEYS)} and labels"
+            )
+    return settings
+
+
+def _look_at(records: Sequence[Record], watch: KindWatch) -> None:
+    spread = records[:: len(records) // 32 + 1]
+    for source in dict.fromkeys(record.source for record in spread):
+        values = (value for record in spread if record.source is source for value in record.fields.values())
+        watch.look_at([value for value in values if isinstance(value, str)], source.name)
+
+
+def _batched(records: Iterator[Record]) -> Iterator[list[Record]]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        for value in record.fields.values():
+            size += len(value.indices if isinstance(value, SparseRow) else value)
+        if len(batch) == BATCH_ITEMS or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
