@@ -1,1 +1,9 @@
-"""Stages that turn items into rows of numbers."""
+"""Stages that turn items into rows of numbers. Importing one here registers it."""
+
+from seqsvm.features.embedding import Embedding
+from seqsvm.features.kmers import Kmers
+from seqsvm.features.standardize import Standardize
+from seqsvm.features.tfidf import Tfidf
+from seqsvm.features.words import Words
+
+__all__ = ["Embedding", "Kmers", "Standardize", "Tfidf", "Words"]

@@ -100,13 +100,15 @@ def _state(tag: str, fields: dict[str, Any]) -> State:
     if known is None or fields.keys() - known.__dataclass_fields__.keys():
         raise TooNew(f"its {tag} state")
     for name, value in fields.items():
-        require(_fits(value, _hints(known)[name]), f"{tag}.{name} has the wrong type")
+        require(_fits(value, _hints(tag)[name]), f"{tag}.{name} has the wrong type")
     state = known(**fields)
     state.check()
     return state
 
 
-_hints = cache(get_type_hints)
+@cache
+def _hints(tag: str) -> dict[str, Any]:
+    return get_type_hints(State.registry[tag])
 
 
 def _fits(value: Any, hint: Any) -> bool:

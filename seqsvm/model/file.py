@@ -73,4 +73,8 @@ def _predictor(contents: dict[str, Any], arrays: list[Array]) -> Predictor:
     require(all(isinstance(node.stage, Transform) for node in transforms), "it holds a second model")
     reading, about = dict(contents["reading"]), dict(contents["about"])
     require(reading["kind"] in get_args(Kind), "its kind of data is unknown")
+    described = {"title": str, "trained_on": int, "notes": list, "versions": dict}
+    require(
+        all(isinstance(about[key], kind) for key, kind in described.items()), "its description is unusable"
+    )
     return Predictor(root, states, learned, reading, about)

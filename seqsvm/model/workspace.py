@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
+import scipy.sparse
 
 from seqsvm.core import memory
 from seqsvm.core.arrays import Indices, Mask
@@ -53,6 +54,8 @@ class Workspace:
         self.matrices = Matrices()
         self.reused: dict[str, bool] = {}
         """For each stage computed so far, whether it came from the cache."""
+        self.checked: set[str] = set()
+        """The keys of the kernels whose eigenvalues have been looked at."""
         self._whole: Workspace | None = None
         self._rows: Indices = np.arange(len(items))
         self._results: dict[str, tuple[State | None, Any]] = {}
@@ -61,7 +64,8 @@ class Workspace:
     def part(self, train: Indices, test: Indices) -> "Workspace":
         rows = np.concatenate([train, test])
         part = Workspace(self.items.take(rows), len(train))
-        part._whole, part._rows, part.matrices, part.reused = self, rows, self.matrices, self.reused
+        part._whole, part._rows = self, rows
+        part.matrices, part.reused, part.checked = self.matrices, self.reused, self.checked
         return part
 
     def state(self, node: Node) -> State | None:
@@ -141,9 +145,15 @@ class Workspace:
     def _fit_apply(self, stage: Transform, inputs: list[Any]) -> tuple[State | None, Any]:
         if self.training == len(self.items):
             return stage.fit_apply(*inputs)
-        training = np.arange(self.training)
-        state = stage.fit(*(take(column, training) for column in inputs))
-        return state, stage.apply(state, *inputs)
+        training, rest = np.split(np.arange(len(self.items)), [self.training])
+        known = [take(column, training) for column in inputs]
+        if stage.section == "kernels" or not stage.learns_from_items:
+            state = stage.fit(*known)
+            return state, stage.apply(state, *inputs)
+        state, top = stage.fit_apply(*known)  # so that no text is tokenized twice
+        bottom = stage.apply(state, *(take(column, rest) for column in inputs))
+        stack = scipy.sparse.vstack if scipy.sparse.issparse(top) else np.vstack
+        return state, stack([top, bottom])
 
     def _cached(self, node: Node, variant: str, title: str, compute: Callable[[], Any]) -> Any:
         def key() -> str:

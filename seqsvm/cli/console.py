@@ -1,0 +1,121 @@
+"""Progress and warnings on standard error: bars on a terminal, plain lines elsewhere."""
+
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TYPE_CHECKING, Literal
+
+from seqsvm.core.progress import Advance, Listener
+from seqsvm.core.wording import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress
+
+_STYLES = {"note": "dim", "warning": "yellow", "error": "red", "": ""}
+_SECONDS_BETWEEN_LINES = 20
+
+_depth: ContextVar[int] = ContextVar("depth", default=0)
+
+
+def results_console() -> "Console":
+    from rich.console import Console
+
+    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 110)
+
+
+@cache
+def _terminal() -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=True, highlight=False, markup=False, emoji=False)
+
+
+def say(message: str, level: Literal["note", "warning", "error", ""] = "") -> None:
+    line = (f"{level}: " if level in ("warning", "error") else "") + printable(message)
+    if sys.stderr.isatty():
+        _terminal().print(line, style=_STYLES[level], soft_wrap=True)
+    else:
+        print(line, file=sys.stderr, flush=True)
+
+
+class QuietListener(Listener):
+    """Warnings only, each once."""
+
+    def __init__(self) -> None:
+        self._warned: set[str] = set()
+
+    def warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            say(message, "warning")
+
+
+class ConsoleListener(QuietListener):
+    def __init__(self) -> None:
+        super().__init__()
+        self._bars: Progress | None = None
+        self._lock = threading.Lock()
+
+    def note(self, message: str) -> None:
+        say(message, "note")
+
+    @contextmanager
+    def step(self, title: str, total: int | None) -> Iterator[Advance]:
+        start, depth = time.perf_counter(), _depth.get()
+        token = _depth.set(depth + 1)
+        try:
+            with (self._bar if sys.stderr.isatty() else _lines)("  " * depth + title, total) as advance:
+                yield advance
+        finally:
+            _depth.reset(token)
+        if not depth:
+            say(f"{title} ({time.perf_counter() - start:.1f} s)", "note")
+
+    @contextmanager
+    def _bar(self, title: str, total: int | None) -> Iterator[Advance]:
+        from rich import progress
+
+        with self._lock:
+            if self._bars is None:
+                text = progress.TextColumn("{task.description}", markup=False)
+                times = (progress.TaskProgressColumn(), progress.TimeElapsedColumn())
+                self._bars = progress.Progress(
+                    text,
+                    progress.BarColumn(),
+                    *times,
+                    console=_terminal(),
+                    transient=True,
+                    redirect_stdout=False,
+                    refresh_per_second=4,
+                )
+                self._bars.start()
+            bars = self._bars
+            task = bars.add_task(printable(title), total=total)
+        try:
+            yield lambda amount: bars.advance(task, amount)
+        finally:
+            with self._lock:
+                bars.remove_task(task)
+                if not bars.tasks:
+                    bars.stop()
+                    self._bars = None
+
+
+@contextmanager
+def _lines(title: str, total: int | None) -> Iterator[Advance]:
+    """In a log, a long step shows now and then that it is alive."""
+    done, last = 0, time.perf_counter()
+
+    def advance(amount: int) -> None:
+        nonlocal done, last
+        done += amount
+        if total and time.perf_counter() - last > _SECONDS_BETWEEN_LINES:
+            last = time.perf_counter()
+            say(f"{title}: {done / total:.0%}")
+
+    yield advance

@@ -1,0 +1,34 @@
+"""Ctrl-C that always ends the command."""
+
+import os
+import signal
+import socket
+import threading
+import time
+
+INTERRUPTED = 130
+_GRACE_SECONDS = 1.0
+_SHOW_CURSOR = b"\x1b[?25h"
+
+
+def watch_for_interrupt() -> threading.Event:
+    """End the process shortly after Ctrl-C, even if Python is stuck in a library's long native call.
+
+    Our own loops stop well within the grace period and tidy up. Outputs are written aside, so ending
+    without that loses nothing.
+    """
+    interrupted = threading.Event()
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.detach(), warn_on_full_buffer=False)
+
+    def watch() -> None:
+        while signal.SIGINT not in reader.recv(64):
+            pass
+        interrupted.set()
+        time.sleep(_GRACE_SECONDS)
+        os.write(2, _SHOW_CURSOR * os.isatty(2) + b"Interrupted.\n")
+        os._exit(INTERRUPTED)
+
+    threading.Thread(target=watch, daemon=True).start()
+    return interrupted

@@ -1,0 +1,208 @@
+"""A whole pipeline: validated before any work, then fitted to the data that it names."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, cast, get_args
+
+import numpy as np
+from pydantic import Field
+
+from seqsvm.core.errors import Error, did_you_mean
+from seqsvm.core.progress import warn
+from seqsvm.core.settings import Settings
+from seqsvm.core.stage import Flow, Kind
+from seqsvm.data.dataset import Dataset
+from seqsvm.data.settings import DataSettings
+from seqsvm.learners.base import Learner
+from seqsvm.model.graph import Node
+from seqsvm.pipeline.grids import recipe_for
+from seqsvm.pipeline.layers import SECTIONS, load_defaults, load_layers, merged, overridden, stages_in
+from seqsvm.pipeline.problems import Problems
+from seqsvm.pipeline.stages import Entry, ModelWiring, read_entries
+from seqsvm.pipeline.wiring import Wirer
+from seqsvm.pipeline.yaml_text import Document
+from seqsvm.training.kernel_weights import open_sums
+from seqsvm.training.recipe import Evaluation, Labelling, Recipe
+
+PipelineSource = str | os.PathLike[str] | Mapping[str, Any]
+
+
+class General(Settings):
+    """A pipeline's keys beside `extends`, `data` and the three sections of stages."""
+
+    evaluation: Evaluation = Field(default_factory=Evaluation)
+    """How items are split for testing and tuning."""
+    seed: int = Field(0, ge=0, lt=2**32)
+    """Decides the folds, the error bars and every other random choice."""
+
+
+_TOP_KEYS = ("extends", "data", *SECTIONS, *General.model_fields)
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """All that can be known without the data."""
+
+    name: str
+    document: Document
+    data: DataSettings
+    general: General
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: dict[str, Node]
+    recipes: list[Recipe]
+
+
+def load_pipeline(
+    source: PipelineSource, overrides: Mapping[str, Any], origin: str = "overrides"
+) -> Pipeline:
+    name, document = load_layers(source)
+    document = overridden(document, overrides, origin)
+    found, values = Problems(document), document.values
+    for key in values.keys() - _TOP_KEYS:
+        found.add(
+            (key,),
+            "unknown key" + (did_you_mean(key, _TOP_KEYS) or f"; the keys here are {', '.join(_TOP_KEYS)}"),
+        )
+    general = found.validate(
+        General, {k: values[k] for k in General.model_fields if values.get(k) is not None}, ()
+    )
+    if values.get("data") is None:
+        found.add(("data",), "a pipeline needs data, such as `data: {train: my.csv}`")
+    data = None if values.get("data") is None else found.validate(DataSettings, values["data"], ("data",))
+    # Which defaults apply depends on the data, so stages that lean on them are checked once it is read.
+    pending = _default_names() if _uses_defaults(document) else frozenset()
+    partial = frozenset(name for name, stage in stages_in(values, *SECTIONS).items() if "type" not in stage)
+    entries = read_entries(found, skip=pending & partial)
+    _recipes(found, entries, Wirer(found, entries, pending).nodes)
+    found.raise_any()
+    assert data and general
+    return Pipeline(name, document, data, general)
+
+
+def _uses_defaults(document: Document) -> bool:
+    """Models with no `type` only adjust the default ones, as `--set models.svm.C=10` does."""
+    return not any("type" in model for model in stages_in(document.values, "models").values())
+
+
+def _default_names() -> frozenset[str]:
+    every = [
+        load_defaults(*names).values
+        for kind in get_args(Kind)
+        for names in [(kind,), (kind, "regression"), (kind, "clustering")]
+    ]
+    return frozenset(name for values in every for name in stages_in(values, *SECTIONS))
+
+
+def graph_for(pipeline: Pipeline, dataset: Dataset, report_unused: bool = True) -> Graph:
+    """The stages, with defaults for this kind of data, checked against the data."""
+    document, task = pipeline.document, dataset.target.task
+    if _uses_defaults(document):
+        fragments = [dataset.kind] if task == "multiclass" else [dataset.kind, task]
+        document = merged(load_defaults(*fragments), _without_empty_sections(document))
+    found = Problems(document)
+    entries = {
+        name: _for_data(found, entry, dataset, pipeline.general.seed)
+        for name, entry in read_entries(found).items()
+    }
+    nodes = Wirer(found, entries).nodes
+    recipes = _recipes(found, entries, nodes)
+    for recipe in recipes:
+        _check_model(found, recipe, dataset)
+    used = {node.name: node for recipe in recipes for node in recipe.node.walk()}
+    for recipe in recipes:
+        for node in recipe.node.walk():
+            _check_reading(found, entries.get(node.name, entries[recipe.node.name]), node, dataset)
+    if not any(entry.keys[0] == "models" for entry in entries.values()):
+        found.add(("models",), "no model is left to train")
+    found.raise_any()
+    for name in entries.keys() - used.keys() if report_unused else ():
+        if not document.origin(entries[name].keys).source.startswith(("configs/", "pipelines/")):
+            warn(document.describe(entries[name].keys, "no model uses this stage"))
+    return Graph({name: node for name, node in nodes.items() if node}, recipes)
+
+
+def _without_empty_sections(document: Document) -> Document:
+    return replace(
+        document, values={key: value for key, value in document.values.items() if value is not None}
+    )
+
+
+def _for_data(found: Problems, entry: Entry, dataset: Dataset, seed: int) -> Entry:
+    try:
+        return replace(entry, stage=entry.stage and entry.stage.in_pipeline(dataset.kind, seed))
+    except Error as error:
+        found.add(entry.keys, str(error))
+        return replace(entry, stage=None)
+
+
+def _recipes(found: Problems, entries: dict[str, Entry], nodes: dict[str, Node | None]) -> list[Recipe]:
+    """A model is titled as the pipeline says; else by its type if it is the only such; else by its name."""
+    models = {name: entry for name, entry in entries.items() if entry.keys[0] == "models"}
+    of_type = Counter(entry.stage_type for entry in models.values())
+    recipes = []
+    for name, entry in models.items():
+        if node := nodes[name]:
+            label = cast(Learner, node.stage).label if of_type[entry.stage_type] == 1 else name
+            recipes.append(recipe_for(found, entry, node, cast(ModelWiring, entry.wiring).title or label))
+    return recipes
+
+
+def _check_reading(found: Problems, entry: Entry, node: Node, dataset: Dataset) -> None:
+    if node.inputs or Flow.IDS in node.stage.reads:
+        return
+    try:
+        if not dataset.items.fields:
+            raise Error("the items have only ids, so only a precomputed kernel can read them")
+        content = dataset.items.take(np.arange(1)).content(node.field)
+    except Error as error:
+        found.add((*entry.keys, "field") if node.field else entry.keys, str(error))
+        return
+    if isinstance(content, list) and Flow.STRINGS not in node.stage.reads:
+        found.add(entry.keys, "this stage cannot read text or sequences itself; give it an input")
+    elif not isinstance(content, list) and Flow.MATRIX not in node.stage.reads:
+        found.add(entry.keys, f"{node.stage.type} reads text or sequences, but the items are vectors")
+
+
+def _check_model(found: Problems, recipe: Recipe, dataset: Dataset) -> None:
+    keys, learner, target = ("models", recipe.node.name), cast(Learner, recipe.node.stage), dataset.target
+    if target.task not in learner.tasks:
+        tasks = " or ".join(learner.tasks)
+        found.add(
+            keys, f"{learner.type} is for {tasks}, but the task is {target.task}; change it, or set data.task"
+        )
+        return
+    try:
+        learner.check_categories(target.categories)
+    except Error as error:
+        found.add(keys, str(error))
+    if target.task == "clustering" and (recipe.tune or open_sums(recipe.node)):
+        found.add(keys, "`tune` and `weights: auto` learn from labels, which clustering does not use")
+    for key, problem in _labelling_problems(recipe.labelling, dataset).items():
+        found.add((*keys, key), problem)
+
+
+def _labelling_problems(wanted: Labelling, dataset: Dataset) -> dict[str, str]:
+    task, categories = dataset.target.task, dataset.target.categories
+    if task in ("regression", "clustering"):
+        return dict.fromkeys(wanted.model_dump(exclude_defaults=True), f"this is for classifiers, not {task}")
+    problems = {}
+    if wanted.threshold is not None and task == "multiclass":
+        if len(categories) > 2:
+            problems["threshold"] = (
+                f"with {len(categories)} exclusive classes the best one is chosen, so there is no "
+                "threshold; see abstain_below"
+            )
+        elif not dataset.resolved.get("positive"):
+            problems["threshold"] = (
+                f"say which class it is for, with data.positive: {' or '.join(categories)}"
+            )
+    if wanted.at_least_one and task == "multiclass":
+        problems["at_least_one"] = "this is for multilabel data; here each item gets one label already"
+    if wanted.abstain_below is not None and not wanted.probabilities:
+        problems["abstain_below"] = "this needs `probabilities: true`"
+    return problems

@@ -1,0 +1,58 @@
+"""Reading a model's `tune`."""
+
+import math
+from typing import Any
+
+from pydantic import ValidationError
+
+from seqsvm.core.errors import Error, did_you_mean
+from seqsvm.core.settings import KeyPath, problems
+from seqsvm.model.graph import Node
+from seqsvm.pipeline.problems import Problems
+from seqsvm.pipeline.stages import Entry, ModelWiring, own_keys
+from seqsvm.training.recipe import Labelling, Recipe
+
+MOST_GRID_POINTS = 10_000
+
+
+def recipe_for(found: Problems, entry: Entry, node: Node, title: str) -> Recipe:
+    assert isinstance(entry.wiring, ModelWiring)
+    tune = {}
+    for key, values in (entry.wiring.tune or {}).items():
+        if values is not None:
+            own = key.removeprefix(f"{node.name}.")
+            tune[own] = _grid(found, (*entry.keys, "tune", key), node, own, values)
+    if (points := math.prod(map(len, tune.values()))) > MOST_GRID_POINTS:
+        found.add(
+            (*entry.keys, "tune"), f"this grid has {points:,} points; the limit is {MOST_GRID_POINTS:,}"
+        )
+    return Recipe(node, title, entry.labelling or Labelling(), tune)
+
+
+def _grid(found: Problems, keys: KeyPath, model: Node, key: str, values: list[Any]) -> tuple[Any, ...]:
+    """The values to try, each as its stage would hold it."""
+    stages = {
+        f"{node.name}.{name}".removeprefix(f"{model.name}."): node.stage
+        for node in model.walk()
+        for name in own_keys(type(node.stage))
+    }
+    if key not in stages or key == "solver":
+        hint = did_you_mean(key, stages.keys() - {"solver"}) or f"; it can tune {', '.join(stages)}"
+        found.add(keys, f"this is no tunable setting of {model.name} or of a stage that it reads{hint}")
+        return ()
+    if not values:
+        found.add(keys, "should list at least one value")
+    stage, setting = stages[key], key.rpartition(".")[2]
+    given = {name: getattr(stage, name) for name in stage.model_fields_set}
+    grid: list[Any] = []
+    for value in values:
+        try:
+            tried = type(stage).model_validate(given | {setting: value}).model_dump()[setting]
+        except ValidationError as error:
+            for _, problem in problems(error, type(stage)):
+                found.add(keys, problem)
+        except Error as error:
+            found.add(keys, str(error))
+        else:
+            grid += [tried] * (tried not in grid)
+    return tuple(grid)

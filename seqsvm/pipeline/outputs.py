@@ -1,0 +1,65 @@
+"""What goes into a run folder."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from seqsvm.core.memory import budget
+from seqsvm.core.progress import step
+from seqsvm.core.threads import thread_count
+from seqsvm.evaluation.results import RunResult
+from seqsvm.model.file import write_model
+from seqsvm.model.predictor import Predictor
+from seqsvm.pipeline.folder import RECORD, new_run_folder, run_files
+from seqsvm.pipeline.resources import Recorder
+from seqsvm.report.html import html_report
+from seqsvm.report.markdown import markdown_report
+from seqsvm.report.scores import write_scores
+
+RECORD_FORMAT = 1
+
+
+def write_run(
+    out: Path,
+    result: RunResult,
+    predictors: Mapping[str, Predictor],
+    recorder: Recorder,
+    reused: Mapping[str, bool],
+) -> None:
+    files = run_files([model.name for model in result.models], trained=bool(predictors))
+    with new_run_folder(out, files) as folder:
+        with step("Writing the results"):
+            _write_text(folder / "config.yaml", result.config)
+            _write_text(folder / "report.md", markdown_report(result))
+            _write_text(folder / "report.html", html_report(result))
+            _write_json(folder / "metrics.json", result.metrics)
+            for model in result.models:
+                write_scores(
+                    folder / "scores" / f"{model.name}.tsv", result.dataset, result.splits, model.predictions
+                )
+            for name, predictor in predictors.items():
+                write_model(predictor, folder / "models" / f"{name}.seqsvm")
+        record = {
+            "format": RECORD_FORMAT,
+            "pipeline": result.name,
+            "started": recorder.started.isoformat(timespec="seconds"),
+            "seconds": recorder.elapsed(),
+            "timings": recorder.seconds,
+            "cache": {name: "reused" if hit else "computed" for name, hit in reused.items()},
+            "threads": thread_count(),
+            "memory_budget": budget(),
+            "versions": dict(result.versions),
+            "inputs": dict(result.dataset.hashes),
+            "warnings": result.warnings,
+            "files": files,
+        }
+        _write_json(folder / RECORD, record)
+
+
+def _write_text(path: Path, text: str) -> None:
+    path.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+def _write_json(path: Path, values: Mapping[str, Any]) -> None:
+    _write_text(path, json.dumps(values, indent=1, allow_nan=False) + "\n")

@@ -1,0 +1,120 @@
+"""What a model file holds, for `seqsvm inspect`."""
+
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from seqsvm.core.memory import format_size
+from seqsvm.core.wording import count, first_few, printable
+from seqsvm.model.codec import plain
+from seqsvm.model.graph import Node
+from seqsvm.model.predictor import Learned, Predictor
+
+_MOST_PROBLEMS = 300
+"""One-vs-one can have tens of thousands."""
+
+
+def print_inspection(path: Path, predictor: Predictor, console: Console) -> None:
+    learned, about = predictor.learned, predictor.about
+    console.print(_text(f"{about['title']}: {path} ({format_size(path.stat().st_size)})"), style="bold")
+    facts = {
+        "Task": f"{learned.task}, on {predictor.reading['kind']}",
+        "Trained on": count(about["trained_on"], "item"),
+        "Categories": ", ".join(learned.categories),
+        "Holds": _holdings(learned),
+        "Labels": _rule(learned),
+        "Training": _convergence(learned),
+        "Notes": " ".join(map(str, about["notes"])),
+        "Saved by": ", ".join(f"{name} {version}" for name, version in about["versions"].items()),
+    }
+    console.print(_pairs(facts), "")
+    console.print("Stages", style="bold")
+    console.print(_pairs({node.name: _settings(node) for node in predictor.node.walk()}))
+    if table := _problems(learned):
+        console.print(table)
+
+
+def _text(text: str) -> Text:
+    return Text(printable(text))
+
+
+def _pairs(values: dict[str, str]) -> Table:
+    table = Table(box=None, show_header=False)
+    table.add_column(style="cyan", no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, value in values.items():
+        if value:
+            table.add_row(_text(name), _text(value))
+    return table
+
+
+def _settings(node: Node) -> str:
+    source = ", ".join(source.name for source in node.inputs) or node.field or "the items"
+    settings = [
+        f"{key}: {value!s:.200}" for key, value in plain(node.stage.model_dump()).items() if value is not None
+    ]
+    return f"{node.stage.type} on {source}" + (f" ({', '.join(settings)})" if settings else "")
+
+
+def _holdings(learned: Learned) -> str:
+    columns = learned.machine.columns()
+    if columns is None:
+        return "no training items"
+    if learned.reference is None:
+        return (
+            f"one weight per feature, folded from {count(len(columns), 'support vector')}; no training items"
+        )
+    return f"{count(len(columns), 'training item')}, as text, sequences or feature rows"
+
+
+def _rule(learned: Learned) -> str:
+    decision = learned.decision
+    if learned.task == "regression":
+        return ""
+    if decision.thresholds is None:
+        rule = ["the most probable category" if decision.calibration else "the top score"]
+    elif decision.positive is None:
+        rule = ["each category whose score passes its threshold"]
+    else:
+        rule = [f"{learned.categories[decision.positive]} if its score passes {decision.thresholds[0]:.3g}"]
+    rule += ["at least one"] * decision.at_least_one
+    rule += [f"none below a probability of {decision.abstain_below}"] * (decision.abstain_below is not None)
+    return "; ".join([*rule, "with probabilities" if decision.calibration else "no probabilities"])
+
+
+def _convergence(learned: Learned) -> str:
+    if not (summary := learned.machine.training_summary()):
+        return ""
+    failed = [
+        name for name, converged in zip(summary.problems, summary.converged, strict=True) if not converged
+    ]
+    solver = f" ({summary.solver})" if summary.solver else ""
+    return (
+        f"did not converge for {first_few(failed)}{solver}. {summary.advice}"
+        if failed
+        else f"converged{solver}"
+    )
+
+
+def _problems(learned: Learned) -> Table | None:
+    if not (summary := learned.machine.training_summary()):
+        return None
+    columns = {
+        "Vectors": [f"{number:,}" for number in summary.vectors],
+        "Margin": [] if summary.margins is None else [f"{margin:.3g}" for margin in summary.margins],
+        "Iterations": [f"{number:,}" for number in summary.iterations],
+        "Converged": ["yes" if converged else "no" for converged in summary.converged],
+    }
+    if learned.decision.thresholds is not None and summary.problems == learned.categories:
+        columns["Threshold"] = [f"{threshold:.3f}" for threshold in learned.decision.thresholds]
+    columns = {name: cells for name, cells in columns.items() if len(cells) == len(summary.problems)}
+    hidden = len(summary.problems) - _MOST_PROBLEMS
+    table = Table("Problem", box=box.SIMPLE_HEAD, caption=f"and {hidden:,} more" if hidden > 0 else None)
+    for name in columns:
+        table.add_column(name, justify="right")
+    for name, *cells in list(zip(summary.problems, *columns.values(), strict=True))[:_MOST_PROBLEMS]:
+        table.add_row(_text(name), *cells)
+    return table

@@ -1,0 +1,241 @@
+"""Running every model on every split, and then on all the data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from seqsvm.core.arrays import Indices, Mask
+from seqsvm.core.executor import spread
+from seqsvm.core.items import Split, Target
+from seqsvm.core.progress import note, step, warn
+from seqsvm.core.threads import spans
+from seqsvm.core.wording import count, first_few
+from seqsvm.data.dataset import Dataset
+from seqsvm.evaluation.results import Predictions, Projection
+from seqsvm.kernels.sources import GramSource, LazyGram
+from seqsvm.model.graph import Node
+from seqsvm.model.predictor import Learned, Predictor, joined
+from seqsvm.model.workspace import Workspace
+from seqsvm.training.held_out import HeldOut, Verdict
+from seqsvm.training.kernel_weights import evenly_weighted, open_sums
+from seqsvm.training.out_of_fold import present, trainable
+from seqsvm.training.recipe import Evaluation, Recipe
+from seqsvm.training.routes import (
+    Route,
+    choose_route,
+    inputs_for,
+    precision,
+    reads_kernel,
+    refuse_if_too_large,
+    room_in,
+)
+from seqsvm.training.trainer import Lesson, Trained, Trainer, side_by_side
+from seqsvm.training.views import project
+
+_CELLS_PER_BATCH = 2**23
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    recipe: Recipe
+    """With its solver decided."""
+    predictions: Predictions
+    trained: Trained
+    predictor: Predictor
+
+
+@dataclass(frozen=True, eq=False)
+class _SplitJob:
+    recipe: Recipe
+    lesson: Lesson
+    columns: Indices
+    """Which of the dataset's categories the lesson has."""
+    test: Indices
+    blank: Mask | None = None
+    """Which test items have no features, if that is known before training."""
+
+
+class Experiment:
+    def __init__(self, dataset: Dataset, splits: Sequence[Split], evaluation: Evaluation, seed: int) -> None:
+        self.dataset, self.splits, self.evaluation, self.seed = dataset, splits, evaluation, seed
+        self.has_test_set = has_test_set(splits)
+        self.whole = whole_workspace(dataset, splits)
+        self.projection: Projection | None = None
+        """Of the first kernel machine's kernel, once `run` has ended."""
+        self._routes: dict[str, Route] = {}
+
+    def run(self, recipes: Sequence[Recipe]) -> list[Outcome]:
+        for recipe in recipes:
+            refuse_if_too_large(recipe.node, self.whole.training)
+        held_out = {recipe: HeldOut(self.dataset.target, self.splits) for recipe in recipes}
+        if not self.has_test_set:
+            self._refit_for_each_split({r: held_out[r] for r in recipes if r.node.learns_from_items})
+        outcomes = []
+        for position, recipe in enumerate(recipes):
+            if not self.has_test_set and not recipe.node.learns_from_items:
+                self._share_between_splits(recipe, held_out[recipe])
+            outcomes.append(self._finish(recipe, held_out.pop(recipe)))
+            self.whole.keep_only([later.node for later in recipes[position + 1 :]])
+        return outcomes
+
+    def _refit_for_each_split(self, held_out: dict[Recipe, HeldOut]) -> None:
+        """Models whose features learn from items. They share each split's features and matrices."""
+        if not held_out:
+            return
+        title = f"{', '.join(recipe.node.name for recipe in held_out)}: {self._splits_in_words()}"
+        with step(title, len(self.splits) * len(held_out)) as advance:
+            for number, split in enumerate(self.splits):
+                part = self.whole.part(split.train, split.test)
+                rows, test = np.split(np.arange(len(part.items)), [part.training])
+                for recipe, collected in held_out.items():
+                    job = self._job(self._planned(recipe, part), split, rows, test)
+                    collected.add(number, self._run_in(part, job)[1])
+                    advance(1)
+                self.whole.matrices.forget(part)
+
+    def _share_between_splits(self, recipe: Recipe, held_out: HeldOut) -> None:
+        """A model whose inputs are computed once, for all the items."""
+        recipe = self._planned(recipe, self.whole)
+        node = recipe.node
+        fixed = not open_sums(node) and not any("." in key for key in recipe.tune)
+        inputs = self._inputs(self.whole, node) if fixed else None
+        jobs = [self._job(recipe, split, split.train, split.test) for split in self.splits]
+        with step(f"{node.name}: {self._splits_in_words()}", len(jobs)) as advance:
+            if fixed and side_by_side(node, inputs, len(jobs[0].columns)):
+                blank = self.whole.blank(node)
+                verdicts = spread(_run_shared, inputs, [replace(job, blank=blank[job.test]) for job in jobs])
+                for number, verdict in enumerate(verdicts):
+                    held_out.add(number, verdict)
+                return
+            del inputs
+            for number, job in enumerate(jobs):
+                held_out.add(number, self._run_in(self.whole, job)[1])
+                advance(1)
+
+    def _finish(self, recipe: Recipe, held_out: HeldOut) -> Outcome:
+        """Train the model to save: on the training set, or after cross-validation on everything."""
+        whole = self.whole
+        recipe = self._planned(recipe, whole)
+        rows, test = np.split(np.arange(len(whole.items)), [whole.training])
+        job = self._job(recipe, Split("all", rows, test), rows, test)
+        if not open_sums(recipe.node) and not any("." in key for key in recipe.tune):
+            self._inputs(whole, recipe.node)  # so that its stages are announced and timed by themselves
+        with step(
+            f"{recipe.node.name}: {'tuning and ' * bool(recipe.tune)}training on {count(len(rows), 'item')}"
+        ):
+            trained, verdict = self._run_in(whole, job)
+        if self.has_test_set:
+            held_out.add(0, verdict)
+        held_out.warn(recipe.node.name, trained.remarks.warnings)
+        if (route := self._routes.get(recipe.node.name)) and not route.whole_matrix:
+            trained.remarks.notes.append(f"It {route.reason}.")
+        if route and not self.projection:
+            self.projection = project(
+                recipe.node.inputs[0].name, self._inputs(whole, trained.node), self.seed
+            )
+        self._warn_of_blank_items(trained.node)
+        return Outcome(recipe, held_out.predictions(), trained, self._predictor(trained, job.lesson.target))
+
+    def _planned(self, recipe: Recipe, workspace: Workspace) -> Recipe:
+        """The recipe with its route decided: once, and for the largest matrix that the run will need."""
+        node = recipe.node
+        if not reads_kernel(node):
+            return recipe
+        if node.name not in self._routes:
+            points = workspace.input_of(evenly_weighted(node))
+            route = choose_route(node, points, self.whole.training, room_in(workspace))
+            self._routes[node.name] = route
+            note(f"{node.name} {route.reason}")
+        return replace(recipe, node=self._routes[node.name].node)
+
+    def _job(self, recipe: Recipe, split: Split, rows: Indices, test: Indices) -> _SplitJob:
+        """`rows` and `test` are the split's items as the learner's inputs number them."""
+        dataset = self.dataset
+        target = dataset.target.take(split.train)
+        columns = present(target) if split.category is None else np.array([split.category])
+        lesson = Lesson(
+            rows,
+            trainable(target) if split.category is None else target.only(columns),
+            None if dataset.groups is None else dataset.groups[split.train],
+            dataset.resolved.get("positive"),
+            self.evaluation.inner_folds,
+            self.seed,
+        )
+        return _SplitJob(recipe, lesson, columns, test)
+
+    def _inputs(self, workspace: Workspace, model: Node) -> Any:
+        route = self._routes.get(model.name)
+        return inputs_for(model, workspace, whole_matrix=bool(route and route.whole_matrix))
+
+    def _run_in(self, workspace: Workspace, job: _SplitJob) -> tuple[Trained, Verdict]:
+        def source_of(kernel: Node) -> GramSource:
+            points = workspace.output(kernel)
+            dtype = precision(job.recipe.node, points)
+            if self._routes[job.recipe.node.name].whole_matrix:
+                return workspace.gram(kernel, dtype)
+            return LazyGram(points, workspace.training, dtype, 0)
+
+        inputs_of = partial(self._inputs, workspace)
+        trained = Trainer(job.recipe, job.lesson, inputs_of, source_of).train()
+        blank = workspace.blank(trained.node)[job.test]
+        return trained, _test(trained, inputs_of(trained.node), job, blank)
+
+    def _predictor(self, trained: Trained, target: Target) -> Predictor:
+        node, whole = trained.node, self.whole
+        learned = _learned(trained, target)
+        if (columns := trained.machine.columns()) is not None:
+            points = whole.input_of(node)
+            learned = replace(
+                learned,
+                machine=trained.machine.compacted(),
+                reference=points.take(columns),
+                reference_ids=[whole.items.ids[column] for column in columns],
+                precise=precision(node, points) is np.float64,
+            )
+        states = {source.name: whole.state(source) for source in node.walk()[:-1]}
+        return Predictor(node, states, learned, self.dataset.reading)
+
+    def _warn_of_blank_items(self, model: Node) -> None:
+        if names := [self.dataset.items.ids[row] for row in np.flatnonzero(self.whole.blank(model))]:
+            warn(
+                f"No features were found in {count(len(names), 'item')} (empty, too short, or with no known "
+                f"word); such items get no label: {first_few(names)}"
+            )
+
+    def _splits_in_words(self) -> str:
+        return count(len(self.splits), "fold" if self.splits[0].category is None else "task")
+
+
+def has_test_set(splits: Sequence[Split]) -> bool:
+    return len(splits) == 1 and splits[0].category is None and splits[0].test[0] > splits[0].train[-1]
+
+
+def whole_workspace(dataset: Dataset, splits: Sequence[Split]) -> Workspace:
+    return Workspace(dataset.items, len(splits[0].train) if has_test_set(splits) else len(dataset.items))
+
+
+def _run_shared(inputs: Any, job: _SplitJob) -> Verdict:
+    assert job.blank is not None
+    trained = Trainer(job.recipe, job.lesson, lambda model: inputs, lambda kernel: inputs).train()
+    return _test(trained, inputs, job, job.blank)
+
+
+def _learned(trained: Trained, target: Target) -> Learned:
+    categories = list(target.categories)
+    if target.task == "clustering":
+        clusters = len(trained.machine.columns())  # type: ignore[arg-type]
+        categories = [f"cluster {number:0{len(str(clusters))}}" for number in range(1, clusters + 1)]
+    return Learned(target.task, categories, trained.machine, trained.decision)
+
+
+def _test(trained: Trained, inputs: Any, job: _SplitJob, blank: Mask) -> Verdict:
+    learned, pairs = _learned(trained, job.lesson.target), trained.machine.pairs()
+    width = max(len(learned.categories), 0 if pairs is None else len(pairs), 1)
+    parts = [
+        learned.assess(trained.machine.outputs(inputs, job.test[batch]), blank[batch])
+        for batch in spans(len(job.test), _CELLS_PER_BATCH // width + 1)
+    ]
+    return Verdict(job.columns, joined(parts) if parts else None, trained.remarks.warnings)

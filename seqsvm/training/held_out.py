@@ -1,0 +1,70 @@
+"""Gathering one model's predictions from every split."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from seqsvm.core.arrays import Indices
+from seqsvm.core.items import Split, Target
+from seqsvm.core.progress import warn
+from seqsvm.evaluation.results import Predictions
+from seqsvm.model.predictor import Assessment
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """What one split's model made of that split's test items."""
+
+    columns: Indices
+    """The dataset's categories that it scores."""
+    assessment: Assessment | None
+    warnings: list[str]
+
+
+class HeldOut:
+    def __init__(self, target: Target, splits: Sequence[Split]) -> None:
+        self._target, self._splits = target, splits
+        self._rows = np.unique(np.concatenate([split.test for split in splits]))
+        self._tested_by = np.full(len(self._rows), -1)
+        self._arrays: dict[str, Any] = {}
+        self._warnings: list[tuple[str, str]] = []
+
+    def add(self, number: int, verdict: Verdict) -> None:
+        split, found = self._splits[number], verdict.assessment
+        self._warnings += [(split.name, warning) for warning in verdict.warnings]
+        if found is None:
+            return
+        places = np.searchsorted(self._rows, split.test)
+        is_task = split.category is not None
+        if not is_task:
+            self._tested_by[places] = number
+        by_category = self._target.task in ("multiclass", "multilabel")
+        columns = verdict.columns if by_category else np.arange(found.scores.shape[1])
+        width = len(self._target.categories) if by_category else len(columns)
+        blanks = {
+            "scores": np.nan if is_task else -np.inf,
+            "chosen": False,
+            "probabilities": np.nan if is_task else 0.0,
+        }
+        for name, blank in blanks.items():
+            if (values := getattr(found, name)) is not None:
+                if name not in self._arrays:
+                    self._arrays[name] = np.full((len(self._rows), width), blank)
+                self._arrays[name][np.ix_(places, columns)] = values
+
+    def predictions(self) -> Predictions:
+        arrays = self._arrays
+        return Predictions(
+            self._rows, self._tested_by, arrays["scores"], arrays.get("chosen"), arrays.get("probabilities")
+        )
+
+    def warn(self, model: str, final: list[str]) -> None:
+        """The saved model's warnings; if it has none, the first split's stands for all the splits'."""
+        for warning in final:
+            warn(f"{model}: {warning}")
+        if self._warnings and not final:
+            name, warning = self._warnings[0]
+            others = len({split for split, _ in self._warnings}) - 1
+            warn(f"{model}, in split {name}{f' and {others} more' if others else ''}: {warning}")

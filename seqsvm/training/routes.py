@@ -1,0 +1,106 @@
+"""Planning, before anything is allocated, how a model gets its kernel values."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+
+from seqsvm.core import memory
+from seqsvm.core.memory import format_size
+from seqsvm.core.progress import warn
+from seqsvm.core.stage import Flow
+from seqsvm.kernels.mercer import check_mercer
+from seqsvm.kernels.points import Points
+from seqsvm.kernels.sources import LazyGram
+from seqsvm.learners.base import Learner
+from seqsvm.model.graph import Node
+from seqsvm.model.workspace import Precision, Workspace
+
+MOST_FOR_MATRIX = 30_000
+"""Above this many training items, a learner that can do without the matrix is quicker without it."""
+_WORKING_BYTES = 250 * 10**6  # strips, solver state and scores, beside the matrix
+_CACHE_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Route:
+    node: Node
+    """The model, with its solver decided."""
+    whole_matrix: bool
+    reason: str
+
+
+def learner_of(model: Node) -> Learner:
+    return cast(Learner, model.stage)
+
+
+def reads_kernel(model: Node) -> bool:
+    return Flow.KERNEL in model.stage.reads
+
+
+def precision(model: Node, points: Points) -> Precision:
+    return np.float64 if learner_of(model).precise or points.precise else np.float32
+
+
+def own_bytes(model: Node, training: int) -> int:
+    return learner_of(model).matrices() * training**2 * 8
+
+
+def refuse_if_too_large(model: Node, training: int) -> None:
+    """Some machines factorise whole matrices, and no route helps them."""
+    options = "train on fewer items, or use an svm or svr, which need no whole matrix"
+    memory.reserve(
+        own_bytes(model, training), f"{model.name}: {model.stage.type} on {training:,} items", options
+    )
+
+
+def choose_route(model: Node, points: Points, columns: int, room: int) -> Route:
+    """The route for a kernel machine over `points`, with `room` bytes to spend."""
+    learner = learner_of(model)
+    size = len(points) * columns * np.dtype(precision(model, points)).itemsize
+    fits = size + own_bytes(model, columns) + min(size, _WORKING_BYTES) <= room
+    large = columns > MOST_FOR_MATRIX
+    if not fits:
+        why = f"its Gram matrix would take {format_size(size)}, and the budget leaves {format_size(room)}"
+    else:
+        why = f"that is quicker than a Gram matrix for {columns:,} items" if large else "the pipeline says so"
+    node = model
+    if learner.type == "svm" and getattr(learner, "solver", None) == "auto":
+        node = model.changed({"solver": "linear" if points.explicit and (large or not fits) else "smo"})
+    if learner_of(node).takes_rows:
+        return Route(node, False, f"uses the linear solver on feature rows, because {why}")
+    if fits and not (large and getattr(learner, "streams", False)):
+        return Route(node, True, f"uses the whole Gram matrix ({format_size(size)})")
+    return Route(node, False, f"computes kernel rows as it needs them, because {why}")
+
+
+def room_in(workspace: Workspace) -> int:
+    return memory.headroom() + workspace.matrices.size()
+
+
+def inputs_for(model: Node, workspace: Workspace, whole_matrix: bool) -> Any:
+    """What a learner trains on: a Gram source, or a matrix of features."""
+    value = workspace.input_of(model)
+    if not reads_kernel(model):
+        return value
+    kernel, dtype = model.inputs[0], precision(model, value)
+    # Tuning can lead to a kernel that needs float64, which the plan did not allow for.
+    if whole_matrix and choose_route(model, value, workspace.training, room_in(workspace)).whole_matrix:
+        source = workspace.gram(kernel, dtype)
+        if not value.definite and kernel.key not in workspace.checked:
+            workspace.checked.add(kernel.key)
+            _warn_if_indefinite(kernel, source.matrix[: workspace.training])
+        return source
+    workspace.matrices.make_room(min(len(value) * workspace.training * 4, memory.budget()))
+    spare = memory.headroom() - own_bytes(model, workspace.training) - _WORKING_BYTES
+    return LazyGram(value, workspace.training, dtype, int(max(spare * _CACHE_SHARE, 10**7)))
+
+
+def _warn_if_indefinite(kernel: Node, matrix: Any) -> None:
+    found = check_mercer(matrix)
+    if not found.definite:
+        warn(
+            f"{kernel.name} is not positive semi-definite: its eigenvalues run from {found.smallest:.3g} to "
+            f"{found.largest:.3g}. Training still ends, though perhaps not at the best solution. To mend it, "
+            f"train on a kernel {{type: repair, input: {kernel.name}}}"
+        )

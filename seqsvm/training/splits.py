@@ -1,0 +1,38 @@
+"""The splits that a run is scored on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from seqsvm.core.errors import Error
+from seqsvm.core.folds import make_folds
+from seqsvm.core.items import Split
+from seqsvm.core.progress import step, warn
+from seqsvm.data.dataset import Dataset
+from seqsvm.evaluation.leakage import similar_groups
+from seqsvm.training.recipe import Evaluation
+
+
+def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple[Dataset, tuple[Split, ...]]:
+    """The splits, and the dataset with any groups that were made for them."""
+    if similar := evaluation.group_similar:
+        with step("Grouping similar items"):
+            folds = evaluation.inner_folds if dataset.splits else evaluation.folds
+            groups = similar_groups(dataset, None if similar is True else similar, folds)
+        dataset = replace(dataset, groups=groups)
+    asked = "folds" in evaluation.model_fields_set
+    if dataset.splits:
+        if asked:
+            warn("evaluation.folds has no effect, because the data brings its own test set, folds or tasks")
+        return dataset, dataset.splits
+    if dataset.target.task == "clustering" and not asked:  # no label is learned, so none can leak
+        rows = np.arange(len(dataset.items))
+        return dataset, (Split("all", rows, rows),)
+    splits = make_folds(dataset.target, dataset.groups, evaluation.folds, seed)
+    if len(splits) < 2:
+        raise Error(
+            "cannot cross-validate, because all the items are in one group; give a test set, or finer groups"
+        )
+    if len(splits) < evaluation.folds:
+        warn(f"There are items or groups enough for only {len(splits)} folds, not {evaluation.folds}")
+    return dataset, tuple(splits)

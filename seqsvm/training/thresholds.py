@@ -1,0 +1,56 @@
+"""Where to cut each category's scores, from out-of-fold ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from seqsvm.core.arrays import Floats, Mask
+
+FEWEST_POSITIVES = 5
+"""A category with fewer members than this cannot place its own threshold, and takes the shared one."""
+
+
+@dataclass(frozen=True)
+class Cut:
+    threshold: float
+    precision: float
+    reached: bool = True
+
+
+def best_cut(truth: Mask, scores: Floats, precision: float | None) -> Cut:
+    """The cut with the best F1, or else the best recall at a `precision`, midway between two scores.
+
+    Where no cut is that precise, it is the most precise one.
+    """
+    seen = np.isfinite(scores)
+    truth, scores = truth[seen], scores[seen]
+    if not truth.any():
+        return Cut(0.0, 0.0, precision is None)
+    # A cut below the lowest positive only adds mistakes, so most items need no sorting.
+    near = scores >= scores[truth].min()
+    order = np.argsort(-scores[near], kind="stable")
+    ranked = scores[near][order].astype(np.float64)
+    ranked = np.append(ranked, scores[~near].max() if not near.all() else ranked[-1] - 1)
+    ends = np.flatnonzero(ranked[:-1] > ranked[1:])  # a cut cannot part tied items
+    hits = np.cumsum(truth[near][order])[ends]
+    precisions = hits / (ends + 1)
+    if precision is None:
+        best = np.argmax(hits / (ends + 1 + hits[-1]))
+    else:
+        enough = precisions >= min(precision, precisions.max())
+        best = np.argmax(np.where(enough, hits, -1))
+    threshold = (ranked[ends[best]] + ranked[ends[best] + 1]) / 2
+    return Cut(threshold, float(precisions[best]), precision is None or bool(precisions[best] >= precision))
+
+
+def category_cuts(truth: Mask, scores: Floats, precision: float | None) -> tuple[list[Cut], Mask]:
+    """A cut for each category, and which of them are too rare for their own."""
+    counts = truth.sum(axis=0)
+    rare = counts < FEWEST_POSITIVES
+    pool = np.ones_like(rare)
+    shared = best_cut(truth[:, pool].ravel(), scores[:, pool].ravel(), precision) if rare.any() else None
+    cuts = [
+        shared if shared and is_rare else best_cut(truth[:, column], scores[:, column], precision)
+        for column, is_rare in enumerate(rare)
+    ]
+    return cuts, rare
