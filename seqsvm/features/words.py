@@ -16,7 +16,7 @@ from seqsvm.core.errors import Error
 from seqsvm.core.progress import step, warn
 from seqsvm.core.stage import Flow, Kind
 from seqsvm.core.state import State, require
-from seqsvm.core.threads import in_threads
+from seqsvm.core.threads import in_threads, thread_count
 from seqsvm.core.wording import count, first_few
 from seqsvm.features.base import Features
 from seqsvm.features.words_english import STOP_WORDS
@@ -24,7 +24,7 @@ from seqsvm.features.words_phrases import SKIPPED, UNKNOWN, Phrases, in_columns,
 from seqsvm.features.words_scanner import Tokens, is_word, normalized, scan
 from seqsvm.features.words_stemmers import Stemmer, stemmer
 
-_BATCH = 2**19  # characters; a batch's arrays stay near the processor's cache
+_BATCH = 2**21  # characters; Python sees each of a batch's distinct words, so larger batches are quicker
 _LONGEST_PHRASE = 8
 _MOST_REMEMBERED = 2**18  # spellings, so that predicting an endless stream takes constant memory
 
@@ -104,9 +104,9 @@ class Words(Features):
         common = frequencies >= self.min_df
         kept = np.flatnonzero(common & (frequencies / max(len(texts), 1) <= self.max_df))
         if not len(kept):
-            raise Error(self._why_nothing_is_left(reader, int(common.sum()), len(texts)))
+            raise Error(self._why_nothing_is_left(reader.lexicon, int(common.sum()), len(texts)))
 
-        names = reader.phrases.names(kept, list(reader.words))
+        names = reader.phrases.names(kept, list(reader.lexicon.stems))
         order = np.array(sorted(range(len(names)), key=names.__getitem__))
         if self.max_terms:
             order = order[np.sort(np.argsort(-frequencies[kept[order]], kind="stable")[: self.max_terms])]
@@ -117,7 +117,9 @@ class Words(Features):
             blocks[number] = in_columns(blocks[number], columns, len(order))
 
         in_threads(finish, range(len(blocks)))
-        return Vocabulary([names[i] for i in order.tolist()], sorted(reader.stop_words)), _stacked(blocks)
+        return Vocabulary([names[i] for i in order.tolist()], sorted(reader.lexicon.stop_words)), _stacked(
+            blocks
+        )
 
     def apply(self, state: Vocabulary, *inputs: Any) -> Sparse:
         (texts,) = inputs
@@ -152,12 +154,12 @@ class Words(Features):
         halves = (half for entry in given if entry not in phrases for half in re.split(r"\b['’]\b", entry))
         return {_spelled(self, half.strip()) for half in halves}
 
-    def _why_nothing_is_left(self, reader: "_Reader", common: int, items: int) -> str:
-        long = [word for word in reader.numbers if not reader.too_short(word)]
-        if not reader.numbers:
+    def _why_nothing_is_left(self, lexicon: "_Lexicon", common: int, items: int) -> str:
+        long = [word for word in lexicon if not lexicon.too_short(word)]
+        if not lexicon:
             hint = "; to count numbers, set digits: keep" if self.digits == "drop" else ""
             return f"found no words in the {count(items, 'training item')}; check data.columns.content{hint}"
-        unstopped = sum(word not in reader.stop_words for word in long)
+        unstopped = sum(word not in lexicon.stop_words for word in long)
         filters = [
             (len(long), f"min_length: {self.min_length}", "lower min_length"),
             (unstopped, "stop_words", "shorten or remove stop_words"),
@@ -167,9 +169,32 @@ class Words(Features):
         last = [left for left, _, _ in filters].index(0)
         trail = ", ".join(f"{left:,} after {setting}" for left, setting, _ in filters[: last + 1])
         return (
-            f"no term survives the filters: of {count(len(reader.numbers), 'distinct word')} in "
+            f"no term survives the filters: of {count(len(lexicon), 'distinct word')} in "
             f"{count(items, 'training item')}, there are {trail}; {filters[last][2]}"
         )
+
+
+class _Lexicon(dict[str, int]):
+    """Each spelling's word number, or SKIPPED or UNKNOWN, worked out when it is first met."""
+
+    def __init__(self, settings: Words, stop_words: Iterable[str], learning: bool) -> None:
+        self.stop_words, self.learning = frozenset(stop_words), learning
+        self.stems: dict[str, int] = {}
+        self._min_length = settings.min_length
+        self._stem = stemmer(settings.stem) if settings.stem else str
+
+    def __missing__(self, word: str) -> int:
+        if word in self.stop_words or self.too_short(word):
+            number = SKIPPED
+        elif self.learning:
+            number = self.stems.setdefault(self._stem(word), len(self.stems))
+        else:
+            number = self.stems.get(self._stem(word), UNKNOWN)
+        self[word] = number
+        return number
+
+    def too_short(self, word: str) -> bool:
+        return len(word) < self._min_length and (not word or is_word(word))
 
 
 class _Reader:
@@ -177,13 +202,9 @@ class _Reader:
 
     def __init__(self, settings: Words, stop_words: Iterable[str], terms: list[str] | None = None) -> None:
         self.settings = settings
-        self.stop_words = frozenset(stop_words)
-        self.learning = terms is None
-        self.words: dict[str, int] = {}  # after stemming
-        self.numbers: dict[str, int] = {}  # before stemming, and with the filtered words
+        self.lexicon = _Lexicon(settings, stop_words, learning=terms is None)
         self.phrases = Phrases(settings.ngrams)
         self.columns = self._learn(terms or [])
-        self._stem = stemmer(settings.stem) if settings.stem else str
         self._lock = threading.Lock()
 
     def count(self, texts: list[str]) -> Sparse:
@@ -192,39 +213,27 @@ class _Reader:
 
     def read(self, texts: list[str]) -> tuple[Tokens, Indices, Indices]:
         """The tokens, each one's word number, and the phrases that end at each."""
-        settings = self.settings
+        settings, lexicon = self.settings, self.lexicon
         tokens = scan(
             texts, digits=settings.digits != "drop", symbols=settings.symbols, longest=max(settings.ngrams, 2)
         )
         spellings = _spelled(settings, tokens.spellings).split("\n")[:-1]
         with self._lock:
-            if not self.learning and len(self.numbers) > _MOST_REMEMBERED:
-                self.numbers.clear()
-            self.numbers.update(
-                {word: self._number(word) for word in set(spellings).difference(self.numbers)}
-            )
-            numbers = np.fromiter(map(self.numbers.__getitem__, spellings), np.int32, len(spellings))
+            if not lexicon.learning and len(lexicon) > _MOST_REMEMBERED:
+                lexicon.clear()
+            numbers = np.fromiter(map(lexicon.__getitem__, spellings), np.int32, len(spellings))
             words = numbers.take(tokens.numbers)
-            if self.learning:
+            if lexicon.learning:
                 return tokens, words, self.phrases.find(words, tokens.unspaced, tokens.bounds, add=True)
         return tokens, words, self.phrases.find(words, tokens.unspaced, tokens.bounds, add=False)
-
-    def too_short(self, word: str) -> bool:
-        return len(word) < self.settings.min_length and (not word or is_word(word))
-
-    def _number(self, word: str) -> int:
-        if word in self.stop_words or self.too_short(word):
-            return SKIPPED
-        stem = self._stem(word)
-        return (
-            self.words.setdefault(stem, len(self.words)) if self.learning else self.words.get(stem, UNKNOWN)
-        )
 
     def _learn(self, terms: list[str]) -> Indices:
         """Number the terms' words and phrases, and give each phrase's column, or -1."""
         lengths = np.array([term.count(" ") + 1 for term in terms], np.int64)
         require(lengths.max(initial=1) <= self.settings.ngrams, "a term has more words than ngrams allows")
-        words = [self.words.setdefault(word, len(self.words)) for term in terms for word in term.split(" ")]
+        spelled = " ".join(terms).split(" ") if terms else []
+        stems = self.lexicon.stems
+        words = [stems.setdefault(word, len(stems)) for word in spelled]
         bounds = np.concatenate([[0], np.cumsum(lengths)])
         found = self.phrases.find(np.array(words, np.int32), np.zeros(len(words), np.bool_), bounds, add=True)
         columns = np.full(self.phrases.size, -1, np.int32)
@@ -238,7 +247,10 @@ def _spelled(settings: Words, text: str) -> str:
 
 def _by_batch(work: Callable[[list[str]], Sparse], texts: list[str]) -> list[Sparse]:
     ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-    cuts = [0, *(np.flatnonzero(np.diff(ends // _BATCH)) + 1).tolist(), len(texts)]
+    total = int(ends.max(initial=1))
+    rounds = -(-total // (_BATCH * thread_count()))
+    size = max(total // (rounds * thread_count()) + 1, _BATCH // 16)  # the threads finish together
+    cuts = [0, *(np.flatnonzero(np.diff(ends // size)) + 1).tolist(), len(texts)]
     with step("Counting words", len(texts)) as advance:
 
         def one(rows: tuple[int, int]) -> Sparse:
