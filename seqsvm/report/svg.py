@@ -62,8 +62,10 @@ class Plot:
         self.marks: list[str] = []
 
     def _place(self, xs: ArrayLike, ys: ArrayLike) -> tuple[list[float], list[float]]:
+        """In pixels, less any point that is not finite."""
         across = (np.asarray(xs, float) - self.x.low) / (self.x.high - self.x.low)
         up = (np.asarray(ys, float) - self.y.low) / (self.y.high - self.y.low)
+        across, up = np.broadcast_arrays(across, up)
         shown = np.isfinite(across + up)
         return (
             (self.left + across[shown] * (self.right - self.left)).round(1).tolist(),
@@ -71,7 +73,7 @@ class Plot:
         )
 
     def _add(self, element: str, kind: str, series: int, attributes: str, hint: str = "") -> None:
-        colour = "other" if series == OTHER else f"s{series % COLOURS}" + " again" * (series >= COLOURS)
+        colour = "other" if series == OTHER else f"s{series % COLOURS}{' again' if series >= COLOURS else ''}"
         inside = f"<title>{_text(hint)}</title>" if hint else ""
         self.marks.append(f'<{element} class="{kind} {colour}" {attributes}>{inside}</{element}>')
 

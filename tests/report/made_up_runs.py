@@ -85,7 +85,7 @@ def _with_training(model, word, dimensions, categories):
     values = np.sin(axis) if dimensions == 1 else (axis[:, None] * axis > 1).astype(float)
     return replace(
         model,
-        kept=np.arange(categories or 7),
+        kept=np.arange(categories or 3) % model.trained_on,
         summary=Summary([word, "b"], np.array([3, 4]), np.array([9, 9]), np.array([False, True])),
         tuning=Tuning("accuracy", tuple(trials), 1),
         kernel_weights={"both": {word: 0.25, "b": 0.75}},

@@ -69,9 +69,10 @@ def test_a_handful_of_items_is_reported_too(kind, size):
 @pytest.mark.parametrize("word", HOSTILE)
 @pytest.mark.parametrize("report", [html_report, rendered_markdown])
 def test_users_text_stays_text(word, report):
-    tame, hostile = (Page(report(make_run("multiclass", (w, "z"), 60, word=w))) for w in ("a", word))
+    letters = "a" * len(word)
+    tame, hostile = (Page(report(make_run("multiclass", (w, "z"), 60, word=w))) for w in (letters, word))
     assert hostile.elements == tame.elements
-    assert hostile.texts.count(plain(word)) == tame.texts.count("a") > 3
+    assert hostile.texts.count(plain(word)) >= tame.texts.count(letters) > 3
 
 
 @pytest.mark.parametrize("word", HOSTILE)

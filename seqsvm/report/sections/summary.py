@@ -70,8 +70,8 @@ def scoreboard(
     meanings = [_MEANINGS[figure.key] for figure in figures if figure.key in _MEANINGS]
     if comparison:
         meanings.append(
-            f"The intervals come from resampling the {comparison['units']:,} tested {comparison['resampled']}, "
-            "and show how far a figure might move on other data of the same kind."
+            f"The intervals come from resampling the {comparison['units']:,} tested "
+            f"{comparison['resampled']}, and show how far a figure might move on other data of the same kind."
         )
     rows = [[title, *cells] for title, *cells in zip(entries, *columns, strict=True)]
     return Table("", ["Model", *header], rows, caption=" ".join(meanings))
@@ -97,8 +97,8 @@ def verdicts(
                 f"The lead of {titles[verdict['best']]} in {figure.name}",
                 ["Over", Cell("Lead", "95% interval"), "p", "Could be chance"],
                 rows,
-                caption="A paired test: each resample scores all the models on the same items, so it can tell "
-                "apart models whose intervals overlap. It allows for the number of models compared.",
+                caption="A paired test: each resample scores all the models on the same items, so it can "
+                "tell apart models whose intervals overlap. It allows for the number of models compared.",
             )
             found[figure] = Text(verdict_in_words(figure, verdict, titles)), table
     return found

@@ -29,8 +29,8 @@ def saved_models(run: Run) -> Iterator[Block]:
             "The saved models",
             ["Model", *columns],
             [[model.title, *cells] for model, *cells in zip(models, *columns.values(), strict=True)],
-            caption="The items kept are the training items that a model rests on, such as its support vectors. "
-            "Fewer make a smaller model.",
+            caption="The items kept are the training items that a model rests on, such as its support "
+            "vectors. Fewer make a smaller model.",
             words=1 + ("Tuned to" in columns),
         )
     for model in run.models:
