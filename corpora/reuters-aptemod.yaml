@@ -3,3 +3,4 @@ cut_of: reuters21578
 data: {format: reuters, kind: text, task: multilabel}
 shared_categories: true
 labelled_only: true
+without: ["1199"] # a training headline that the distributed ApteMod does not have

@@ -1,9 +1,4 @@
-"""From records to `Items` with the fields that a model expects.
-
-A `reading` says which those are. Its keys: `kind`; `fields`; `widths`, of the fields that are vectors;
-`supplied`, the fields that come from `data.vectors`; `main`, the field that takes plain text; and
-`first_index`, of LIBSVM files. The rest tell readers how the training data was laid out.
-"""
+"""From records to `Items` with the fields that a reading (see `resolving.Reading`) asks for."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

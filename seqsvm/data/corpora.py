@@ -50,6 +50,8 @@ class Manifest(Settings):
     """Keep only the categories that occur in both the training and the test set."""
     labelled_only: bool = False
     """Keep only the items that have one of those."""
+    without: tuple[str, ...] = ()
+    """Ids of items that the published cut lacks."""
     published: Published | None = None
 
     def locate(self) -> Path:

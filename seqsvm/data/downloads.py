@@ -53,7 +53,7 @@ def fetch(name: str, origin: Origin, files: Mapping[str, str], folder: Path, pla
     except (_UnavailableError, OSError, EOFError, tarfile.TarError, zipfile.BadZipFile) as error:
         raise Error(
             f"cannot get the corpus {name}: {error}. To get it by hand, {_by_hand(origin, list(files))} in "
-            f"{' or '.join(map(str, places))}, or in a folder {folder.name} under the one that SEQSVM_DATA names"
+            f"{' or '.join(map(str, places))}, or in $SEQSVM_DATA/{folder.name}"
         ) from error
 
 
@@ -113,8 +113,8 @@ def _download(mirrors: Sequence[str], digest: str | None, scratch: Path) -> Path
 def download_wheel(requirement: str, folder: Path) -> Path:
     """Through pip, so that the user's index, mirror and proxy settings all apply."""
     command = [
-        sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:", "--quiet", "--no-input",
-        "--disable-pip-version-check", "--ignore-requires-python", "--retries", "0",
+        sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary", ":all:", "--quiet",
+        "--no-input", "--disable-pip-version-check", "--ignore-requires-python", "--retries", "0",
         "--timeout", str(2 * CONNECT_SECONDS), "--dest", str(folder), requirement,
     ]  # fmt: skip
     finished = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)

@@ -138,7 +138,7 @@ def _table_or_lines(text: Text, request: Request) -> str:
         return table
     if not fit.rows:
         return "lines"
-    if request.kind == "vectors" or all(map(is_number, fit.rows[-1])) and fit.share > 0.9:
+    if request.kind == "vectors" or (all(map(is_number, fit.rows[-1])) and fit.share > 0.9):
         return table
     if fit.width == 1:
         remembered = wanted_names(request) and names_a_column(fit.rows[0][:1], request)

@@ -1,6 +1,5 @@
 """From settings to a Dataset."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -22,7 +21,8 @@ from seqsvm.data.layouts import read_records
 from seqsvm.data.matching import require_unique_ids
 from seqsvm.data.objects import memory_records
 from seqsvm.data.records import Record, Request
-from seqsvm.data.settings import Annotation, DataSettings, Labels, in_memory, merged
+from seqsvm.data.resolving import remembered_layout, resolved_settings
+from seqsvm.data.settings import DataSettings, Labels, in_memory, merged
 from seqsvm.data.splits import given_folds, number_groups, read_tasks, settle_sides, straddling_groups
 from seqsvm.data.vectors import Vectors
 
@@ -73,6 +73,9 @@ class Loader:
 
     def load(self) -> Dataset:
         self.read()
+        return self.finish()
+
+    def finish(self) -> Dataset:
         for role in ("group", "fold"):
             if annotation := getattr(self.settings, f"{role}s"):
                 values = annotate(self.records, annotation, role, self.request, self.hashes)
@@ -88,9 +91,9 @@ class Loader:
         items, reading = self._items()
         groups = number_groups(self.records)
         self.notes += straddling_groups(groups, splits)
-        resolved = self._resolved(reading, target)
+        resolved = resolved_settings(self.request, reading["kind"], target, len(self.training))
         if self.request.purpose == "train":
-            reading |= self._layout(resolved)
+            reading |= remembered_layout(self.request, resolved)
         kind = reading["kind"]
         return Dataset(items, target, kind, splits, groups, resolved, reading, self.hashes, tuple(self.notes))
 
@@ -110,6 +113,8 @@ class Loader:
                     self.records.append(record)
         for number, record in enumerate(self.records, 1):
             record.id = record.id or str(number)
+        if self.manifest and self.manifest.without:
+            self.records = [record for record in self.records if record.id not in self.manifest.without]
         self.records.sort(key=lambda record: record.split == "test")
         if settings.part == "train" and not (self.manifest and self.manifest.shared_categories):
             self.records = self.training
@@ -291,47 +296,3 @@ class Loader:
         if supplied:
             require_unique_ids(self.records, "vectors")
         return assemble(self.records, reading, self.request, supplied), reading
-
-    def _positive(self, target: Target) -> str | None:
-        given, names = self.settings.positive, target.categories
-        if target.task != "multiclass" or len(names) != 2:
-            if given is not None:
-                raise Error("data.positive is for multiclass data with two classes")
-            return None
-        if given is not None and given not in names:
-            raise Error(f"data.positive is {given}, but the classes are {' and '.join(names)}")
-        sizes = Counter(labels_of(record)[0] for record in self.training)
-        return given or min(reversed(names), key=sizes.__getitem__)
-
-    def _resolved(self, reading: dict[str, Any], target: Target) -> dict[str, Any]:
-        """What files disagree on is left out, to be detected again for each."""
-        written, agreed = self.settings.written(), self.request.agreed
-        found = {key: agreed(key) for key in ("format", "encoding", "sheet", "columns")}
-        if found["format"] in ("csv", "tsv", "xlsx"):
-            found |= {key: agreed(key) for key in ("delimiter", "quote", "header")}
-        if "train" not in written:
-            found = {}
-        found |= {"kind": reading["kind"], "task": target.task, "positive": self._positive(target)}
-        for key in ("labels", "groups", "folds"):
-            annotation: Annotation | None = getattr(self.settings, key)
-            if annotation and annotation.origin:
-                written[key] = {"from": annotation.origin} | written[key]
-        return merged(written, {key: value for key, value in found.items() if value is not None})
-
-    def _layout(self, resolved: dict[str, Any]) -> dict[str, Any]:
-        layout = {
-            key: resolved[key]
-            for key in ("task", "format", "delimiter", "header", "sheet")
-            if key in resolved
-        }
-        layout |= {
-            key: self.request.remembered[key]
-            for key in ("columns", "width")
-            if key in self.request.remembered
-        }
-        if self.settings.encoding:
-            layout["encoding"] = self.settings.encoding
-        labels = resolved.get("labels", {})
-        return layout | {
-            "labels": {key: labels[key] for key in ("from", "pattern", "separator") if labels.get(key)}
-        }

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from seqsvm.core.arrays import Array
 from seqsvm.core.progress import warn
+from seqsvm.data.readers.profiles import Profile
 from seqsvm.data.settings import DataSettings
 from seqsvm.data.sources import Source
 
@@ -51,6 +52,8 @@ class Request:
     """Whether a plain text file is one item, or holds one per line."""
     detected: dict[str, list[Any]] = field(default_factory=dict)
     """For each key, the distinct values that the files gave."""
+    spare_columns: dict[str | int, Profile] = field(default_factory=dict)
+    """The columns of the last table that were not read."""
     _told: set[str] = field(default_factory=set)
 
     @property

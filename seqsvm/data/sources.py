@@ -122,7 +122,7 @@ def _matches(name: str) -> list[str]:
 
 
 def _file(path: str, inside: tuple[str, ...] = ()) -> Source:
-    return Source(path, partial(open, path, "rb"), inside)
+    return Source(path, lambda: Path(path).open("rb"), inside)
 
 
 def _expand(path: str, replay: bool) -> list[Source]:

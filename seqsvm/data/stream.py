@@ -14,6 +14,7 @@ from seqsvm.data.kinds import KindWatch
 from seqsvm.data.layouts import read_records
 from seqsvm.data.load import Loader
 from seqsvm.data.records import Record, Request, SparseRow
+from seqsvm.data.resolving import check_reading
 from seqsvm.data.settings import DataSettings, merged
 
 BATCH_ITEMS = 4096
@@ -34,7 +35,7 @@ def read_batches(
 ) -> Iterator[Batch]:
     """Every record of the sources, in order and in constant memory."""
     settings = _settings(overrides, reading)
-    request = Request(settings, "predict", dict(reading), keep)
+    request = Request(settings, "predict", check_reading(reading), keep)
     supplied = supplied_vectors(reading, settings.vectors)
     watch, only_ids, total = KindWatch(reading["kind"]), not own_fields(reading), 0
     for records in _batched(read_records(sources, request)):
@@ -52,6 +53,7 @@ def read_batches(
 
 def read_labelled(sources: list[str], reading: Mapping[str, Any], overrides: Mapping[str, Any]) -> Dataset:
     """Labelled items, read as the training data was. The categories are those that occur in them."""
+    reading = check_reading(reading)
     separator = reading.get("labels", {}).get("separator")
     remembered = {"labels": {"separator": separator}} if separator else {}
     settings = _settings(merged(remembered, overrides), reading).replace(train=sources)

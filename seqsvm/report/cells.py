@@ -1,11 +1,19 @@
-"""Writing CSV and TSV so that users' text stays text in a spreadsheet."""
+"""Writing CSV, TSV and workbooks so that users' text stays text in a spreadsheet."""
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import IO, Any
+
+from seqsvm.core.errors import Error
+from seqsvm.core.progress import warn
+
+SHEET_ROWS = 1_048_576
+CELL_CHARACTERS = 32_767
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]")
 _FORMULA_STARTS = frozenset("=+-@\t\r")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def safe_cell(text: str) -> str:
@@ -50,3 +58,37 @@ class TableWriter:
 def table_writer(stream: IO[str], delimiter: str) -> TableWriter:
     """Strings are made safe and quoted as needed, None is an empty cell, and numbers are written by `str`."""
     return TableWriter(stream, delimiter)
+
+
+def write_workbook(path: Path, title: str, rows: Iterable[Iterable[Any]]) -> None:
+    """One sheet, whose first row is a header. Every string is stored as text, whatever it looks like."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet(title)
+    sheet.freeze_panes = "A2"
+    cut = 0
+
+    def stored(value: Any) -> Any:
+        nonlocal cut
+        if not value or not isinstance(value, str):
+            return None if value == "" else value
+        cut += len(value) > CELL_CHARACTERS
+        cell = WriteOnlyCell(sheet, _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], value))
+        cell.data_type, cell.number_format = "s", "@"
+        return cell
+
+    try:
+        for number, row in enumerate(rows, 1):
+            if number > SHEET_ROWS:
+                raise Error(
+                    f"a sheet holds at most {SHEET_ROWS:,} rows; write TSV, CSV or JSON Lines instead"
+                )
+            sheet.append(list(map(stored, row)))
+    except BaseException:
+        sheet.close()
+        raise
+    book.save(path)
+    if cut:
+        warn(f"A sheet's cell holds at most {CELL_CHARACTERS:,} characters; {cut:,} were cut to that")

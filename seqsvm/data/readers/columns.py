@@ -1,60 +1,13 @@
 """Which column of a table holds what: as the settings say, as the model remembers, or as is evident."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.progress import note
-from seqsvm.data.kinds import infer_kind
-from seqsvm.data.numbers import is_number
 from seqsvm.data.readers.grid import USUAL_NAMES, Table, name_key
+from seqsvm.data.readers.profiles import Profile
 from seqsvm.data.records import Request
-
-YES = frozenset(("1", "1.0", "1,0", "+1", "true", "yes", "y", "x"))
-NO = frozenset(("0", "0.0", "0,0", "-1", "false", "no", "n", ""))
-
-
-class Profile:
-    """What the first rows say of one column."""
-
-    def __init__(self, cells: list[Any]) -> None:
-        self.texts = [cell.strip() for cell in cells if isinstance(cell, str) and cell.strip()]
-        self.lists = [cell for cell in cells if isinstance(cell, tuple) and cell]
-        self.arrays = any(not isinstance(cell, str) and type(cell) is not tuple for cell in cells)
-        self.distinct = len(set(self.texts))
-
-    @cached_property
-    def vector(self) -> bool:
-        numbers = all(is_number(each) for cell in self.lists[:20] for each in cell)
-        return self.arrays or (numbers and len({len(cell) for cell in self.lists}) == 1 < len(self.lists[0]))
-
-    @cached_property
-    def numeric(self) -> bool:
-        return sum(map(is_number, self.texts[:100])) >= 0.7 * len(self.texts[:100]) > 0
-
-    @cached_property
-    def flags(self) -> bool:
-        return bool(self.texts) and {text.lower() for text in self.texts} <= YES | NO
-
-    @cached_property
-    def length(self) -> float:
-        return sum(map(len, self.texts)) / max(len(self.texts), 1)
-
-    @cached_property
-    def sequence(self) -> bool:
-        return self.length >= 6 and not self.numeric and infer_kind(self.texts) != "text"
-
-    @cached_property
-    def prose(self) -> bool:
-        wordy = sum(len(text.split(None, 2)) > 2 or not text.isascii() for text in self.texts)
-        varied = self.distinct > 0.5 * len(self.texts) or self.length > 40
-        return wordy >= 0.4 * len(self.texts) > 0 and varied and not self.numeric and self.length > 8
-
-    @cached_property
-    def categorical(self) -> bool:
-        repeats = self.distinct <= max(2, 0.6 * len(self.texts))
-        return (bool(self.lists) and not self.vector) or (bool(self.texts) and repeats and self.length <= 60)
 
 
 @dataclass
@@ -64,7 +17,7 @@ class Roles:
     fields: dict[str, int | list[int]] = field(default_factory=dict)
     label: int | list[int] | None = None
     others: dict[str, int] = field(default_factory=dict)
-    """Of id, group, fold and split, those that have a column."""
+    """Of id, description, group, fold and split, those that have a column."""
 
 
 class ColumnChooser:
@@ -120,7 +73,8 @@ class ColumnChooser:
                 self._assign(chosen, role, guess())
         written = {role: self._written(columns) for role, columns in chosen.items()}
         self._record(written, guessed, labelled)
-        others = {role: chosen[role] for role in ("id", "group", "fold", "split") if role in chosen}
+        others = {role: index for role, index in chosen.items() if role not in ("content", "label")}
+        others |= {"description": i for i in self.positions.get("description", []) if i not in self.taken}
         return Roles(self._fields(chosen["content"]), chosen.get("label"), others)
 
     def _assign(self, chosen: dict[str, Any], role: str, columns: Any) -> None:
@@ -140,7 +94,10 @@ class ColumnChooser:
         if labelled and "label" not in written:
             likely = [index for index in self._free() if self.profiles[index].categorical]
             request.found(label_candidates=self.table.listing(likely or self._free()))
-        if request.purpose == "train":  # later files are to be read like this one
+        if request.purpose == "train":
+            spare = (index for index in range(self.table.width) if index not in self.taken)
+            request.spare_columns = {self.table.reference(index): self.profiles[index] for index in spare}
+            # Later files are to be read like this one.
             for key, value in (("columns", written), ("width", self.table.width)):
                 request.remembered.setdefault(key, value)
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from seqsvm.core.errors import Error
 from seqsvm.data.numbers import NumberReader
-from seqsvm.data.readers.columns import NO, YES, ColumnChooser
+from seqsvm.data.readers.columns import ColumnChooser
 from seqsvm.data.readers.grid import Table
+from seqsvm.data.readers.profiles import NO, YES
 from seqsvm.data.records import Record, Request
 
 

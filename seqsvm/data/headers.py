@@ -1,0 +1,68 @@
+"""Looking for the part of sequences' headers that is a label."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from seqsvm.core.wording import count, first_few
+
+_LABEL_KEYS = frozenset(("label", "labels", "class", "category", "target", "family", "location", "type"))
+_UNIPROT_KEYS = frozenset(("OX", "PE", "SV", "GN"))
+_SAMPLE = 5000
+
+
+class Candidate(NamedTuple):
+    pattern: str
+    values: tuple[str, ...]
+    """Each distinct one, the commonest first."""
+    named: bool
+    """Whether the header itself calls it a label."""
+
+    def __str__(self) -> str:
+        values = count(len(self.values), "value")
+        return f"--pattern '{self.pattern}' gives {values} ({first_few(self.values, 3)})"
+
+
+def label_candidates(headers: Sequence[str]) -> list[Candidate]:
+    """Patterns that match every header and sort them into classes. Each way of sorting is listed once."""
+    sample = headers[:: len(headers) // _SAMPLE + 1]
+    found: dict[tuple[int, ...], Candidate] = {}
+    for pattern, named in _patterns(sample[0]):
+        search = re.compile(pattern).search
+        values = [match[1].strip() if (match := search(header)) else "" for header in sample]
+        sizes = Counter(values)
+        if "" in sizes or not 2 <= len(sizes) <= len(sample) * (1 if named else 0.5):
+            continue
+        if all(map(search, headers)):
+            numbers = {value: number for number, value in enumerate(sizes)}
+            candidate = Candidate(pattern, tuple(value for value, _ in sizes.most_common()), named)
+            found.setdefault(tuple(numbers[value] for value in values), candidate)
+    return list(found.values())
+
+
+def _patterns(header: str) -> Iterator[tuple[str, bool]]:
+    """Simple patterns come first, as the first of several equivalent ones is kept."""
+    for key, mark in dict.fromkeys(re.findall(r"\b([A-Za-z_]\w{0,30})([=:])", header[:1000])):
+        named = key.lower() in _LABEL_KEYS
+        if key == "OS" and " OX=" in header:
+            yield "OS=(.+?) OX=", False
+        elif f"[{key}{mark}" in header:
+            yield rf"\[{key}{mark}([^\]]+)", named
+        elif key not in _UNIPROT_KEYS:
+            yield rf"\b{key}{mark}(.+?)(?:\W\w+{mark}|$)", named
+    yield r"^(\S+)$", False
+    yield r"^\S+\s+(.+)", False
+    yield r"\[([^\]]+)\]$", False
+    for depth in range(4):  # a hierarchy such as SCOP's a.1.1.2
+        if re.search(r"[/ ]\w\.\d+\.\d", header):
+            yield r"[/ ](\w" + r"\.\d+" * depth + r")\b", False
+    for mark in ("|", " ", "/", ";", ":", "_", "-"):
+        if mark in header:
+            escaped = r"\|" if mark == "|" else mark
+            part = f"[^{mark}]" if mark in "| ;" else f"[^ {mark}]"
+            yield f"^({part}+)", False
+            yield f"{escaped}({part}+)$", False
+            for position in range(1, min(header.count(mark), 6) + 1):
+                yield f"^(?:{part}*{escaped}){{{position}}}({part}+)", False
+    yield r"^([A-Za-z]+)\d+\b", False
