@@ -69,7 +69,7 @@ class Kmers(Reading, Features):
             )
         if not len(keys):
             raise Error(
-                f"the training items have {count(np.count_nonzero(frequencies), 'k-mer')}, "
+                f"the training items have {count(int((frequencies > 0).sum()), 'k-mer')}, "
                 f"but 0 are left after min_df: {self.min_df}; lower min_df"
             )
         keys = keys[np.lexsort(keys.T[::-1])]

@@ -15,7 +15,7 @@ from seqsvm.features.alphabets import Encoded, batches
 
 LONGEST_WINDOW = 1000
 
-_WINDOWS_PER_BATCH = 2**18
+_LETTERS_PER_BATCH, _WINDOWS_PER_BATCH = 2**17, 2**20
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio: its multiples spread evenly
 
 
@@ -52,7 +52,7 @@ class Shapes:
         self.possible = sum(self.sizes)
 
     def batches(self, strings: Sequence[str]) -> list[slice]:
-        return batches(strings, _WINDOWS_PER_BATCH // min(len(self.each), 32))
+        return batches(strings, min(_LETTERS_PER_BATCH, _WINDOWS_PER_BATCH // len(self.each)))
 
     def most_entries(self, lengths: Indices) -> int:
         """A bound on the distinct words, added up over items of these lengths."""

@@ -45,7 +45,8 @@ class Automaton:
     def state_weights(self, states: Indices) -> Floats:
         """The total weight of the substrings that each state stands for."""
         longest = self._states[:, _LONGEST]
-        return self.tails[longest[self._states[states, _LINK]]] - self.tails[longest[states]]
+        weights: Floats = self.tails[longest[self._states[states, _LINK]]] - self.tails[longest[states]]
+        return weights
 
     def match(self, text: Encoded) -> tuple[Sparse, Indices]:
         """An (items, states) matrix of `Σ_s w_s φ_s(item)` over each state's substrings, and with the same

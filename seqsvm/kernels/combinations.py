@@ -149,3 +149,8 @@ class Multiplied(Derived, tag="multiplied"):
         ):
             for block in blocks[1:]:
                 out *= block
+
+    def blank(self) -> Mask:
+        """One factor that finds nothing, and so is 0, leaves nothing of the others."""
+        erased: Mask = np.any([part.blank() & (part.diagonal() == 0) for part in self.parts], axis=0)
+        return super().blank() | erased

@@ -137,8 +137,8 @@ class Index:
         """Some rows in the types that the compiled loops take, whatever the matrix's own."""
         ends = matrix.indptr[rows.start : rows.stop + 1].astype(np.int64)
         entries = slice(ends[0], ends[-1])
-        columns = np.require(matrix.indices[entries], np.int32, "CW").view(np.uint32)
-        return ends - ends[0], columns, np.require(matrix.data[entries], self.dtype, "CW")
+        columns = np.require(matrix.indices[entries], np.int32, ["C", "W"]).view(np.uint32)
+        return ends - ends[0], columns, np.require(matrix.data[entries], self.dtype, ["C", "W"])
 
     def _flat(self, scales: Floats | None) -> Floats:
         return np.array([] if scales is None else scales, self.dtype)

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from seqsvm.core.arrays import Array, Floats, Indices
+from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.compiled import compiled
 
 WORK_PER_CALL = 10**8
@@ -117,7 +117,7 @@ def scatter(
                 _prefetch(values, line)
             value = data[entry]
             place, end = np.uint64(starts[columns[entry]]), np.uint64(starts[columns[entry] + 1])
-            work += np.int64(end - place) + 20
+            work += int(np.int64(end - place)) + 20
             while place + _THREE < end and rows[place + _THREE] < own:
                 a, b, c, d = rows[place], rows[place + _ONE], rows[place + _TWO], rows[place + _THREE]
                 target[a] += value * values[place]

@@ -110,7 +110,7 @@ class Windows(Counted, tag="windows"):
         return WindowWeights(keys, values)
 
     def score(self, weights: WindowWeights) -> Floats:
-        lookup, values = self._lookup(weights), np.require(weights.matrix, requirements="CW")
+        lookup, values = self._lookup(weights), np.require(weights.matrix, requirements=["C", "W"])
         out, squares = np.zeros((len(self), values.shape[1])), np.empty(len(self))
 
         def fill(batch: slice) -> None:

@@ -24,7 +24,10 @@ COVARIANCE = np.array([[2, 0.5, 0], [0.5, 1, -0.3], [0, -0.3, 0.7]])
 ORACLES = [
     (Linear(), pairwise.linear_kernel),
     (Cosine(), pairwise.cosine_similarity),
-    *((Polynomial(degree=d, gamma=0.5, offset=2), lambda x, y, d=d: (x @ y.T / 2 + 2) ** d) for d in (1, 2, 5, 6)),
+    *(
+        (Polynomial(degree=d, gamma=0.5, offset=2), lambda x, y, d=d: (x @ y.T / 2 + 2) ** d)
+        for d in (1, 2, 5, 6)
+    ),
     (Sigmoid(gamma=0.3, offset=-1), lambda x, y: pairwise.sigmoid_kernel(x, y, 0.3, -1)),
     (Rbf(sigma=2), processes.RBF(2)),
     (Rbf(sigma=[1, 2, 0.5]), processes.RBF([1, 2, 0.5])),
