@@ -49,7 +49,7 @@ def check_mercer(matrix: Floats) -> MercerCheck:
 
 
 def eigenpairs(matrix: Floats) -> tuple[Floats, Floats]:
-    """A symmetric matrix's eigenvalues, largest first, and its eigenvectors as columns. Zeros are left out."""
+    """The non-zero eigenvalues of a symmetric matrix, largest first, and their eigenvectors as columns."""
     matrix = _square(matrix)[0]
     reserve(4 * 8 * matrix.size, f"the eigenvectors of {len(matrix):,} items")
     values, vectors = np.linalg.eigh(matrix.astype(np.float64, copy=False))

@@ -43,7 +43,7 @@ class Repair(Kernel):
     kernel: Kernel | None = Field(default=None, exclude=True)
     """In Python, the kernel to repair."""
     method: Literal["clip", "flip"] = "clip"
-    """`clip` drops the negative eigenvalues, which gives the nearest such matrix. `flip` makes them positive."""
+    """`clip` drops the negative eigenvalues, which changes the matrix least. `flip` makes them positive."""
 
     @property
     def learns_from_items(self) -> bool:

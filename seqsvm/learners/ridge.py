@@ -31,7 +31,7 @@ class Ridge(Learner):
     bias: bool = False
     """Also fit a constant, which is not penalised. Turn it on for targets that are far from 0."""
     solver: Literal["auto", "primal", "dual"] = "auto"
-    """Both give the same model. `auto` is `primal` if the kernel has explicit features, fewer than the items."""
+    """Both give the same model. `auto` is `primal` when there are fewer explicit features than items."""
 
     def train(self, inputs: GramSource, rows: Indices, target: Target) -> Expansion:
         y, features = wanted_outputs(target), self._features(inputs, rows)

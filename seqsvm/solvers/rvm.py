@@ -45,7 +45,7 @@ class _Posterior:
 
 
 def solve_rvm(basis: Floats, y: Floats, logistic: bool, tolerance: float, max_iterations: int) -> Solution:
-    """`y` is ±1 if `logistic`, and else has unit variance. Stop when no step gains `tolerance` in evidence."""
+    """`y` is ±1 if `logistic`, and else has unit variance. Stop when no step gains `tolerance`."""
     used, alpha, weights = np.zeros(0, np.intp), np.zeros(0), np.zeros(0)
     noise, iterations, stalled = 0.1, 0, 0
     best: tuple[Indices, Floats, float] = (used, weights, -np.inf)

@@ -1,0 +1,154 @@
+import gzip
+import shutil
+import subprocess
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seqsvm.core.errors import Error
+from seqsvm.kernels.base import fit_kernel
+from seqsvm.kernels.matrix_files import read_matrix, write_matrix
+from seqsvm.kernels.precomputed import Precomputed, Supplied
+from seqsvm.kernels.rbf import Rbf
+from seqsvm.learners.svm import SVM
+
+FORMATS = ["npz", "npy", "tsv", "csv", "libsvm"]
+IDS = ["sp|P1|A", "=SUM(A1)", "-1", 'a,"b";c', "'@é", "010"]
+ROWS = np.random.default_rng(0).normal(size=(6, 3))
+GRAM = ROWS @ ROWS.T
+
+
+def written(folder, name, matrix=GRAM, rows=IDS, columns=IDS, **extras):
+    write_matrix(folder / name, matrix, rows, columns, **extras)
+    return Precomputed(path=str(folder / name))
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_what_is_written_is_read_back(tmp_path, format, dtype):
+    path = tmp_path / f"k.{format}"
+    for columns in 4, 6:  # the second must not inherit the first's column ids
+        matrix = GRAM[:, :columns].astype(dtype)
+        write_matrix(path, matrix, IDS, IDS[:columns], labels=list("ababab"))
+        found = read_matrix(path)
+        assert (found.row_ids, found.column_ids) == (IDS, IDS[:columns])
+        assert (found.values.astype(dtype) == matrix).all()
+
+
+def test_an_id_stays_text_in_a_table(tmp_path):
+    written(tmp_path, "k.tsv")
+    assert (tmp_path / "k.tsv").read_text("utf-8").split("\t")[2:4] == ["'=SUM(A1)", "-1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("k.csv", b'"a","b"\n"a",2,0.5\n"b",0.5,3'),
+        ("k.csv", b"\xef\xbb\xbf;a;b\r\na;2;0,5\r\n\r\nb;0,5;3\r\n;;\r\n"),
+        ("k.tsv", "\tb\ta\na\t0.5\t2\nb\t3\t5e-1\n".encode("utf-16")),
+        ("k.tsv.gz", gzip.compress(b"id\ta\tb\na\t2\t.5\nb\t.5\t3\n", mtime=0)),
+        ("k.svm", b"10 0:2 1:0.5 2:3\n-1 0:1 1:2 2:0.5\n"),
+    ],
+)
+def test_files_are_read_as_other_tools_write_them(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    (tmp_path / "k.svm.ids").write_text("b\na\n")
+    assert Precomputed(path=str(tmp_path / name)).gram(["a", "b"]).tolist() == [[2, 0.5], [0.5, 3]]
+
+
+def test_arrays_are_read_as_people_save_them(tmp_path):
+    np.savez_compressed(tmp_path / "k.npz", K=np.array([[2, 1], [1, 3]]), ids=[7, 8])
+    np.save(tmp_path / "k.npy", [[2, 1], [1, 3]])
+    (tmp_path / "names.txt").write_text("7\n8")
+    for settings in {"path": "k.npz"}, {"path": "k.npy", "ids": "names.txt"}:
+        kernel = Precomputed(**{key: str(tmp_path / name) for key, name in settings.items()})
+        assert kernel.gram(["8", "7"]).tolist() == [[3, 1], [1, 2]]
+
+
+def test_a_saved_model_scores_new_items_from_another_file(tmp_path):
+    fitted, points = fit_kernel(written(tmp_path, "train.npz", GRAM[:4, :4], IDS[:4], IDS[:4]), IDS[:4])
+    support = Supplied(**dict(points.take(np.array([1, 3])).values()))
+    own = GRAM.diagonal()[4:]
+    new = written(tmp_path, "new.npz", GRAM[4:, 3::-1], IDS[4:], IDS[3::-1], diagonal=own)
+    points, out = new.apply(fitted.state, IDS[4:]), np.empty((2, 2))
+    points.cross(support, out)
+    assert (out == GRAM[4:, [1, 3]]).all()
+    assert (points.diagonal() == own).all()
+    with pytest.warns(UserWarning, match=r"lacks k\(x, x\)"):
+        written(tmp_path, "new.csv", GRAM[4:, :4], IDS[4:], IDS[:4]).apply(fitted.state, IDS[4:])
+    test_by_test = written(tmp_path, "wrong.npz", GRAM[4:, 4:], IDS[4:], IDS[4:])
+    with pytest.raises(Error, match="no column for 2 items"):
+        test_by_test.apply(fitted.state, IDS[4:]).cross(support, out)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_faulty_matrices_are_refused(tmp_path, format):
+    name, path = f"k.{format}", tmp_path / f"k.{format}"
+    for message, matrix, ids in [
+        ("not symmetric", GRAM + np.eye(6, k=1), IDS),
+        ("nan at row sp.P1.A, column -1", np.where(np.eye(6, k=2), np.nan, GRAM), IDS),
+        ("no row for 1 item .010.", GRAM[:5, :5], IDS[:5]),
+        ("more than one row for -1", GRAM, [*IDS[:5], "-1"]),
+    ]:
+        with pytest.raises(Error, match=message):
+            written(tmp_path, name, matrix, ids, ids).gram(IDS)
+    kernel = written(tmp_path, name)
+    with pytest.raises(Error, match="several have the id 010"):
+        kernel.gram([*IDS, "010"])
+    whole = path.read_bytes()
+    for size in range(0, len(whole) - 25, 13):
+        path.write_bytes(whole[:size])
+        with pytest.raises(Error):
+            kernel.gram(IDS)
+    path.unlink()
+    with pytest.raises(Error, match="cannot read"):
+        kernel.gram(IDS)
+
+
+def test_a_matrix_must_say_which_items_it_is_of(tmp_path):
+    np.save(tmp_path / "k.npy", GRAM)
+    np.savez(tmp_path / "k.npz", matrix=GRAM)
+    np.savez(tmp_path / "pickled.npz", matrix=GRAM, ids=np.array(IDS, object))
+    for name, message in {
+        "k.npy": "rows' ids",
+        "k.npz": "list its items",
+        "pickled.npz": "dtype=str",
+    }.items():
+        with pytest.raises(Error, match=message):
+            read_matrix(tmp_path / name)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("format", FORMATS)
+@given(place=st.integers(0, 10**4), noise=st.binary(max_size=4))
+def test_a_mangled_file_gives_a_matrix_or_our_error(tmp_path, format, place, noise):
+    path = tmp_path / f"k.{format}"
+    write_matrix(path, GRAM, IDS, IDS)
+    whole = path.read_bytes()
+    place %= len(whole)
+    path.write_bytes(whole[:place] + noise + whole[place + 2 :])
+    with suppress(Error):
+        assert np.isfinite(read_matrix(path).values).all()
+
+
+def test_the_fingerprint_follows_the_values_and_the_ids(tmp_path):
+    versions = [(GRAM, IDS), (GRAM[:5, :5], IDS[:5]), (GRAM, list("abcdef")), (GRAM, IDS)]
+    prints = [written(tmp_path, "k.npy", matrix, ids, ids).fingerprint() for matrix, ids in versions]
+    assert len(set(prints)) == 3
+    assert prints[0] == prints[3]
+
+
+def test_libsvm_reads_our_export_and_predicts_as_we_do(tmp_path, need):
+    need(shutil.which("svm-train"), "needs svm-train, from the package libsvm-tools")
+    rows = np.random.default_rng(0).normal(size=(200, 2))
+    labels = np.where(rows[:, 0] * rows[:, 1] > 0.1, "same", "other").tolist()
+    matrix, ids = Rbf().gram(rows, rows[:120]), [f"item{n}" for n in range(200)]
+    write_matrix(tmp_path / "train.libsvm", matrix[:120], ids[:120], ids[:120], labels[:120])
+    write_matrix(tmp_path / "test", matrix[120:], ids[120:], ids[:120], labels[120:], "libsvm")
+    for command in "svm-train -q -t 4 -c 2 train.libsvm model", "svm-predict -q test model out":
+        subprocess.run(command.split(), cwd=tmp_path, check=True)
+    theirs = [{"1": "other", "2": "same"}[word] for word in (tmp_path / "out").read_text().split()]
+    assert theirs == SVM(C=2).fit(matrix[:120], labels[:120]).predict(matrix[120:]).tolist()
