@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -107,7 +108,9 @@ class Embedding(Features):
         return unicodedata.normalize("NFC", item.strip().encode(errors="replace").decode())
 
     def _computed(self, state: Pretrained, texts: list[str]) -> Iterator[dict[str, Floats]]:
-        folder, _ = locate(state.model, state.revision)
+        # `model` may have been set to where the folder now lies. A relative path means the one found then.
+        relative = state.revision.startswith(DIGEST) and not Path(self.model).is_absolute()
+        folder, _ = locate(state.model if relative else self.model, state.revision)
         require(
             state.size == vector_size(folder) and state.window <= windows(folder)[1],
             f"the saved embedding's sizes are not those of {state.model}",

@@ -31,14 +31,18 @@ def locate(model: str, revision: str | None) -> tuple[Path, str]:
     require_extra()
     folder = Path(model).expanduser()
     if not (revision.startswith(DIGEST) if revision else folder.is_dir()):
-        if folder.is_absolute() or model.startswith("."):
-            problem = "is a folder, so it takes no revision" if folder.is_dir() else "is not a folder"
-            raise Error(f"the embedding model {model} {problem}")
-        folder = _snapshot(model, revision)
+        if not (folder.is_absolute() or model.startswith(".")):
+            folder = _snapshot(model, revision)
+        elif not folder.is_dir():
+            raise Error(f"cannot find the embedding model's folder {model}")
+        elif folder.name != revision:  # the hub's client names each snapshot after its commit
+            raise Error(
+                f"{model} cannot stand for revision {revision}: give the snapshot folder of that name"
+            )
         _check_weights(model, folder)
         return folder, folder.name
     if not folder.is_dir():
-        raise Error(f"the embedding model's folder {model} is gone; put it back there")
+        raise Error(f"the folder {model} is gone; put it back, or use --set features.NAME.model=FOLDER")
     _check_weights(model, folder)
     files = sorted(path for pattern in _WANTED for path in folder.glob(pattern))
     found = _digest(tuple((path, path.stat().st_size, path.stat().st_mtime_ns) for path in files))

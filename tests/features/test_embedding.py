@@ -152,6 +152,7 @@ def test_a_folder_that_changed_or_went_is_refused(tiny, tmp_path):
     shutil.rmtree(folder)
     with pytest.raises(Error, match="is gone"):
         stage.apply(state, ["MKV"])
+    assert tiny.apply(state, ["MKV"]).any()  # the same files, elsewhere
 
 
 def test_pickled_weights_are_refused(tiny, tmp_path):

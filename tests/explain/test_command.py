@@ -1,0 +1,99 @@
+import csv
+import io
+import re
+
+import pytest
+from rich.console import Console
+
+from seqsvm.cli.app import invoke
+from seqsvm.explain.explanations import explain_items
+from seqsvm.report.explanation import print_items
+from tests.explain.models import MOTIFS, documents, protein_model, word_model
+
+SEQUENCE = f"mkvlaagit--{MOTIFS['bound']}" + "ekklradsg" * 8
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("explain")
+    protein_model({"type": "spectrum"}).save(folder / "proteins.seqsvm")
+    (folder / "new.fasta").write_text(f">first a protein\n{SEQUENCE[:40]}\n{SEQUENCE[40:]}\n>empty\n")
+    texts, labels = documents()
+    word_model(texts, [label.replace("grain", "=[red]<script>") for label in labels]).save(
+        folder / "words.seqsvm"
+    )
+    (folder / "new.csv").write_text('id,content\n<i>x,"<b>Wheat</b>\n\x1b[2J [bold]copper wheat"\n')
+    return folder
+
+
+@pytest.fixture
+def explain(folder, capsys, monkeypatch):
+    monkeypatch.chdir(folder)
+
+    def explain(*arguments, code=0):
+        assert invoke(["explain", *arguments]) == code
+        return capsys.readouterr()
+
+    return explain
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
+
+
+def test_the_tsv_has_each_residue_in_the_inputs_positions(explain, folder):
+    explain("proteins.seqsvm", "new.fasta", "-o", "out.tsv")
+    *first, empty = rows((folder / "out.tsv").read_text())
+    assert [(int(row["position"]), row["residue"]) for row in first] == list(enumerate(SEQUENCE, 1))
+    heaviest = sorted(first, key=lambda row: -float(row["contribution"]))[:6]
+    assert {int(row["position"]) for row in heaviest} == set(range(12, 18))
+    total = sum(float(row["contribution"]) for row in first) + float(first[0]["bias"])
+    assert (total, float(first[0]["unplaced"])) == pytest.approx((float(first[0]["score"]), 0))
+    assert (empty["id"], empty["position"], empty["score"]) == ("empty", "", empty["bias"])
+
+
+def test_the_tsv_of_text_has_each_word(explain):
+    found = rows(explain("words.seqsvm", "new.csv", "--format", "tsv", "--category", "metal").out)
+    assert [(row["start"], row["end"], row["text"]) for row in found[:1]] == [("4", "8", "Wheat")]
+    assert [float(row["contribution"]) > 0 for row in found] == [False, True, False]
+
+
+def test_the_terminal_shows_the_model_and_the_items(explain):
+    assert re.search(r"oil\n.*\n.*\n\s*crude +\+\d", explain("words.seqsvm").out)
+    shown = explain("proteins.seqsvm", "new.fasta").out
+    assert "Predicted: bound" in shown
+    assert "     1 mkvlaagit- -WCHMWCekk" in shown
+    assert "no features" in shown
+
+
+def test_a_terminal_colours_only_the_words_that_count():
+    console = Console(file=io.StringIO(), force_terminal=True, color_system="256", no_color=False)
+    print_items(explain_items(word_model(), ["strange wheat wheat copper"]), console)
+    assert re.search(r"strange \x1b\[\S+;208mwheat.*\x1b\[\S+mcopper", console.file.getvalue())
+
+
+def test_users_text_stays_text(explain):
+    shown = explain("words.seqsvm", "new.csv").out
+    assert "=[red]<script>" in shown
+    assert "\\x1b[2J [bold]copper" in shown
+    assert rows(explain("words.seqsvm", "--format", "tsv").out)[0]["category"] == "'=[red]<script>"
+    for inputs in [], ["new.csv"]:
+        page = explain("words.seqsvm", *inputs, "--format", "html").out
+        assert "=[red]&lt;script&gt;" in page
+        assert not re.search(r"<script|<i>x|\x1b|https?:", page)
+    assert re.search(r'&lt;b&gt;<mark class="for"[^>]*>Wheat</mark>&lt;/b&gt;<br>', page)
+
+
+def test_a_long_input_is_cut_with_a_word(explain, monkeypatch):
+    monkeypatch.setattr("seqsvm.cli.explain._ITEMS_SHOWN", 1)
+    cut = explain("proteins.seqsvm", "new.fasta")
+    assert "empty" not in cut.out
+    assert "--limit" in cut.err
+    assert "empty" in explain("proteins.seqsvm", "new.fasta", "--limit", "2").out
+
+
+def test_a_mistake_leaves_the_old_output(explain, folder):
+    (folder / "old.html").write_text("old")
+    assert "no category named x" in explain("words.seqsvm", "--category", "x", "-o", "old.html", code=2).err
+    assert (folder / "old.html").read_text() == "old"
+    assert ".xlsx" in explain("words.seqsvm", "-o", "out.xlsx", code=2).err
