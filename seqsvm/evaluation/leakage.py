@@ -148,7 +148,7 @@ def check_leakage(dataset: Dataset, splits: Sequence[Split]) -> Leakage | None:
         copy_trained = np.zeros_like(trained)
         for number, split in enumerate(splits):
             copy_trained[first[split.train], number] = True
-        duplicate = (copy_trained[first[rows]] & tested[rows]).any(axis=1)
+        duplicate = (copy_trained[first[rows]] & tested[rows]).sum(axis=1) > 0
         similarity = _similarity(dataset)
         for down, across, block in similarity.blocks(rows, columns, half=False):
             if len(splits) > 1:  # the product counts the splits that have the pair on opposite sides

@@ -69,7 +69,8 @@ def has_tasks(predictions: Predictions) -> bool:
 
 def first_label(marks: Mask) -> Indices:
     """Each row's first marked column, or the number of columns for a row with none."""
-    return np.where(marks.any(axis=1), marks.argmax(axis=1), marks.shape[1])
+    first: Indices = np.column_stack([marks, np.ones(len(marks), bool)]).argmax(axis=1)
+    return first
 
 
 def cross_table(truth: Mask, chosen: Mask) -> Indices:
@@ -93,7 +94,7 @@ def _mean(values: Iterable[float | None]) -> float | None:
 
 
 def _classification(names: Sequence[str], truth: Mask, scores: Floats, chosen: Mask, tasks: bool) -> Figures:
-    columns = [np.ascontiguousarray(table.T) for table in (truth, scores, chosen)]
+    columns: list[Array] = [np.ascontiguousarray(table.T) for table in (truth, scores, chosen)]
     categories = {name: _one_category(*column) for name, *column in zip(names, *columns, strict=True)}
     present = [figures for figures in categories.values() if figures["support"]]
     micro = _one_category(*(column.ravel() for column in columns))

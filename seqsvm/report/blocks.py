@@ -39,6 +39,9 @@ class Table:
     words: int = 1
     """How many columns, from the left, hold words and not numbers."""
     style: Literal["plain", "sortable", "heat", "matrix"] = "plain"
+    second: str = ""
+    """What the asides are, if a terminal should show them where it has room. Under a heading with an
+    aside of its own it always shows them."""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """The report as one HTML file, which needs no network."""
 
 from functools import cache
+from html import escape
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from seqsvm.evaluation.results import RunResult
 from seqsvm.report.blocks import Cell, Row, Table, as_cells, plain
@@ -13,14 +14,26 @@ from seqsvm.report.sections.run import Run
 from seqsvm.report.sections.summary import setting
 from seqsvm.report.svg import COLOURS
 
+_LONGEST_UNWRAPPED = 30
+
 
 def html_report(result: RunResult) -> str:
     run = Run(result)
-    return _template().render(name=result.name, setting=setting(run), sections=sections(run), colours=COLOURS)
+    return template("report.html").render(
+        name=result.name,
+        setting=setting(run),
+        sections=sections(run),
+        colours=COLOURS,
+        kind=lambda block: type(block).__name__,
+        as_cells=as_cells,
+        aside_width=_aside_width,
+        table_rows=_table_rows,
+    )
 
 
 @cache
-def _template() -> Template:
+def template(name: str) -> Template:
+    """A page from `templates/`. Whatever text it is given stays text."""
     environment = Environment(
         loader=PackageLoader("seqsvm.report"),
         autoescape=True,
@@ -29,34 +42,38 @@ def _template() -> Template:
         lstrip_blocks=True,
         finalize=_finalize,
     )
-    environment.globals.update(
-        table_rows=_table_rows, as_cells=as_cells, kind=lambda block: type(block).__name__
-    )
-    return environment.get_template("report.html")
+    return environment.get_template(name)
 
 
 def _finalize(value: Any) -> Any:
     return plain(value) if type(value) is str else value
 
 
+def _aside_width(table: Table) -> int:
+    return max((len(cell.aside) for row in table.rows for cell in row if isinstance(cell, Cell)), default=0)
+
+
 def _table_rows(table: Table, rows: list[Row]) -> Markup:
     """Built here because a report has tens of thousands of cells, and a template macro for each is slow."""
+    columns = zip(*map(as_cells, (*table.rows, *table.footer)), strict=True)
+    has_asides = [any(cell.aside for cell in column) for column in columns]
     lines = (
-        "".join(_cell(cell, column < table.words, table) for column, cell in enumerate(as_cells(row)))
+        "".join(_cell(cell, table, column, has_asides[column]) for column, cell in enumerate(as_cells(row)))
         for row in rows
     )
     return Markup("\n".join(f"<tr>{line}</tr>" for line in lines))
 
 
-def _cell(cell: Cell, words: bool, table: Table) -> str:
-    text = str(escape(plain(cell.text))) if cell.text else ""
-    attributes = ' class="words"' if words else ' class="dark"' if cell.shade > 0.62 else ""
-    if cell.shade:
-        attributes += f' style="--shade:{cell.shade:.0%}"'
+def _cell(cell: Cell, table: Table, column: int, room_for_aside: bool) -> str:
+    text, attributes = escape(plain(cell.text)), ""
+    if column < table.words:
+        attributes = ' class="words long"' if len(cell.text) > _LONGEST_UNWRAPPED else ' class="words"'
+    elif cell.shade:
+        attributes = f' style="--shade:{cell.shade:.0%}"' + (' class="dark"' if cell.shade > 0.7 else "")
     if cell.value is not None and table.style == "sortable":
         attributes += f' data-value="{cell.value:.6g}"'
     if cell.strong:
         text = f"<b>{text}</b>"
-    if cell.aside:
+    if room_for_aside:
         text += f" <small>{escape(plain(cell.aside))}</small>"
     return f"<td{attributes}>{text}</td>"

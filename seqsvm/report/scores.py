@@ -131,7 +131,9 @@ def read_groups(path: Path, ids: list[str]) -> Indices:
     records = list(_records(path))
     if records[:1] != [["id", "group"]] or [record[0] for record in records[1:]] != ids:
         raise _damaged(path, "it does not list the items that were scored")
-    groups: Indices = np.unique([record[1] for record in records[1:]], return_inverse=True)[1]
+    if not all(re.fullmatch(r"-?[0-9]{1,18}", record[1]) for record in records[1:]):
+        raise _damaged(path, "a group should be a whole number")
+    groups: Indices = np.unique([int(record[1]) for record in records[1:]], return_inverse=True)[1]
     return groups
 
 

@@ -1,6 +1,7 @@
 """The short report, for a terminal. Users' text goes in as rich's `Text`, so it is never read as markup."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from rich import box
 from rich.cells import cell_len
@@ -15,9 +16,8 @@ from seqsvm.report.sections.run import Run
 from seqsvm.report.sections.summary import setting
 
 _GAP = 2
-_LONGEST_WORDS = 28
+_LONGEST_WORDS, _KEPT_AT_END = 32, 10
 _WIDEST_PROSE = 100
-_STYLES = {"quiet": "dim", "warning": "yellow"}
 
 
 def print_report(result: RunResult, console: Console) -> None:
@@ -29,60 +29,92 @@ def print_report(result: RunResult, console: Console) -> None:
 
 def print_blocks(blocks: Iterable[Block], console: Console) -> None:
     for block in tables_and_text(blocks):
-        console.print()
-        if not isinstance(block, Table):
-            console.print(RichText(plain(block.text), _STYLES.get(block.style, "")), width=_prose(console))
-            continue
-        if block.title:
-            console.print(RichText(plain(block.title), "bold"))
-        for table in _fitted(block, console.width):
-            console.print(table)
+        if isinstance(block, Table):
+            _print_table(block, console)
+        else:
+            quiet = block.style == "quiet"  # it glosses what came before, so it stays close
+            text = RichText("\n" * (not quiet) + plain(block.text), "dim" if quiet else "")
+            console.print(text, width=_prose(console))
 
 
 def _prose(console: Console) -> int:
     return min(console.width, _WIDEST_PROSE)
 
 
-def _fitted(table: Table, width: int) -> Iterator[RichTable]:
-    """The table, in as many parts as it takes to cut no number short.
+@dataclass(frozen=True)
+class _Column:
+    heading: RichText
+    cells: list[RichText]
 
-    Second figures are shown only under a heading that says what they are.
-    """
+    @property
+    def least(self) -> int:
+        """The width that cuts no cell, and no word of the heading."""
+        longest_word = max(map(cell_len, self.heading.plain.split()), default=0)
+        return max([min(longest_word, _LONGEST_WORDS), *(cell.cell_len for cell in self.cells), 1])
+
+    @property
+    def ample(self) -> int:
+        """The width at which the heading need not wrap."""
+        return max(self.least, *map(cell_len, self.heading.plain.split("\n")))
+
+
+def _width(columns: Sequence[_Column]) -> int:
+    return sum(column.least + _GAP for column in columns) - _GAP
+
+
+def _print_table(table: Table, console: Console) -> None:
+    """In as many parts as it takes to cut no number short."""
     rows = [as_cells(row) for row in (table.header, *table.rows, *table.footer)]
-    columns = [_column(cells, number < table.words) for number, cells in enumerate(zip(*rows, strict=True))]
-    # A column with no heading only glosses the one before it, so it is the first to go.
-    if sum(needed + _GAP for _, needed in columns) > width:
-        columns = [column for number, column in enumerate(columns) if not number or column[0][0].plain]
-    parts, used = [[columns[0]]], columns[0][1]
-    for column in columns[1:]:
-        if used + _GAP + column[1] > width and len(parts[-1]) > 1:
-            parts.append([columns[0]])
-            used = columns[0][1]
+    by_column = list(enumerate(zip(*rows, strict=True)))
+    columns, title = (
+        [_column(cells, n < table.words, bool(table.second)) for n, cells in by_column],
+        table.title,
+    )
+    if _width(columns) > console.width:
+        # Second figures go first, with any column that has no heading and so only glosses its neighbour.
+        columns = [_column(cells, n < table.words, False) for n, cells in by_column if cells[0].text or not n]
+    elif table.second:
+        title += f", with {table.second} in brackets"
+    if title:
+        console.print(RichText("\n" + plain(title), "bold"), end="")
+    first, *rest = columns
+    parts = [[first]]
+    for column in rest:
+        if len(parts[-1]) > 1 and _width([*parts[-1], column]) > console.width:
+            parts.append([first])
         parts[-1].append(column)
-        used += _GAP + column[1]
     for part in parts:
-        shown = RichTable(box=box.HORIZONTALS, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
-        spare = width - sum(needed + _GAP for _, needed in part) + _GAP
-        for texts, needed in part:  # headings wrap only when there is no room for them
-            extra = max(min(texts[0].cell_len - needed, spare), 0)
-            extra = extra if needed + extra >= texts[0].cell_len else 0
-            spare -= extra
-            shown.add_column(texts[0], width=needed + extra, justify=texts[0].justify or "left")
-        for number, cells in enumerate(zip(*(texts[1:] for texts, _ in part), strict=True), 1):
-            shown.add_row(*cells, end_section=number == len(table.rows))
-        yield shown
+        console.print()
+        console.print(_laid_out(part, console.width, len(table.rows)))
 
 
-def _column(cells: tuple[Cell, ...], words: bool) -> tuple[list[RichText], int]:
-    """A column's heading and cells, and the least width that they need."""
-    heading, body = cells[0], cells[1:]
-    texts = [RichText(plain(heading.text), justify="left" if words else "right")]
-    aside_width = max(len(cell.aside) for cell in body) if heading.aside else 0
+def _laid_out(columns: Sequence[_Column], width: int, body_rows: int) -> RichTable:
+    table = RichTable(box=box.HORIZONTALS, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
+    widths, spare = [column.least for column in columns], width - _width(columns)
+    # The room that is left goes to the headings, evenly, so that they wrap as little as they can.
+    while spare > 0 and (tight := [n for n, column in enumerate(columns) if widths[n] < column.ample]):
+        widths[min(tight, key=widths.__getitem__)] += 1
+        spare -= 1
+    for column, room in zip(columns, widths, strict=True):
+        table.add_column(column.heading, width=room, justify=column.heading.justify or "left")
+    for number, cells in enumerate(zip(*(column.cells for column in columns), strict=True), 1):
+        table.add_row(*cells, end_section=number == body_rows)
+    return table
+
+
+def _column(cells: tuple[Cell, ...], words: bool, asides: bool) -> _Column:
+    top, *body = cells
+    heading = RichText(plain(top.text), justify="left" if words else "right")
+    if top.aside:
+        heading.append(f"\n({top.aside})", "not bold dim")
+    aside_width = max((len(cell.aside) for cell in body), default=0) if asides or top.aside else 0
+    texts = []
     for cell in body:
-        text = RichText(shortened(plain(cell.text), _LONGEST_WORDS) if words else cell.text)
-        text.stylize("bold" if cell.strong else "")
+        shown = plain(cell.text)
+        if words and len(shown) > _LONGEST_WORDS:  # long names tend to differ at their ends
+            shown = shortened(shown, _LONGEST_WORDS - _KEPT_AT_END) + shown[-_KEPT_AT_END:]
+        text = RichText.assemble((shown, "bold" if cell.strong else ""))
         if aside_width:
-            text.append(f" {f'({cell.aside})' if cell.aside else '':>{aside_width + 2}}", "dim")
+            text.append((cell.aside and f"({cell.aside})").rjust(aside_width + 3), "dim")
         texts.append(text)
-    longest_word = max(map(cell_len, texts[0].plain.split()), default=0)
-    return texts, max(min(longest_word, _LONGEST_WORDS), *(text.cell_len for text in texts[1:]))
+    return _Column(heading, texts)

@@ -78,7 +78,7 @@ def test_users_text_stays_text(word, report):
 @pytest.mark.parametrize("word", HOSTILE)
 def test_users_text_cannot_style_or_steer_the_terminal(word):
     text = terminal_report(make_run("multiclass", (word, "z"), 60, word=word), width=200)
-    assert text.count(plain(word)[:27]) > 3
+    assert text.count(plain(word)[:20]) > 3
     assert "".join(text.splitlines()).isprintable()
 
 
@@ -107,14 +107,11 @@ def test_the_published_table_is_labelled_and_compared():
     assert f"| micro-average | 12.5 ({gap:+.1f}) | **75.0** |" in text
 
 
-def test_categories_that_could_not_be_learned_are_named():
-    result = make_run("multilabel")
-    values = result.dataset.target.values
-    values[result.splits[0].train, 1] = False
-    values[:, 2] = np.arange(len(values)) == 0
-    text = markdown_report(result)
-    assert "only one member: c002." in text
-    assert "no member among the training items: c001." in text
+def test_a_category_that_lies_all_in_one_fold_is_named():
+    result = make_run("multiclass")
+    assert "never saw" not in markdown_report(result)
+    result.dataset.target.values[result.splits[0].train, 1] = False
+    assert "never saw them: c001." in markdown_report(result)
 
 
 def test_training_is_accounted_for():
@@ -130,5 +127,6 @@ def test_a_sampled_leakage_check_says_so():
     sample = replace(result.leakage, rows=np.arange(9), nearest=np.ones(9), duplicate=np.arange(9) < 2)
     text = markdown_report(replace(result, leakage=sample))
     assert (
-        "Of a random 9 of the 240 test items, 2 have a duplicate among the training items, and 7 more" in text
+        "Of a random 9 of the 240 test items, 2 have a duplicate among the training items, and another 7"
+        in text
     )

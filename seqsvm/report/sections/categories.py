@@ -8,7 +8,7 @@ import numpy as np
 from seqsvm.evaluation.headlines import BREAK_EVEN, MACRO_F1, MICRO_F1, ROC, ROC50, Figure
 from seqsvm.evaluation.ranking import precision_recall
 from seqsvm.evaluation.results import ModelResult
-from seqsvm.report.blocks import Block, Cell, Charts, Row, Table, number
+from seqsvm.report.blocks import Block, Cell, Charts, Row, Table, Text, number
 from seqsvm.report.sections.run import Run, compared
 from seqsvm.report.svg import OTHER, Axis, Plot
 
@@ -67,17 +67,18 @@ def largest(run: Run) -> Iterator[Block]:
     kind = "tasks" if run.tasks else "categories"
     which = f"the {len(names)} largest of {total:,} {kind}" if len(names) < total else f"the {total} {kind}"
     if run.tasks:
-        title, caption = f"ROC in {which}", "ROC50 is in grey. The means are over all the tasks."
+        title, caption = f"ROC in {which}", "The second figure is ROC50. The means are over all the tasks."
     else:
         title = f"Break-even % in {which}"
         caption = (
-            "Break-even places its cut with the test labels, so beside it, in grey, is F1 at the model's own "
+            "Break-even places its cut with the test labels, so the second figure is F1 at the model's own "
             "threshold. The averages are over all the categories."
         )
     header = ["Task" if run.tasks else "Category", "Tested", *run.titles]
-    yield Table(title, header, _by_model(run, names), _averages(run), caption)
+    yield Table(title, header, _by_model(run, names), _averages(run), caption, second=_pair(run)[1].name)
     if run.dataset.published:
         yield _published(run, run.dataset.published)
+        yield Text(f"Source: {run.dataset.published['source'].rstrip('.')}.", "quiet")
 
 
 def _published(run: Run, published: Mapping[str, Any]) -> Table:
@@ -97,8 +98,7 @@ def _published(run: Run, published: Mapping[str, Any]) -> Table:
         ["Category", *published["columns"].values()],
         rows,
         [row("micro-average", published["micro"], [BREAK_EVEN.of(entry) for entry in entries])],
-        f"Source: {published['source'].rstrip('.')}. In grey, this run's model of the same name less the "
-        "published figure.",
+        "The second figure is how far this run's model is above or below the published one.",
     )
 
 

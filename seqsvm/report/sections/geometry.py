@@ -101,7 +101,9 @@ def _colours(run: Run, model: ModelResult) -> tuple[Indices, Indices, list[str]]
         marks = np.zeros((len(run.target), chosen.shape[1]), bool)
         marks[run.rows] = chosen if len(run.result.splits) == 1 else False
         names = [f"cluster {cluster + 1}" for cluster in range(marks.shape[1])]
-    coloured = np.sort(np.argsort(-marks.sum(axis=0), kind="stable")[:COLOURS])
+    coloured = np.arange(len(names))
+    if len(names) > COLOURS:
+        coloured = np.argsort(-marks.sum(axis=0), kind="stable")[:COLOURS]
     of_category = np.full(len(names) + 1, OTHER)
     of_category[coloured] = np.arange(len(coloured))
     of_item = np.append(np.arange(len(coloured)), OTHER)[first_label(marks[:, coloured])]

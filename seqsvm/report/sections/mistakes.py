@@ -47,6 +47,7 @@ def _confusion(run: Run, model: ModelResult, chosen: Mask) -> Iterator[Block]:
     names, size = [*run.target.categories, NONE], len(run.target.categories)
     counts, support = confusion_counts(run.truth, chosen), np.maximum(run.truth.sum(axis=0), 1)
     errors = counts * ~np.eye(size, size + 1, dtype=bool)
+    errors[:, size] = 0  # giving no label confuses nothing
     worst = np.argsort(-errors, axis=None, kind="stable")[: np.count_nonzero(errors)]
     shown, title = np.arange(size), f"Confusion matrix of {model.title}"
     if size > _MATRIX_SIZE:
@@ -54,7 +55,8 @@ def _confusion(run: Run, model: ModelResult, chosen: Mask) -> Iterator[Block]:
             f"All {size:,} categories",
             lambda: [_overview(names, counts, support, worst[:_HINTED_CELLS])],
             "Right labels lie on the diagonal, in blue, and wrong ones off it, in orange. The darker a "
-            "square, the larger its share of the row. Point at a dark one to see its categories.",
+            "square, the larger its share of the row. The last column is for no label. Point at a square on "
+            "the diagonal, or a common mistake, to see its categories.",
         )
         # Taking the categories of the commonest confusions keeps both halves of each pair in view.
         paired = dict.fromkeys(np.column_stack(np.divmod(worst, size + 1)).ravel().tolist())

@@ -7,7 +7,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Indices, Mask
 from seqsvm.core.wording import count
-from seqsvm.evaluation.headlines import ACCURACY, MICRO_F1, RMSE, Figure
+from seqsvm.evaluation.headlines import ACCURACY, MICRO_F1, Figure
 from seqsvm.evaluation.leakage import EXACT, describe_leakage
 from seqsvm.evaluation.results import Leakage, Predictions
 from seqsvm.report.blocks import Block, Row, Table, Text, number
@@ -24,21 +24,23 @@ def overlap(run: Run) -> Iterator[Block]:
         if found["checked"] < len(run.rows)
         else f"the {items}"
     )
-    sentence = f"Of {whose}, {count(found['duplicates'], 'has', 'have')} a duplicate among the training items"
+    copies, near = found["duplicates"], found["near_duplicates"]
+    sentence = f"Of {whose}, {_have(copies)} a duplicate among the training items"
     if leakage.measure != EXACT:
-        sentence += (
-            f", and {found['near_duplicates']:,} more a near-duplicate "
-            f"({leakage.measure} of {leakage.threshold:g} or more)"
-        )
+        how_many = f"another {near:,}" if copies and near else _have(near)
+        sentence += f", and {how_many} a near-duplicate ({leakage.measure} of {leakage.threshold:g} or more)"
     yield Text(sentence + ".")
+
+
+def _have(items: int) -> str:
+    return count(items, "has", "have") if items else "none has"
 
 
 def by_similarity(run: Run) -> Iterator[Block]:
     yield from overlap(run)
     if (leakage := run.result.leakage) is None:
         return
-    figure = RMSE if not run.classifies else MICRO_F1 if run.target.task == "multilabel" else ACCURACY
-    figure = MICRO_F1 if run.tasks else figure
+    figure = MICRO_F1 if run.tasks or run.target.task == "multilabel" else run.figures[0]
 
     def row(title: str, inside: Mask) -> Row:
         places = run.rows.searchsorted(leakage.rows[inside])
@@ -51,8 +53,8 @@ def by_similarity(run: Run) -> Iterator[Block]:
         ["Similarity", "Items", *run.titles],
         [row(title, inside) for title, inside in _bands(leakage) if inside.any()],
         [row("without near-duplicates", clear)] if clear.any() and not clear.all() else [],
-        "A model finds it easy to label what it has nearly seen. For items unlike the training set, such as "
-        "a new protein family, expect the figures of the first rows.",
+        "A model finds it easy to label what it has nearly seen. For items unlike the training set, expect "
+        "the figures of the first rows.",
     )
 
 

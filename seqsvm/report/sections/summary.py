@@ -88,7 +88,7 @@ def verdicts(
                 [
                     titles[name],
                     Cell(figure.show(other["lead"]), " to ".join(map(figure.show, other["interval"]))),
-                    f"{other['p_value']:.3f}",
+                    f"{'≤ ' if other['p_value'] < 0.001 else ''}{other['p_value']:.3f}",
                     "no" if other["significant"] else "yes",
                 ]
                 for name, other in sorted(verdict["others"].items(), key=lambda pair: pair[1]["lead"])
@@ -116,22 +116,14 @@ def results(run: Run) -> Iterator[Block]:
 def notes(run: Run) -> Iterator[Block]:
     yield from (Text(warning, "warning") for warning in run.result.warnings)
     yield from (Text(note, "quiet") for note in run.dataset.notes)
-    if not run.classifies or run.tasks:
-        return
-    members = run.target.values.sum(axis=0)
-    untrained = np.zeros(len(members), bool)
-    for split in run.result.splits:
-        if len(split.train):
-            untrained |= run.target.values[split.test].any(axis=0) & ~run.target.values[split.train].any(
-                axis=0
-            )
-    for which, sentence in [
-        (members == 1, "Categories with only one member: {}."),
-        (untrained & (members > 1), "Categories tested with no member among the training items: {}."),
-    ]:
-        if which.any():
-            names = [run.target.categories[category] for category in np.flatnonzero(which)]
-            yield Text(sentence.format(first_few(names, 30)), "quiet")
+    if run.classifies and not run.tasks and len(run.result.splits) > 1:
+        members = run.target.values.sum(axis=0)
+        in_one_fold = np.any(
+            [run.target.values[s.test].sum(axis=0) == members for s in run.result.splits], axis=0
+        )
+        if names := [run.target.categories[c] for c in np.flatnonzero(in_one_fold & (members > 1))]:
+            listed = first_few(names, 20)
+            yield Text(f"All in one fold, and so tested by a model that never saw them: {listed}.", "quiet")
 
 
 def certainty(run: Run) -> Iterator[Block]:
