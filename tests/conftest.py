@@ -37,3 +37,20 @@ def corpus(need):
         return Path(root, name)
 
     return corpus
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run a command in this process, from an empty folder. It gives the exit code and both streams."""
+    from seqsvm.cli.app import invoke
+
+    monkeypatch.chdir(tmp_path)
+
+    def cli(*arguments, code=0):
+        capsys.readouterr()
+        found = invoke([str(argument) for argument in arguments])
+        streams = capsys.readouterr()
+        assert found == code, streams.err
+        return streams
+
+    return cli

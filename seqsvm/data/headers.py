@@ -34,7 +34,7 @@ def label_candidates(headers: Sequence[str]) -> list[Candidate]:
         sizes = Counter(values)
         if "" in sizes or not 2 <= len(sizes) <= len(sample) * (1 if named else 0.5):
             continue
-        if all(map(search, headers)):
+        if sizes.keys() != {"sp", "tr"} and all(map(search, headers)):
             numbers = {value: number for number, value in enumerate(sizes)}
             candidate = Candidate(pattern, tuple(value for value, _ in sizes.most_common()), named)
             found.setdefault(tuple(numbers[value] for value in values), candidate)

@@ -15,6 +15,7 @@ from seqsvm.data.sources import Source, find_sources
 
 SIDES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 
+_OTHER_SIDES = {"", "val", "valid", "validation", "dev"}
 _ABOUT = re.compile(r"(readme|licen[cs]e|copying|citation|md5sums?|sha256sums?)(\.(txt|md|rst|cff))?", re.I)
 
 
@@ -26,31 +27,41 @@ def read_records(
     if any(source.inside == ("cats.txt",) for source in sources):
         yield from _read_categorised(sources, request)
         return
-    sides = [SIDES.get(s.inside[0].lower(), "") if len(s.inside) > 1 else "" for s in sources]
-    if {"train", "test"} <= set(sides):
-        sources = _passing_over(sources, [not side for side in sides], "outside the train and test folders")
-        sides = [side for side in sides if side]
-        sources = [replace(source, inside=source.inside[1:]) for source in sources]
-    elif request.purpose != "predict" and request.settings.labels.origin in (None, "folder"):
-        if len({source.inside[0] for source in sources if len(source.inside) > 1}) > 1:
-            sources = _passing_over(sources, [len(s.inside) == 1 for s in sources], "in no class's folder")
-        sides = [""] * len(sources)
-    else:
+    sources, sides = _divided(sources)
+    by_folder = request.purpose != "predict" and request.settings.labels.origin in (None, "folder")
+    if by_folder and not any(sides) and len({s.inside[0] for s in sources if len(s.inside) > 1}) > 1:
+        sources = _passing_over(sources, [len(s.inside) == 1 for s in sources], "in no class's folder")
         sides = [""] * len(sources)
     request.documents = _holds_documents(sources, request)
+    if len(sources) == 1:
+        yield from read_source(sources[0], request)
+        return
     for source, side in zip(sources, sides, strict=True):
-        records = read_source(source, request)
-        yield from _placed(records, side, len(sources) > 1) if side or len(sources) > 1 else records
+        yield from _placed(read_source(source, request), side)
 
 
-def _placed(records: Iterator[Record], side: str, several: bool) -> Iterator[Record]:
+def _divided(sources: list[Source]) -> tuple[list[Source], list[str]]:
+    """Each file's side, where a folder has `train` and `test` in the names of all its files or folders."""
+    tops = [source.inside[0].lower() if len(source.inside) > 1 else "" for source in sources]
+    if {SIDES.get(top) for top in set(tops) - _OTHER_SIDES} == {"train", "test"}:
+        sources = _passing_over(sources, [top not in SIDES for top in tops], "outside train and test")
+        return [replace(s, inside=s.inside[1:]) for s in sources], [SIDES[top] for top in tops if top in SIDES]
+    if all(len(source.inside) == 1 for source in sources):
+        words = [re.split(r"[._ -]", source.stem.lower()) for source in sources]
+        sides = [SIDES.get(each[-1]) or SIDES.get(each[0], "") for each in words]
+        if set(sides) == {"train", "test"}:
+            return sources, sides
+    return sources, [""] * len(sources)
+
+
+def _placed(records: Iterator[Record], side: str) -> Iterator[Record]:
+    """Among several files, the number of a record with no id goes with its file's name."""
+    name = ""
     for number, record in enumerate(records, 1):
-        if number == 1:
-            name = record.source.short_name
-        if not record.id and several:
-            record.id = f"{name}:{number}"
-        if side and record.id.startswith(name):
-            record.id = f"{side}/{record.id}"
+        if not record.id or not record.line:
+            name = name or record.source.short_name
+            folder = f"{side}/" if side and side not in name.lower() else ""
+            record.id = f"{folder}{name}:{number}" if record.line else folder + name
         record.split = record.split or side
         yield record
 
@@ -67,10 +78,11 @@ def _without_side_files(sources: list[Source], request: Request) -> list[Source]
     annotations = (settings.labels, settings.groups, settings.folds)
     paths = [*(each.path for each in annotations if each and each.path), *settings.vectors.values()]
     named = {Path(path).name: Path(path).resolve() for path in paths}
+    reuters = any(source.suffix == ".sgm" for source in sources)  # it comes with lists of its categories
 
     def is_side_file(source: Source) -> bool:
         name = source.inside[-1]
-        about = len(source.inside) == 1 and _ABOUT.fullmatch(name)
+        about = len(source.inside) == 1 and (_ABOUT.fullmatch(name) or (reuters and source.suffix != ".sgm"))
         return bool(about) or (name in named and named[name] == Path(source.name).resolve())
 
     return _passing_over(sources, [bool(s.inside) and is_side_file(s) for s in sources], "about the data")
@@ -88,7 +100,7 @@ def _holds_documents(sources: list[Source], request: Request) -> bool:
         )
     origin = request.settings.labels.origin or request.remembered.get("labels", {}).get("from")
     if origin == "filename":  # with a pattern, the label is a part of each document's name
-        return len(sources) > 2 and request.settings.labels.pattern is not None
+        return len(sources) > 8 and request.settings.labels.pattern is not None
     if origin is None and request.settings.task != "clustering":
         return len({source.folder for source in sources}) > 1 and len(sources) > 2
     return len(sources) > 1 and origin != "header"

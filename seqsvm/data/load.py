@@ -1,5 +1,6 @@
 """From settings to a Dataset."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -26,6 +27,8 @@ from seqsvm.data.settings import DataSettings, Labels, in_memory, merged
 from seqsvm.data.splits import given_folds, number_groups, read_tasks, settle_sides, straddling_groups
 from seqsvm.data.vectors import Vectors
 
+_BESIDE_SIDE = r"^(?:(?:train|test)[._-])?(.+?)(?:[._-](?:train|test))?$"
+
 
 class NoLabelsError(Error):
     """The data was read, but where its labels are is not evident."""
@@ -41,7 +44,7 @@ def load_dataset(settings: DataSettings) -> Dataset:
     dataset = Loader(Request(manifest.settings(settings, folder)), manifest, folder).load()
     decided = {key: dataset.resolved[key] for key in ("kind", "task", "positive") if key in dataset.resolved}
     # Its paths differ from one machine to the next, so a corpus stays known by its name.
-    hashes = {Path(name).name: digest for name, digest in dataset.hashes.items()}
+    hashes = {Path(name).name: digest for name, digest in dataset.hashes.items()} | manifest.files
     comparable = settings.part == "all" and not settings.labels.model_fields_set
     return replace(
         dataset,
@@ -124,7 +127,8 @@ class Loader:
             names, records = f"data.{side}", memory_records(source, f"data.{side}", self.request, self.hashes)
         else:
             paths = [source] if isinstance(source, str) else source
-            names, records = first_few(paths), list(read_records(paths, self.request, self.hashes))
+            hashes = None if self.manifest else self.hashes  # a corpus's were just checked
+            names, records = first_few(paths), list(read_records(paths, self.request, hashes))
         if not records:
             raise Error(f"{names} holds no items")
         return records
@@ -180,7 +184,8 @@ class Loader:
         stems = {source.stem for source in sources}
         if 1 < len(stems) <= len(self.training) / 2 and not candidates:
             note(f"Labels are the names of the files: {first_few(sorted(stems))}")
-            return {"from": "filename"}
+            sided = all(re.sub(_BESIDE_SIDE, r"\1", stem) != stem for stem in stems)
+            return {"from": "filename"} | ({"pattern": _BESIDE_SIDE} if sided else {})
         raise NoLabelsError(
             f"{sources[0].name}: cannot tell which column holds the labels; the candidates are {candidates}. "
             "Set data.columns.label (--label in seqsvm init), or data.task to clustering if there are none"

@@ -18,7 +18,7 @@ from seqsvm.data.records import Request
 from seqsvm.data.settings import DataSettings
 from seqsvm.data.sources import find_sources, open_zip, reading_errors
 
-_ID_LISTS = (".ids", ".ids.txt", ".npy.ids", ".txt")
+_ID_LISTS = (".npy.ids", ".ids", ".ids.txt", ".txt")
 
 
 class Vectors:

@@ -10,12 +10,12 @@ vectoriser would keep them in memory, so the lanes are a small type of ours that
 LLVM maps it onto whatever vectors the processor has.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba import extending, types
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.compiled import compiled
@@ -26,6 +26,8 @@ _ROWS = 4  # of the table, filled in one pass, so that their chains of arithmeti
 _STEPS_PER_CALL = 2**26
 _LARGEST = {"float32": 1e30, "float64": 1e280}  # above this, what underflowed on the way might have mattered
 _PADDING = {"float32": 1e-25, "float64": 1e-200}  # nothing, yet it keeps the gap terms from slow subnormals
+
+intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 
 def lane_sums(
@@ -72,8 +74,8 @@ class _Lanes(types.Type):  # type: ignore[misc]
         super().__init__(f"seqsvm_lanes({dtype})")
 
 
-@register_model(_Lanes)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+@extending.register_model(_Lanes)
+class _LanesModel(extending.models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, lanes: _Lanes) -> None:
         super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
 

@@ -24,7 +24,7 @@ from seqsvm.kernels.matrix_text import read_ids, read_libsvm, read_table, write_
 
 Format = Literal["npz", "npy", "tsv", "csv", "libsvm"]
 
-_SUFFIXES: dict[str, Format] = {".svm": "libsvm", ".tab": "tsv"} | {f".{f}": f for f in get_args(Format)}
+_SUFFIXES: dict[str, Format] = {".svm": "libsvm", ".tab": "tsv", **{f".{f}": f for f in get_args(Format)}}
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,7 +67,7 @@ def read_table(path: Path) -> tuple[Floats, list[str], list[str]]:
 
 
 def write_table(file: IO[bytes], matrix: Floats, rows: list[str], columns: list[str], delimiter: str) -> None:
-    text = io.TextIOWrapper(file, "utf-8", newline="")  # type: ignore[type-var]
+    text = io.TextIOWrapper(file, "utf-8", newline="")
     writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
     writer.writerow(["id", *map(_guarded, columns)])
     for name, values in zip(rows, matrix, strict=True):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error
@@ -112,21 +113,22 @@ def _ritz_pairs(multiply: Callable[[Floats], Floats], size: int, block: int) -> 
         return np.linalg.eigh(multiply(np.eye(size)))
     random = np.random.default_rng(0)
     basis, images = np.empty((2, block * _STEPS, size))
-    vectors = random.standard_normal((size, block))
-    for step in spans(len(basis), block):
-        checkpoint()
-        known = basis[: step.start]
-        # When the rank runs out, a little noise keeps the new directions independent of the old.
-        vectors += 1e-9 * (np.abs(vectors).max() or 1) * random.standard_normal(vectors.shape)
-        for _ in range(2):
-            vectors -= known.T @ (known @ vectors)
-            vectors = np.linalg.qr(vectors)[0]
-        basis[step] = vectors.T
-        vectors = multiply(vectors)
-        images[step] = vectors.T
-    projected = basis @ images.T
-    values, mixtures = np.linalg.eigh((projected + projected.T) / 2)
-    return values, basis.T @ mixtures
+    vectors: Floats = random.standard_normal((size, block))
+    with threadpool_limits(1):  # waking BLAS's threads costs more than these thin products
+        for step in spans(len(basis), block):
+            checkpoint()
+            known = basis[: step.start]
+            # When the rank runs out, a little noise keeps the new directions independent of the old.
+            vectors += 1e-9 * (np.abs(vectors).max() or 1) * random.standard_normal(vectors.shape)
+            for _ in range(2):
+                vectors -= known.T @ (known @ vectors)
+                vectors = np.linalg.qr(vectors)[0]
+            basis[step] = vectors.T
+            vectors = multiply(vectors)
+            images[step] = vectors.T
+        projected = basis @ images.T
+        values, mixtures = np.linalg.eigh((projected + projected.T) / 2)
+        return values, basis.T @ mixtures
 
 
 def _signed(vectors: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
 from seqsvm.core.items import take
-from seqsvm.core.threads import checkpoint, spans, thread_count
+from seqsvm.core.threads import checkpoint, in_threads, limit_threads, spans, thread_count
 from seqsvm.kernels import blocks
 from seqsvm.kernels.points import Points
 from seqsvm.kernels.row_cache import RowCache
@@ -139,11 +139,15 @@ class LazyGram(GramSource):
 
     def _fill(self, rows: Indices, store: Floats, slots: Indices) -> None:
         # Which rows are missing depends on timing, and BLAS rounds differently for different shapes.
-        # Padding every batch to one shape makes a row the same whenever it is computed.
+        # A row is the same whenever it is computed if every batch has one shape and one thread.
         size = min(_ROWS_PER_BATCH, _CELLS_PER_STRIP // self.shape[1] + 1)
-        for batch in spans(len(rows), size):
-            block = self._cross(np.resize(rows[batch], size), self._all_columns)
+
+        def fill(batch: slice) -> None:
+            with limit_threads(1):
+                block = self._cross(np.resize(rows[batch], size), self._all_columns)
             store[slots[batch]] = block[: len(rows[batch])]
+
+        in_threads(fill, spans(len(rows), size))
 
     @cached_property
     def _all_columns(self) -> Points:

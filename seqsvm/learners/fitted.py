@@ -94,7 +94,7 @@ class Fitted:
 
 def fit(learner: Learner, gram: Any, y: Any) -> Fitted:
     """`Learner.fit`."""
-    inputs = as_matrix(gram) if learner.takes_rows else _training_gram(gram)
+    inputs = as_matrix(gram) if learner.takes_rows else checked_gram(gram)
     count, width = inputs.shape
     if not count:
         raise Error("there are no items to train on")
@@ -137,7 +137,8 @@ def _kernel_values(gram: Any) -> Floats:
     return matrix
 
 
-def _training_gram(gram: Any) -> MatrixGram:
+def checked_gram(gram: Any) -> MatrixGram:
+    """A user's training matrix as a source, once it is known to be square, finite and symmetric."""
     matrix = _kernel_values(gram)
     if matrix.shape[0] != matrix.shape[1]:
         raise Error(

@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
+from threadpoolctl import threadpool_limits
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.errors import Error
@@ -91,7 +92,8 @@ class GLM(Learner):
         return "softmax" if target.task == "multiclass" and len(target.categories) > 1 else "logistic"
 
     def _solve(self, basis: Floats, objective: Objective, target: Target) -> tuple[Solution, Summary]:
-        found = solve_glm(basis, objective, self.tol, self.max_iterations)
+        with threadpool_limits(1):  # NumPy's and SciPy's BLAS take turns, and their idle threads would spin
+            found = solve_glm(basis, objective, self.tol, self.max_iterations)
         return found, Summary(
             problems=problem_names(target),
             vectors=np.count_nonzero(found.weights, axis=0),

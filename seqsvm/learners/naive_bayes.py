@@ -193,7 +193,8 @@ def _gaussian(
         terms: Floats = np.array(
             [-0.5 / variance, mean / variance, -(mean**2 / variance + np.log(variance)) / 2]
         )
-        return terms * used
+        terms *= used
+        return terms
 
     sizes = target.values.sum(axis=0)[:, None]
     terms = log_density(moments[:, :-1], sizes)

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
+from threadpoolctl import threadpool_limits
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.executor import spread
@@ -38,7 +39,8 @@ class RVM(Learner):
         level, scale = (0.0, 1.0) if logistic else (float(y.mean()), float(y.std()) or 1.0)
         mirrored = target.task == "multiclass" and y.shape[1] == 2
         jobs = [(self, logistic, column) for column in ((y - level) / scale).T[: 1 if mirrored else None]]
-        solutions = spread(_solve, basis, jobs) * (2 if mirrored else 1)
+        with threadpool_limits(1):  # waking BLAS's threads costs more than these small products
+            solutions = spread(_solve, basis, jobs) * (2 if mirrored else 1)
         weights = np.zeros((y.shape[1], len(rows) + 1))
         for output, solution in enumerate(solutions):
             weights[output, solution.columns] = solution.weights * (-scale if mirrored and output else scale)

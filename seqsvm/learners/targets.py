@@ -21,7 +21,9 @@ def as_target(learner: Learner, y: Any, count: int) -> tuple[Target, list[Any]]:
     values = _as_array(y)
     if len(values) != count:
         raise Error(f"y has {len(values):,} entries, but there are {count:,} items")
-    if "regression" in tasks and ("multiclass" not in tasks or (values.dtype.kind == "f" and values.ndim == 1)):
+    if "regression" in tasks and (
+        "multiclass" not in tasks or (values.dtype.kind == "f" and values.ndim == 1)
+    ):
         return _numbers(values), []
     if values.ndim == 1:
         return _labels(values)
@@ -31,10 +33,9 @@ def as_target(learner: Learner, y: Any, count: int) -> tuple[Target, list[Any]]:
 
 
 def _as_array(y: Any) -> Array:
+    y = list(y) if hasattr(y, "__next__") else y
     try:
-        values = np.asarray(
-            y.toarray() if scipy.sparse.issparse(y) else list(y) if hasattr(y, "__next__") else y
-        )
+        values = np.asarray(y.toarray() if scipy.sparse.issparse(y) else y)
         if values.dtype.kind == "U" and isinstance(y, list | tuple):  # or NaN would become the text "nan"
             values = np.array(y, object)
     except ValueError:
@@ -57,8 +58,8 @@ def _numbers(values: Array) -> Target:
 def _labels(values: Array) -> tuple[Target, list[Any]]:
     labels = [label.item() if isinstance(label, np.generic) else label for label in values.tolist()]
     for position, label in enumerate(labels):
-        # NaN and pandas' NA are not equal to themselves.
-        if label is None or isinstance(label, list | set | tuple) or (label == label) is not True:
+        known = label is not None and (label == label) is True  # NaN and pandas' NA equal nothing
+        if not known or isinstance(label, list | set | tuple):
             raise Error(
                 f"y holds {label!r} at {position} (counting from 0); give each item one label, or give a "
                 "boolean (items, categories) array"

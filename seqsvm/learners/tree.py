@@ -72,14 +72,14 @@ class Forest(Machine, tag="trees"):
     def outputs(self, inputs: Matrix, rows: Indices) -> Floats:
         require(self.feature.max() < inputs.shape[1], "the tree asks about a feature that the items lack")
         out = np.empty((len(rows), self.answers.shape[1]))
-        nodes = [array.astype(np.intp) for array in (self.roots, self.feature, self.children)]
+        nodes = self.roots.astype(np.intp), self.feature.astype(np.intp), self.children.astype(np.intp)
         sparse = scipy.sparse.issparse(inputs)
 
         def fill(strip: slice) -> None:
             items = scipy.sparse.csr_array(inputs[rows[strip]], dtype=np.float32)
             leaves = np.empty((items.shape[0], len(self.roots)), np.intp)
             arrays = items.indptr.astype(np.intp), items.indices.astype(np.intp), items.data
-            _walk(*arrays, np.zeros(items.shape[1], np.float32), *nodes, self.threshold, leaves)  # type: ignore[call-arg]
+            _walk(*arrays, np.zeros(items.shape[1], np.float32), *nodes, self.threshold, leaves)
             reached = scipy.sparse.csr_array(
                 (np.ones(leaves.size), leaves.ravel(), np.arange(0, leaves.size + 1, len(self.roots))),
                 shape=(len(leaves), len(self.feature)),

@@ -15,7 +15,7 @@ MOST_VALUES = 100_000
 """After aliases are expanded."""
 MOST_DEPTH = 32
 
-_NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+_NULL, _FLOAT, _MERGE = (f"tag:yaml.org,2002:{name}" for name in ("null", "float", "merge"))
 
 
 @dataclass(frozen=True)
@@ -109,6 +109,8 @@ class _Builder:
         if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
             raise Error(f"{where}: the tag {node.tag} means nothing here; quote text that starts with !")
         if isinstance(node, yaml.ScalarNode):
+            if node.tag == _FLOAT and node.value.lower() == ".inf":
+                return "inf"
             return None if node.tag == _NULL else node.value
         if isinstance(node, yaml.SequenceNode):
             return [self.build(part, (*keys, n), depth + 1) for n, part in enumerate(node.value)]

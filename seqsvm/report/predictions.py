@@ -99,7 +99,7 @@ def _rank_column(batch: Predicted, label: str) -> int:
 
 
 def _ranked(encoded: Iterable[tuple[Predicted, list[str]]], column: int) -> Iterator[list[str]]:
-    """Rows wait on disk; only a score and an offset for each stay in memory. Items with no features go last."""
+    """Rows wait on disk; only a score and an offset for each stay in memory. Blank items go last."""
     keys, ends = array("d"), array("q", [0])
     with tempfile.TemporaryFile() as spool:
         for batch, lines in encoded:
@@ -130,8 +130,9 @@ def _lines(batch: Predicted, format: str, top: int | None, ranked_by: int | None
 
 
 def _finite(numbers: Floats) -> list[Any]:
-    finite = np.isfinite(numbers)
-    return list((numbers if finite.all() else np.where(finite, numbers.astype(object), None)).tolist())
+    cells = numbers.astype(object)
+    cells[~np.isfinite(numbers)] = None
+    return list(cells.tolist())
 
 
 def _figures(numbers: Floats) -> list[str]:
@@ -180,7 +181,7 @@ def _columns(batch: Predicted, top: int | None, ranked_by: int | None) -> Column
     best, labels = np.zeros(size, int), [""] * size
     if batch.chosen is not None:
         # With no label chosen, the figures are those of the label that came closest.
-        labelled = batch.chosen.any(axis=1)
+        labelled = batch.chosen.sum(axis=1) > 0
         best = np.where(batch.chosen | ~labelled[:, None], _merit(batch), -np.inf).argmax(axis=1)
         several = batch.task == "multilabel"
         labels = (

@@ -5,16 +5,19 @@ whose bounds give exact zeros, and only on the columns that are in use or most w
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Literal
 
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
-from seqsvm.core.threads import checkpoint
+from seqsvm.core.threads import checkpoint, in_threads, spans
 
 Loss = Literal["squared", "huber", "logistic", "softmax"]
 
 _FIRST_COLUMNS = 16
+_ROUGH = 0.01  # how far the gradient must fall before the working set is looked at again
+_CELLS_PER_PIECE, _MOST_PIECES = 2**20, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +30,28 @@ class Objective:
     penalty: float
     l1: bool
 
-    def measure(self, f: Floats) -> tuple[float, Floats]:
-        """The loss of the values `f`, and its gradient."""
+    def measure(self, basis: Floats, weights: Floats, bias: Floats) -> tuple[float, Floats, Floats]:
+        """The loss, and its gradients by the weights and by the bias."""
+
+        def part(rows: slice) -> tuple[float, Floats, Floats]:
+            loss, slope = self._at(basis[rows] @ weights + bias, self.y[rows])
+            return loss, (slope.T @ basis[rows]).T, slope.sum(axis=0)
+
+        checkpoint()
+        pieces = min(basis.size // _CELLS_PER_PIECE + 1, _MOST_PIECES)
+        parts = in_threads(part, spans(len(basis), -(-len(basis) // pieces)))
+        loss, by_weights, by_bias = (reduce(np.add, column) for column in zip(*parts, strict=True))
+        return loss, by_weights, by_bias
+
+    def _at(self, f: Floats, y: Floats) -> tuple[float, Floats]:
         if self.loss == "logistic":
-            losses = np.logaddexp(0, -self.y * f)
-            return float(losses.sum()), self.y * np.expm1(-losses)
+            losses = np.logaddexp(0, -y * f)
+            return float(losses.sum()), y * np.expm1(-losses)
         if self.loss == "softmax":
             logs = f - f.max(axis=1, keepdims=True)
             logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
-            return -float(logs[self.y > 0].sum()), np.exp(logs) - (self.y > 0)
-        residual = f - self.y
+            return -float(logs[y > 0].sum()), np.exp(logs) - (y > 0)
+        residual = f - y
         slope = residual.clip(-self.delta, self.delta) if self.loss == "huber" else residual
         return float((slope * (residual - slope / 2)).sum()), slope
 
@@ -64,14 +79,13 @@ def solve_glm(basis: Floats, objective: Objective, tolerance: float, max_iterati
     bias = objective.y.mean(axis=0) if regression else np.zeros(weights.shape[1])
     iterations, limit, value = 0, None, np.inf
     while True:
-        loss, slope = objective.measure(basis @ weights + bias)
-        gradient = basis.T @ slope
+        loss, gradient, by_bias = objective.measure(basis, weights, bias)
         before, value = value, loss + penalty * (np.abs(weights) if objective.l1 else weights**2 / 2).sum()
         if objective.l1:
             pull = np.abs(gradient + penalty * np.sign(weights)) - penalty * (weights == 0)
         else:
             pull = np.abs(gradient + penalty * weights)
-        worst = max(pull.max(), np.abs(slope.sum(axis=0)).max())
+        worst = max(pull.max(), np.abs(by_bias).max())
         limit = limit or tolerance * worst
         # A round that lowers nothing has reached the limit of floating point.
         converged = bool(worst <= limit or value >= before)
@@ -79,7 +93,10 @@ def solve_glm(basis: Floats, objective: Objective, tolerance: float, max_iterati
             weights /= scale
             return Solution(weights, bias - centre @ weights, float(value), iterations, converged)
         used = _working_set(weights, pull, limit) if objective.l1 else slice(None)
-        options = {"gtol": limit / 2, "maxiter": max_iterations - iterations}
+        options = {
+            "gtol": max(limit / 2, _ROUGH * worst * objective.l1),
+            "maxiter": max_iterations - iterations,
+        }
         weights[used], bias, steps = _descend(
             basis[:, used], objective, penalty, weights[used], bias, options
         )
@@ -110,15 +127,13 @@ def _descend(
         return rows[:width] - rows[width:-1] if objective.l1 else rows[:-1], rows[-1]
 
     def evaluate(flat: Floats) -> tuple[float, Floats]:
-        checkpoint()
         w, b = unpack(flat)
-        loss, slope = objective.measure(basis @ w + b)
-        gradient = basis.T @ slope
+        loss, gradient, by_bias = objective.measure(basis, w, b)
         if objective.l1:
             size, parts = flat[: -len(b)].sum(), [penalty + gradient, penalty - gradient]
         else:
             size, parts = (w**2).sum() / 2, [gradient + penalty * w]
-        return loss + penalty * size, np.vstack([*parts, slope.sum(axis=0)]).ravel()
+        return loss + penalty * size, np.vstack([*parts, by_bias]).ravel()
 
     parts = [np.maximum(weights, 0), np.maximum(-weights, 0)] if objective.l1 else [weights]
     start = np.vstack([*parts, bias]).ravel()

@@ -48,7 +48,7 @@ def _from_one_start(source: GramSource, job: tuple[Indices, int, tuple[int, int]
 
 def _scattered(source: GramSource, rows: Indices, count: int, random: np.random.Generator) -> Indices:
     rounding = 16 * np.finfo(source.dtype).eps * np.abs(source.diagonal[rows])
-    chosen, distances = [random.integers(len(rows))], np.full(len(rows), np.inf)
+    chosen, distances = [int(random.integers(len(rows)))], np.full(len(rows), np.inf)
     while len(chosen) < count:
         distances = np.minimum(distances, _assign(source, rows, rows[chosen[-1:]])[1])
         distances[distances <= rounding] = distances[chosen[-1]] = 0

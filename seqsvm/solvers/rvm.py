@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.linalg
 
-from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.threads import checkpoint
 
 _LEAST_NOISE = 1e-6  # as a share of the targets' variance
@@ -46,7 +46,9 @@ class _Posterior:
 
 def solve_rvm(basis: Floats, y: Floats, logistic: bool, tolerance: float, max_iterations: int) -> Solution:
     """`y` is ±1 if `logistic`, and else has unit variance. Stop when no step gains `tolerance`."""
-    used, alpha, weights = np.zeros(0, np.intp), np.zeros(0), np.zeros(0)
+    used: Indices = np.zeros(0, np.intp)
+    alpha: Floats = np.zeros(0)
+    weights: Floats = np.zeros(0)
     noise, iterations, stalled = 0.1, 0, 0
     best: tuple[Indices, Floats, float] = (used, weights, -np.inf)
     while True:
@@ -60,48 +62,84 @@ def solve_rvm(basis: Floats, y: Floats, logistic: bool, tolerance: float, max_it
             best = used, posterior.weights, posterior.evidence
         if stalled >= _PATIENCE or iterations >= max_iterations:
             return Solution(*best, iterations, converged=stalled >= _PATIENCE)
-        used, alpha, weights, steps = _revise(basis, posterior, used, alpha, tolerance)
+        search, steps = _Search(basis, posterior, used, alpha), 0
+        while steps <= len(used) // 4 and search.step(tolerance):
+            steps += 1
+        used, alpha, weights = search.used, search.alpha, search.weights
         if not steps and stalled:
             return Solution(*best, iterations, converged=True)
         iterations += max(steps, 1)
 
 
-def _revise(
-    basis: Floats, posterior: _Posterior, used: Indices, alpha: Floats, tolerance: float
-) -> tuple[Indices, Floats, Floats, int]:
-    """A few steps, each adding, dropping or reweighing the one column that gains the most."""
-    precisions = posterior.precisions
-    lengths = np.einsum("i,ij,ij->j", precisions, basis, basis)
-    fits = posterior.pulls @ basis
-    overlaps = (basis[:, used].T * precisions) @ basis  # (used, columns)
-    most_steps, steps = 1 + len(used) // 4, 0
-    while True:
+class _Search:
+    """Steps on one Gaussian problem. Each adds, drops or reweighs a column, by a rank-one update.
+
+    `sparsity` and `quality` are the paper's `S` and `Q`, which are `s` and `q` for a column not in use.
+    """
+
+    def __init__(self, basis: Floats, posterior: _Posterior, used: Indices, alpha: Floats) -> None:
+        self.basis, self.precisions, self.used, self.alpha = basis, posterior.precisions, used, alpha.copy()
+        self.lengths = np.einsum("i,ij,ij->j", self.precisions, basis, basis)
+        self.overlaps = (basis[:, used].T * self.precisions) @ basis  # (used, columns)
+        root, fits = _covariance_root(self.overlaps[:, used], alpha), posterior.pulls @ basis
+        self.covariance, self.weights = root.T @ root, root.T @ (root @ fits[used])
+        self.sparsity = self.lengths - ((root @ self.overlaps) ** 2).sum(axis=0)
+        self.quality = fits - self.weights @ self.overlaps
+        self.repeats = self._parallel(self.overlaps, self.lengths[used, None]).any(axis=0)
+
+    def step(self, tolerance: float) -> bool:
+        """Take the step that gains the most, or any drop first. False if there is none worth taking."""
         checkpoint()
-        root = _covariance_root(overlaps[:, used], alpha)
-        weights = root.T @ (root @ fits[used])
-        if steps == most_steps:
-            return used, alpha, weights, steps
-        s, q = lengths - ((root @ overlaps) ** 2).sum(axis=0), fits - weights @ overlaps
-        s[(overlaps**2 >= _PARALLEL * lengths[used, None] * lengths).any(axis=0)] = 0
-        variances = (root**2).sum(axis=0)
-        s[used], q[used] = np.maximum(1 / variances - alpha, 0), weights / variances
-        wanted = (s > 1e-12 * lengths) & (q**2 > s)
+        used, alpha, variances = self.used, self.alpha, self.covariance.diagonal()
+        if (variances <= 0).any():  # rounding has built up, and the next round starts afresh
+            return False
+        s, q = np.where(self.repeats, 0, self.sparsity), self.quality.copy()
+        s[used], q[used] = np.maximum(1 / variances - alpha, 0), self.weights / variances
+        wanted = (s > 1e-12 * self.lengths) & (q**2 > s)
         ratio = np.divide(q**2, s, out=np.ones_like(s), where=wanted)
         gains = (ratio - 1 - np.log(ratio)) / 2
         gains[used] -= (q[used] ** 2 / (alpha + s[used]) - np.log1p(s[used] / alpha)) / 2
         unwanted = used[~wanted[used]]
         column = int(unwanted[gains[unwanted].argmax()] if len(unwanted) else gains.argmax())
         if not len(unwanted) and gains[column] < tolerance:
-            return used, alpha, weights, steps
-        steps += 1
-        if not wanted[column]:
-            kept = used != column
-            used, alpha, overlaps = used[kept], alpha[kept], overlaps[kept]
-            continue
-        if column not in used:
-            used, alpha = np.append(used, column), np.append(alpha, 0)
-            overlaps = np.vstack([overlaps, (basis[:, column] * precisions) @ basis])
-        alpha = np.where(used == column, s[column] / (ratio[column] - 1), alpha)
+            return False
+        best = s[column] / (ratio[column] - 1) if wanted[column] else np.inf
+        if column in used:
+            self._reweigh(int((used == column).argmax()), best)
+        else:
+            self._add(column, best)
+        return True
+
+    def _reweigh(self, place: int, alpha: float) -> None:
+        row, weight = self.covariance[place].copy(), self.weights[place]
+        share, along = 1 / (row[place] + 1 / (alpha - self.alpha[place])), row @ self.overlaps
+        self.sparsity += share * along**2
+        self.quality += share * weight * along
+        self.weights -= share * weight * row
+        self.covariance -= np.outer(share * row, row)
+        self.alpha[place] = alpha
+        if alpha == np.inf:
+            kept = np.isfinite(self.alpha)
+            self.used, self.alpha, self.weights = self.used[kept], self.alpha[kept], self.weights[kept]
+            self.overlaps, self.covariance = self.overlaps[kept], self.covariance[kept][:, kept]
+
+    def _add(self, column: int, alpha: float) -> None:
+        variance = 1 / (alpha + self.sparsity[column])
+        weight = variance * self.quality[column]
+        overlap = (self.basis[:, column] * self.precisions) @ self.basis
+        direction = np.append(-self.covariance @ self.overlaps[:, column], 1)
+        self.used, self.alpha = np.append(self.used, column), np.append(self.alpha, alpha)
+        self.overlaps = np.vstack([self.overlaps, overlap])
+        along = direction @ self.overlaps
+        self.sparsity -= variance * along**2
+        self.quality -= weight * along
+        self.weights = np.append(self.weights, 0) + weight * direction
+        self.covariance = np.pad(self.covariance, (0, 1)) + np.outer(variance * direction, direction)
+        self.repeats |= self._parallel(overlap, self.lengths[column])
+
+    def _parallel(self, overlaps: Floats, lengths: Floats) -> Mask:
+        parallel: Mask = overlaps**2 >= _PARALLEL * lengths * self.lengths
+        return parallel
 
 
 def _covariance_root(curvature: Floats, alpha: Floats) -> Floats:

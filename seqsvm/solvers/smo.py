@@ -18,9 +18,9 @@ from seqsvm.solvers import smo_steps as steps
 from seqsvm.solvers.dual import Problem, Solution, best_stretch, finite_cost, is_hard
 
 _SMALL = 256  # so few variables are quicker with a matrix of their own
-_FEWEST_ADMITTED = 64
-_GROWTH = 1.0
-_SLACK = 0.25  # near misses are admitted too, within this share of the violation
+_FEWEST_ADMITTED = 96
+_GROWTH = 1.5  # or this many for each free variable, on either side
+_SLACK = 0.5  # near misses are admitted too, within this share of the violation
 _PROGRESS = 0.03  # a round cuts the violation within the set to this share
 _STEPS_PER_ROUND = 20_000
 
@@ -51,7 +51,7 @@ class _Search:
 
         capacity = min(count, steps.LARGEST_SET)
         self.size, self.members, self.inside = 0, np.empty(capacity, np.int64), np.zeros(count, np.bool_)
-        self.kernel = np.empty((capacity, capacity), source.dtype)
+        self.kernel = np.empty((capacity, capacity + 16), source.dtype)  # a power of two would alias in cache
         self.filled = np.zeros(capacity, np.int64)  # how much of each row of `kernel` is there
         self.matrix = source.matrix if isinstance(source, MatrixGram) else self.kernel
 

@@ -102,7 +102,9 @@ def _step_and_choose_riser(
         value = gradient[t] - step * (first[t] - second[t])
         gradient[t] = value
         bits = _bits(value - level + no_rise[t])  # the blur is least near `level`, the last maximum
-        best = max(best, _tagged(bits ^ ((bits >> 31) & 0x7FFFFFFF), t))  # negative floats sort backwards
+        best = max(
+            best, _tagged(np.int32(bits ^ 0x7FFFFFFF) if bits < 0 else bits, t)
+        )  # negatives sort backwards
     return int(best & _POSITION)
 
 
@@ -198,16 +200,23 @@ def optimise(
 def add_rows(matrix: Floats, rows: Indices, weights: Floats, start: int, total: Floats) -> None:
     """`total += weights @ matrix[rows, start : start + len(total)]`, in float64 and in order.
 
-    Memory is the limit here, and reading four rows at once keeps more of it in flight.
+    Memory is the limit here, and reading eight rows at once keeps more of it in flight.
     """
-    stop, last = start + len(total), len(rows) - 1
-    for k in range(0, len(rows), 4):
-        a, wa = matrix[rows[k], start:stop], weights[k]
-        b, wb = matrix[rows[min(k + 1, last)], start:stop], weights[k + 1] if k + 1 <= last else 0.0
-        c, wc = matrix[rows[min(k + 2, last)], start:stop], weights[k + 2] if k + 2 <= last else 0.0
-        d, wd = matrix[rows[min(k + 3, last)], start:stop], weights[k + 3] if k + 3 <= last else 0.0
+    stop, grouped = start + len(total), len(rows) - len(rows) % 8
+    for k in range(0, grouped, 8):
+        a, b = matrix[rows[k], start:stop], matrix[rows[k + 1], start:stop]
+        c, d = matrix[rows[k + 2], start:stop], matrix[rows[k + 3], start:stop]
+        e, f = matrix[rows[k + 4], start:stop], matrix[rows[k + 5], start:stop]
+        g, h = matrix[rows[k + 6], start:stop], matrix[rows[k + 7], start:stop]
+        wa, wb, wc, wd = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
+        we, wf, wg, wh = weights[k + 4], weights[k + 5], weights[k + 6], weights[k + 7]
         for t in range(len(total)):
-            total[t] = total[t] + wa * a[t] + wb * b[t] + wc * c[t] + wd * d[t]
+            half = total[t] + wa * a[t] + wb * b[t] + wc * c[t] + wd * d[t]
+            total[t] = half + we * e[t] + wf * f[t] + wg * g[t] + wh * h[t]
+    for k in range(grouped, len(rows)):
+        a, wa = matrix[rows[k], start:stop], weights[k]
+        for t in range(len(total)):
+            total[t] += wa * a[t]
 
 
 @compiled()

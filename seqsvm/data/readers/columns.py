@@ -74,7 +74,8 @@ class ColumnChooser:
         written = {role: self._written(columns) for role, columns in chosen.items()}
         self._record(written, guessed, labelled)
         others = {role: index for role, index in chosen.items() if role not in ("content", "label")}
-        others |= {"description": i for i in self.positions.get("description", []) if i not in self.taken}
+        if described := set(self.positions.get("description", [])) - self.taken:
+            others["description"] = min(described)
         return Roles(self._fields(chosen["content"]), chosen.get("label"), others)
 
     def _assign(self, chosen: dict[str, Any], role: str, columns: Any) -> None:

@@ -1,0 +1,82 @@
+"""Small generated data sets with a known answer."""
+
+import numpy as np
+
+AMINO_ACIDS = list("ACDEFGHIKLMNPQRSTVWY")
+TOPICS = {
+    "farm": ["wheat", "barley", "harvest", "tractor", "soil", "grain"],
+    "money": ["bank", "loan", "rates", "credit", "bond", "profit"],
+    "ships": ["port", "cargo", "tanker", "vessel", "dock", "freight"],
+}
+FILLER = ["the", "said", "today", "report", "week", "new", "after", "more", "some", "people", "town", "year"]
+MOTIFS = {"kinase": "WHCMKYDF", "channel": "GPNQRTEV", "other": ""}
+
+
+def sentence(rng, topics, noise=0.0):
+    every = [word for words in TOPICS.values() for word in words]
+    words = [
+        rng.choice(every if rng.random() < noise else TOPICS[topic]) for topic in topics for _ in range(4)
+    ]
+    return " ".join(rng.permutation([*words, *rng.choice(FILLER, 6)]))
+
+
+def documents(count=90, seed=0, noise=0.0, classes=3):
+    rng = np.random.default_rng(seed)
+    labels = [list(TOPICS)[n % classes] for n in range(count)]
+    return {"content": [sentence(rng, [label], noise) for label in labels], "label": labels}
+
+
+def tagged_documents(count=120, seed=0, noise=0.0):
+    rng = np.random.default_rng(seed)
+    labels = [[topic for topic in TOPICS if rng.random() < 0.35] for _ in range(count)]
+    return {"content": [sentence(rng, topics, noise) for topics in labels], "label": labels}
+
+
+def protein(rng, motif="", length=50):
+    residues = "".join(rng.choice(AMINO_ACIDS, length))
+    place = rng.integers(length)
+    return residues[:place] + motif + residues[place:]
+
+
+def proteins(count=60, seed=0):
+    rng = np.random.default_rng(seed)
+    labels = [list(MOTIFS)[n % 3] for n in range(count)]
+    return {"content": [protein(rng, MOTIFS[label]) for label in labels], "label": labels}
+
+
+def write_csv(path, columns):
+    rows = zip(columns["content"], columns["label"], strict=True)
+    lines = [
+        f"d{n},{text},{label if isinstance(label, str) else '|'.join(label)}"
+        for n, (text, label) in enumerate(rows)
+    ]
+    path.write_text("\n".join(["id,text,label", *lines, ""]))
+    return path
+
+
+def write_fasta(path, columns):
+    rows = zip(columns["content"], columns["label"], strict=True)
+    path.write_text(
+        "".join(f">p{n} family={label}\n{residues}\n" for n, (residues, label) in enumerate(rows))
+    )
+    return path
+
+
+TEXT_STAGES = {
+    "features": {"counts": {"type": "words"}, "tfidf": {"type": "tfidf", "input": "counts"}},
+    "kernels": {"linear": {"type": "linear", "input": "tfidf"}},
+}
+
+
+def text_pipeline(train, test=None, **svm):
+    """One linear SVM, named svm."""
+    data = {"train": train} | ({} if test is None else {"test": test})
+    return {"data": data, **TEXT_STAGES, "models": {"svm": {"type": "svm", "input": "linear", **svm}}}
+
+
+def read_scores(path):
+    """A run's scores table: its rows by column name, and the scores as an array."""
+    header, *rows = (line.split("\t") for line in path.read_text().splitlines())
+    columns = dict(zip(header, zip(*rows, strict=True), strict=True))
+    scores = [cells for name, cells in columns.items() if name.startswith("score:")]
+    return columns, np.array(scores, dtype=float).T

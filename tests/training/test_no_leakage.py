@@ -1,0 +1,93 @@
+import warnings
+
+import numpy as np
+import pytest
+
+import seqsvm
+from tests import samples
+
+
+@pytest.mark.parametrize("make", [samples.documents, samples.tagged_documents])
+def test_shuffling_the_test_labels_changes_no_score_or_label(tmp_path, make):
+    train, test = make(90, noise=0.5), make(40, seed=1, noise=0.5)
+    shuffled = test | {"label": [test["label"][n] for n in np.random.default_rng(0).permutation(40)]}
+    for name, held in [("a", test), ("b", shuffled)]:
+        run = seqsvm.run({"data": {"train": train, "test": held}}, tmp_path / name)
+    for model in run.models:
+        first, second = (samples.read_scores(tmp_path / name / "scores" / f"{model}.tsv")[0] for name in "ab")
+        assert first.pop("truth") != second.pop("truth")
+        assert first == second
+
+
+def test_test_items_teach_nothing_either():
+    train = samples.documents(noise=0.5)
+    models = [
+        seqsvm.run({"data": {"train": train, "test": samples.documents(n, seed=n)}}).models["svm"]
+        for n in (9, 60)
+    ]
+    np.testing.assert_array_equal(*(model.predict_proba(train["content"]) for model in models))
+
+
+def test_nested_folds_never_see_their_own_labels(tmp_path):
+    """Relabelling one outer fold must leave that fold's tuned, calibrated scores as they were."""
+    columns = samples.proteins(60) | {"fold": [str(n % 4) for n in range(60)]}
+    changed = columns | {"label": [columns["label"][n - (n % 4 == 0)] for n in range(60)]}
+    stages = {
+        "kernels": {
+            "a": {"type": "spectrum", "k": 1},
+            "b": {"type": "spectrum"},
+            "k": {"type": "sum", "input": ["a", "b"], "weights": "auto"},
+        },
+        "models": {
+            "svm": {
+                "type": "svm",
+                "input": "k",
+                "tune": {"C": [0.1, 10], "b.k": [2, 3]},
+                "probabilities": True,
+            }
+        },
+    }
+    scores = []
+    for train in (columns, changed):
+        seqsvm.run({"data": {"train": train}, **stages}, tmp_path)
+        scores.append(samples.read_scores(tmp_path / "scores" / "svm.tsv")[1])
+    np.testing.assert_array_equal(scores[0][::4], scores[1][::4])
+    assert not np.allclose(scores[0][1::4], scores[1][1::4])
+
+
+def test_random_labels_give_chance():
+    rng = np.random.default_rng(0)
+    train = {
+        "content": [samples.protein(rng) for _ in range(400)],
+        "label": rng.permutation(["a", "b"] * 200),
+    }
+    for metrics in seqsvm.run({"data": {"train": train}}).metrics["models"].values():
+        assert metrics["accuracy"] == pytest.approx(0.5, abs=0.09)
+
+
+def families(seed):
+    """20 random sequences under random labels, with five one-mutation copies of each."""
+    rng = np.random.default_rng(seed)
+    content = []
+    for _ in range(20):
+        ancestor = samples.protein(rng, length=100)
+        content += [
+            ancestor[:n] + rng.choice(samples.AMINO_ACIDS) + ancestor[n + 1 :]
+            for n in rng.integers(100, size=5)
+        ]
+    return {"content": content, "label": np.repeat(rng.permutation(["a", "b"] * 10), 5)}
+
+
+def test_grouping_similar_items_removes_the_flattery(tmp_path):
+    stages = {"kernels": {"s": {"type": "spectrum"}}, "models": {"svm": {"type": "svm", "input": "s"}}}
+    honest = []
+    for seed in range(10):
+        pipeline = {"data": {"train": families(seed)}, **stages}
+        with pytest.warns(UserWarning, match="group_similar"):
+            assert seqsvm.run(pipeline).metrics["models"]["svm"]["accuracy"] > 0.95
+        with warnings.catch_warnings(action="error"):
+            run = seqsvm.run(pipeline, tmp_path, {"evaluation.group_similar": True})
+        folds = np.reshape(samples.read_scores(tmp_path / "scores" / "svm.tsv")[0]["fold"], (20, 5))
+        assert (folds == folds[:, :1]).all()
+        honest.append(run.metrics["models"]["svm"]["accuracy"])
+    assert np.mean(honest) == pytest.approx(0.5, abs=0.12)

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import cross_val_predict
+from sklearn.svm import SVC
+
+import seqsvm
+from seqsvm.core.folds import make_folds
+from seqsvm.data.load import load_dataset
+from seqsvm.kernels import Spectrum
+from seqsvm.pipeline.config import load_pipeline
+from seqsvm.pipeline.run import execute
+from seqsvm.training.kernel_weights import aligned_weights
+from tests import samples
+
+
+def result_of(pipeline):
+    return execute(load_pipeline(pipeline, {}), None)[0]
+
+
+def test_every_trial_scores_as_a_search_with_libsvm_does():
+    columns = samples.proteins(90)
+    columns["label"] = [label if label == "kinase" else "rest" for label in columns["label"]]
+    pipeline = {
+        "data": {"train": columns, "test": samples.proteins(3) | {"label": ["kinase", "rest", "rest"]}},
+        "kernels": {"s": {"type": "spectrum"}},
+        "models": {
+            "svm": {"type": "svm", "input": "s", "tol": 1e-6, "tune": {"C": [10, 0.3, 1], "s.k": [1, 3]}}
+        },
+    }
+    tuning = result_of(pipeline).models[0].tuning
+    target = load_dataset(load_pipeline(pipeline, {}).data).target.take(np.arange(90))
+    folds = [(fold.train, fold.test) for fold in make_folds(target, None, 5, 0)]
+    assert len(tuning.trials) == 6
+    for trial in tuning.trials:
+        peer = SVC(kernel="precomputed", C=trial.settings["C"], tol=1e-6)
+        gram = Spectrum(k=trial.settings["s.k"]).gram(columns["content"])
+        assert trial.score == pytest.approx(
+            np.mean(cross_val_predict(peer, gram, columns["label"], cv=folds) == columns["label"])
+        )
+    assert tuning.trials[tuning.best].score == max(trial.score for trial in tuning.trials)
+    assert tuning.trials[tuning.best].settings["s.k"] == 3
+
+
+def test_tuning_a_shared_stage_changes_a_private_copy():
+    pipeline = {
+        "data": {"train": samples.proteins()},
+        "kernels": {"s": {"type": "spectrum", "k": 1}},
+        "models": {
+            "tuned": {"type": "knn", "input": "s", "tune": {"s.k": [1, 4]}},
+            "plain": {"type": "knn", "input": "s"},
+        },
+    }
+    both = seqsvm.run(pipeline).metrics["models"]
+    alone = seqsvm.run(pipeline, overrides={"models.tuned": None}).metrics["models"]
+    assert both["tuned"]["tuned"] == {"s.k": 4}
+    assert both["tuned"]["accuracy"] > both["plain"]["accuracy"] == alone["plain"]["accuracy"]
+
+
+def test_features_can_be_tuned():
+    rng = np.random.default_rng(0)
+    order = rng.random(80) < 0.5
+    train = {
+        "content": [
+            f"{'dog bites man' if o else 'man bites dog'} {samples.sentence(rng, [])}" for o in order
+        ],
+        "label": order.astype(str),
+    }
+    metrics = seqsvm.run(samples.text_pipeline(train, tune={"counts.ngrams": [1, 2]}, C=10)).metrics[
+        "models"
+    ]["svm"]
+    assert metrics["tuned"] == {"counts.ngrams": 2} and metrics["accuracy"] > 0.9
+
+
+def test_learned_weights_favour_the_kernel_that_knows_the_answer(tmp_path):
+    rng = np.random.default_rng(0)
+    columns = samples.documents(90)
+    rows = [
+        f"{text},{samples.sentence(rng, [rng.choice(list(samples.TOPICS))])},{label}"
+        for text, label in zip(*columns.values(), strict=True)
+    ]
+    (tmp_path / "d.csv").write_text("\n".join(["signal,noise,label", *rows]))
+    pipeline = {
+        "data": {"train": tmp_path / "d.csv", "columns": {"content": {"signal": "signal", "noise": "noise"}}},
+        "kernels": {
+            "a": {"type": "spectrum", "k": 4, "field": "noise"},
+            "b": {"type": "spectrum", "k": 4, "field": "signal"},
+            "both": {"type": "sum", "input": ["a", "b"], "weights": "auto"},
+        },
+        "models": {"svm": {"type": "svm", "input": "both", "tune": {"C": [1, 10]}}},
+    }
+    run = seqsvm.run(pipeline, tmp_path / "run")
+    weights = run.metrics["models"]["svm"]["kernel_weights"]["both"]
+    assert weights["b"] > 0.9 and sum(weights.values()) == pytest.approx(1)
+    assert f"{weights['b']:.2f}"[:3] in (tmp_path / "run" / "report.md").read_text()
+    assert run.models["svm"].predict([{"signal": "wheat barley", "noise": "bank loan"}]) == ["farm"]
+
+
+def test_aligned_weights_recover_a_known_mix():
+    y = np.random.default_rng(0).normal(size=(300, 2))
+    blocks = [np.outer(y[:, 0], y[:, 0]), 3 * np.outer(y[:, 1], y[:, 1])]
+    assert aligned_weights(blocks, y) == pytest.approx([0.75, 0.25], abs=0.01)
