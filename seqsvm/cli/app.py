@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from seqsvm import __version__
-from seqsvm.cli import models, pipelines
+from seqsvm.cli import explain, models, pipelines
 from seqsvm.cli.console import ConsoleListener, say
 from seqsvm.cli.interrupt import INTERRUPTED, watch_for_interrupt
 from seqsvm.core.errors import Error
@@ -25,14 +25,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_PANELS: dict[str, list[Callable[..., None]]] = {
-    "Pipelines": [pipelines.init, pipelines.check, pipelines.run, pipelines.compare, pipelines.gram],
-    "Saved models": [models.predict, models.evaluate, models.inspect],
-    "Reference": [pipelines.list_, pipelines.schema, pipelines.cache],
-}
-for _panel, _commands in _PANELS.items():
-    for _command in _commands:
-        app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
+
+
+def _add_commands(panel: str, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+
+
+_add_commands("Pipelines", pipelines.init, pipelines.check, pipelines.run, pipelines.compare, pipelines.gram)
+_add_commands("Saved models", models.predict, models.evaluate, explain.explain, models.inspect)
+_add_commands("Reference", pipelines.list_, pipelines.schema, pipelines.cache)
 
 
 def _show_version(wanted: bool) -> None:

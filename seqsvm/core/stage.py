@@ -20,6 +20,10 @@ class Flow(Enum):
     KERNEL = "a kernel"  # Points
 
 
+FLOW_FROM: dict[str, Flow] = {"features": Flow.MATRIX, "kernels": Flow.KERNEL}
+"""What each section's stages give to other stages. A model gives nothing."""
+
+
 class Stage(Settings):
     """One stage type's settings. Giving a subclass a `type` registers it."""
 

@@ -9,6 +9,7 @@ from seqsvm.core.stage import Flow, Section, Stage
 from seqsvm.core.state import State, require
 
 if TYPE_CHECKING:
+    from seqsvm.kernels.sources import GramSource
     from seqsvm.learners.fitted import Fitted
 
 
@@ -91,6 +92,15 @@ class Learner(Stage):
     def takes_rows(self) -> bool:
         """Whether `fit` takes feature rows and not a Gram matrix."""
         return Flow.KERNEL not in self.reads
+
+    @property
+    def streams(self) -> bool:
+        """Whether it reads each kernel value once at most, so that a large Gram matrix saves it nothing."""
+        return False
+
+    def with_solver(self, source: "GramSource", avoid_matrix: bool) -> Self:
+        """These settings with `solver: auto` decided, for training on all the columns of `source`."""
+        return self
 
     def check_categories(self, categories: Sequence[str]) -> None:
         """Raise `Error` if the settings name a category that is not among all of the data's."""

@@ -31,6 +31,10 @@ class KNN(Learner):
     weights: Literal["similarity", "uniform"] = "similarity"
     """`similarity` weighs each vote by the cosine under the kernel, or by 0 if that is negative."""
 
+    @property
+    def streams(self) -> bool:
+        return True
+
     def train(self, inputs: GramSource, rows: Indices, target: Target) -> Machine:
         kept = with_features(inputs, rows)
         values = target.values.reshape(len(rows), -1)

@@ -1,6 +1,6 @@
 """Kernel ridge regression, and its use as a least-squares classifier."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -32,6 +32,17 @@ class Ridge(Learner):
     """Also fit a constant, which is not penalised. Turn it on for targets that are far from 0."""
     solver: Literal["auto", "primal", "dual"] = "auto"
     """Both give the same model. `auto` is `primal` when there are fewer explicit features than items."""
+
+    @property
+    def streams(self) -> bool:
+        return self.solver == "primal"
+
+    def with_solver(self, source: GramSource, avoid_matrix: bool) -> Self:
+        if self.solver != "auto":
+            return self
+        return self.replace(
+            solver="dual" if self._features(source, np.arange(source.shape[1])) is None else "primal"
+        )
 
     def train(self, inputs: GramSource, rows: Indices, target: Target) -> Expansion:
         y, features = wanted_outputs(target), self._features(inputs, rows)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import scipy.sparse
@@ -41,7 +41,7 @@ class SVM(Learner):
     needs `ovr`."""
     solver: Literal["auto", "smo", "linear"] = "auto"
     """`smo` works with any kernel. `linear` needs explicit features but no Gram matrix, and regularises
-    the bias. `auto` takes `smo` unless memory is short and `linear` can be used."""
+    the bias. `auto` takes `smo`, or `linear` where it can when the matrix would be very large or not fit."""
     tol: float = Field(default=1e-3, gt=0, lt=1)
     """Training stops once no optimality condition is violated by more than this."""
 
@@ -55,6 +55,13 @@ class SVM(Learner):
     @property
     def takes_rows(self) -> bool:
         return self.solver == "linear"
+
+    def with_solver(self, source: GramSource, avoid_matrix: bool) -> Self:
+        if self.solver != "auto":
+            return self
+        return self.replace(
+            solver="linear" if avoid_matrix and source.points and source.points.explicit else "smo"
+        )
 
     def check_categories(self, categories: Sequence[str]) -> None:
         for name in self.class_weight if isinstance(self.class_weight, dict) else ():

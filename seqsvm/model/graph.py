@@ -12,7 +12,7 @@ import numpy as np
 from seqsvm.core.arrays import Mask
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
-from seqsvm.core.stage import Flow, Stage, Transform
+from seqsvm.core.stage import FLOW_FROM, Flow, Stage, Transform
 from seqsvm.kernels.points import Points
 
 
@@ -40,8 +40,7 @@ class Node:
 
     @property
     def flow(self) -> Flow | None:
-        """What it gives to other stages. A model gives nothing."""
-        return {"features": Flow.MATRIX, "kernels": Flow.KERNEL}.get(self.stage.section)
+        return FLOW_FROM.get(self.stage.section)
 
     def walk(self) -> list["Node"]:
         """Each node once, inputs first and this one last."""

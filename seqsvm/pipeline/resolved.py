@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 
 from seqsvm.data.dataset import Dataset
+from seqsvm.data.settings import DataSettings
 from seqsvm.model.codec import plain
 from seqsvm.model.graph import Node
 from seqsvm.pipeline.config import General
@@ -30,7 +31,7 @@ def resolved_config(dataset: Dataset, recipes: Sequence[Recipe], general: Genera
     ):
         del rest["evaluation"]["folds"]
     values = {
-        "data": dict(dataset.resolved),
+        "data": {key: dataset.resolved[key] for key in DataSettings.model_fields if key in dataset.resolved},
         **{name: stages for name, stages in sections.items() if stages},
         **rest,
     }

@@ -2,7 +2,7 @@
 
 from seqsvm.core.errors import did_you_mean
 from seqsvm.core.settings import KeyPath
-from seqsvm.core.stage import Flow, Stage
+from seqsvm.core.stage import FLOW_FROM, Flow, Stage
 from seqsvm.kernels.linear import Linear
 from seqsvm.model.graph import Node
 from seqsvm.pipeline.problems import Problems
@@ -69,7 +69,7 @@ class Wirer:
             if source not in self._pending:
                 self._found.add(where, f"no stage is named {source}{did_you_mean(source, self._entries)}")
             return False
-        flow = {"features": Flow.MATRIX, "kernels": Flow.KERNEL}.get(self._entries[source].keys[0])
+        flow = FLOW_FROM.get(self._entries[source].keys[0])
         if flow in stage_type.reads or (flow is Flow.MATRIX and _wants_linear(stage_type)):
             return True
         wanted = " or ".join(option.value for option in stage_type.reads)

@@ -1,6 +1,6 @@
 """Planning, before anything is allocated, how a model gets its kernel values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
@@ -26,8 +26,12 @@ _CACHE_SHARE = 0.6
 class Route:
     node: Node
     """The model, with its solver decided."""
-    whole_matrix: bool
+    matrix_bytes: int
     reason: str
+
+    @property
+    def whole_matrix(self) -> bool:
+        return self.matrix_bytes > 0
 
 
 def learner_of(model: Node) -> Learner:
@@ -56,22 +60,22 @@ def refuse_if_too_large(model: Node, training: int) -> None:
 
 def choose_route(model: Node, points: Points, columns: int, room: int) -> Route:
     """The route for a kernel machine over `points`, with `room` bytes to spend."""
-    learner = learner_of(model)
-    size = len(points) * columns * np.dtype(precision(model, points)).itemsize
-    fits = size + own_bytes(model, columns) + min(size, _WORKING_BYTES) <= room
+    dtype = precision(model, points)
+    size = len(points) * columns * np.dtype(dtype).itemsize
+    room -= min(size, _WORKING_BYTES)
     large = columns > MOST_FOR_MATRIX
+    learner = learner_of(model).with_solver(LazyGram(points, columns, dtype, 0), large or size > room)
+    node = replace(model, stage=learner)
+    fits = size + own_bytes(node, columns) <= room
     if not fits:
-        why = f"its Gram matrix would take {format_size(size)}, and the budget leaves {format_size(room)}"
+        why = f"its Gram matrix would take {format_size(size)}, and the budget leaves {format_size(max(room, 0))}"
     else:
         why = f"that is quicker than a Gram matrix for {columns:,} items" if large else "the pipeline says so"
-    node = model
-    if learner.type == "svm" and getattr(learner, "solver", None) == "auto":
-        node = model.changed({"solver": "linear" if points.explicit and (large or not fits) else "smo"})
-    if learner_of(node).takes_rows:
-        return Route(node, False, f"uses the linear solver on feature rows, because {why}")
-    if fits and not (large and getattr(learner, "streams", False)):
-        return Route(node, True, f"uses the whole Gram matrix ({format_size(size)})")
-    return Route(node, False, f"computes kernel rows as it needs them, because {why}")
+    if learner.takes_rows:
+        return Route(node, 0, f"uses the linear solver on feature rows, because {why}")
+    if fits and not (large and learner.streams):
+        return Route(node, size, f"uses the whole Gram matrix ({format_size(size)})")
+    return Route(node, 0, f"computes kernel rows as it needs them, because {why}")
 
 
 def room_in(workspace: Workspace) -> int:
