@@ -89,9 +89,9 @@ def check(pipeline: PipelineName, assignments: Assignments = None, memory: Memor
     from seqsvm.pipeline.resources import resources
 
     loaded = load_pipeline(pipeline, overrides(assignments), "--set")
-    with resources(memory=memory), quietly(True):
+    with resources(memory=memory):
         for line in check_pipeline(loaded):
-            print(printable(line))
+            print(printable(line), flush=True)
 
 
 def run(

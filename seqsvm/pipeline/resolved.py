@@ -31,7 +31,7 @@ def resolved_config(dataset: Dataset, recipes: Sequence[Recipe], general: Genera
     ):
         del rest["evaluation"]["folds"]
     values = {
-        "data": {key: dataset.resolved[key] for key in DataSettings.model_fields if key in dataset.resolved},
+        "data": DataSettings(**dataset.resolved).written(),
         **{name: stages for name, stages in sections.items() if stages},
         **rest,
     }

@@ -26,12 +26,10 @@ _CACHE_SHARE = 0.6
 class Route:
     node: Node
     """The model, with its solver decided."""
-    matrix_bytes: int
+    whole_matrix: bool
+    peak_bytes: int
+    """Roughly the least that training takes, beside the features."""
     reason: str
-
-    @property
-    def whole_matrix(self) -> bool:
-        return self.matrix_bytes > 0
 
 
 def learner_of(model: Node) -> Learner:
@@ -62,20 +60,22 @@ def choose_route(model: Node, points: Points, columns: int, room: int) -> Route:
     """The route for a kernel machine over `points`, with `room` bytes to spend."""
     dtype = precision(model, points)
     size = len(points) * columns * np.dtype(dtype).itemsize
-    room -= min(size, _WORKING_BYTES)
+    working = min(size, _WORKING_BYTES)
+    room = max(room - working, 0)
     large = columns > MOST_FOR_MATRIX
     learner = learner_of(model).with_solver(LazyGram(points, columns, dtype, 0), large or size > room)
     node = replace(model, stage=learner)
-    fits = size + own_bytes(node, columns) <= room
+    own = own_bytes(node, columns)
+    fits = size + own <= room
     if not fits:
-        why = f"its Gram matrix would take {format_size(size)}, and the budget leaves {format_size(max(room, 0))}"
+        why = f"its Gram matrix would take {format_size(size)}, and the budget leaves {format_size(room)}"
     else:
         why = f"that is quicker than a Gram matrix for {columns:,} items" if large else "the pipeline says so"
     if learner.takes_rows:
-        return Route(node, 0, f"uses the linear solver on feature rows, because {why}")
+        return Route(node, False, working, f"uses the linear solver on feature rows, because {why}")
     if fits and not (large and learner.streams):
-        return Route(node, size, f"uses the whole Gram matrix ({format_size(size)})")
-    return Route(node, 0, f"computes kernel rows as it needs them, because {why}")
+        return Route(node, True, size + own + working, f"uses the whole Gram matrix ({format_size(size)})")
+    return Route(node, False, own + working, f"computes kernel rows as it needs them, because {why}")
 
 
 def room_in(workspace: Workspace) -> int:
