@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+MISSED = "MISSED"
+
 
 @dataclass(frozen=True)
 class Ratio:
@@ -31,3 +33,7 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
         if attempt and best > 10:
             break
     return best
+
+
+def verdict(met: bool) -> str:
+    return "met" if met else MISSED

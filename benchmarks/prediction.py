@@ -1,0 +1,48 @@
+"""Classifying many new items with a trained model, from strings in memory to labels."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+from sklearn.svm import LinearSVC
+
+import seqsvm
+from benchmarks.generated import documents, proteins
+from benchmarks.harness import Ratio, seconds
+from benchmarks.inputs import corpus
+
+
+def measure() -> Iterator[Ratio]:
+    yield _compare(
+        "Bulk prediction, spectrum(3)", "CountVectorizer and LinearSVC", 10, "viral", list(proteins(50_000)),
+        {"kernels": {"kernel": {"type": "spectrum", "k": 3}}},
+        [CountVectorizer(analyzer="char", ngram_range=(3, 3), lowercase=False), Normalizer()],
+    )  # fmt: skip
+    yield _compare(
+        "Bulk prediction, text", "TfidfVectorizer and LinearSVC", 1.5, "reuters-r52",
+        [text for text, label in documents(100_000, "test") if label], {}, [TfidfVectorizer(sublinear_tf=True)],
+    )  # fmt: skip
+
+
+def _compare(
+    work: str,
+    peer_name: str,
+    target: float,
+    name: str,
+    new: list[str],
+    stages: dict[str, Any],
+    steps: list[Any],
+) -> Ratio:
+    dataset = corpus(name)
+    rows = dataset.splits[0].train
+    labels = np.array(dataset.target.categories)[dataset.target.values[rows].argmax(axis=1)]
+    peer = make_pipeline(*steps, LinearSVC()).fit(dataset.items.take(rows).content(), labels)
+    models = dict.fromkeys(["nb", "knn", "tree"]) | {"svm": {"tune": None}}
+    ours = seqsvm.run({"data": {"corpus": name}, "models": models, **stages}, cache=False).models["svm"]
+    agreement = np.mean(peer.predict(new[:2000]) == ours.predict(new[:2000]))
+    assert agreement > 0.85, agreement  # LinearSVC squares the hinge loss, so they differ near the boundary
+    times = seconds(lambda: ours.predict(new)), seconds(lambda: peer.predict(new))
+    return Ratio(work, peer_name, target, *times, f"{len(new):,} items, with a model trained on {name}")

@@ -1,0 +1,37 @@
+"""The time and peak memory of a whole process."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+# A child's peak starts at its parent's size, so the command is started by a small process and not by this
+# one.
+_LAUNCHER = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+output = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, text=True, check=True).stdout
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print(json.dumps([time.perf_counter() - start, peak, output]))
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak: int
+    """Resident bytes."""
+    output: str
+
+
+def python(*arguments: object) -> Cost:
+    command = [sys.executable, "-S", "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, cwd=Path(__file__).parent.parent, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return Cost(*json.loads(done.stdout))
+
+
+def seqsvm(*arguments: object) -> Cost:
+    return python("-m", "seqsvm", *arguments, "--no-cache", "--quiet")
