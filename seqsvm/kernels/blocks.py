@@ -84,7 +84,7 @@ def _multiply(
 
 
 @compiled()
-def _mismatches(matrix: Floats, top: int, tolerance: float) -> int:
+def _mismatches(matrix: Floats, top: int, tolerance: np.floating) -> int:
     """Compare a band of rows, from the diagonal on, with its mirror image. NaN and infinity never match."""
     size, count = len(matrix), 0
     bottom = min(top + 4 * _TILE, size)

@@ -5,38 +5,17 @@ Rows arrive as `ends`, `columns` and `data`, as in a CSR matrix. Column c's list
 numba checks signed ones for counting from the end.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.compiled import compiled
+from seqsvm.kernels.instructions import prefetch
 
 WORK_PER_CALL = 10**8
 
 _LOOK_AHEAD = 8
 _ONE, _TWO, _THREE, _FOUR = map(np.uint64, range(1, 5))
 _SIDE = 8
-
-
-def _prefetch_code(typing: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # to read, to keep near, and data
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
-        builder.call(
-            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *flags]
-        )
-
-    return types.void(array, types.int64), generate
-
-
-_prefetch: Any = intrinsic(_prefetch_code)
-"""Start loading an array's element, by its flat index. One that is out of range is harmless."""
 
 
 @compiled()
@@ -69,10 +48,10 @@ def fill_lists(
             if not low <= column < high:
                 continue
             far, near = columns[min(entry + 2 * _LOOK_AHEAD, last)], columns[min(entry + _LOOK_AHEAD, last)]
-            _prefetch(cursors, far)
-            _prefetch(slots, far)
-            _prefetch(rows, cursors[near])
-            _prefetch(values, cursors[near])
+            prefetch(cursors, far)
+            prefetch(slots, far)
+            prefetch(rows, cursors[near])
+            prefetch(values, cursors[near])
             if slots[column] >= 0:
                 dense[slots[column], first + row] = data[entry]
             else:
@@ -110,11 +89,11 @@ def scatter(
         target, own = block[row], np.uint32(first + row)
         for entry in range(ends[row], ends[row + 1]):
             # Lists are short and far apart, so without this most of the time goes in waiting for them.
-            _prefetch(starts, columns[min(entry + 2 * _LOOK_AHEAD, last)])
+            prefetch(starts, columns[min(entry + 2 * _LOOK_AHEAD, last)])
             coming = columns[min(entry + _LOOK_AHEAD // 2, last)]
             for line in range(starts[coming], min(starts[coming + 1], starts[coming] + 64), 16):
-                _prefetch(rows, line)
-                _prefetch(values, line)
+                prefetch(rows, line)
+                prefetch(values, line)
             value = data[entry]
             place, end = np.uint64(starts[columns[entry]]), np.uint64(starts[columns[entry] + 1])
             work += int(np.int64(end - place)) + 20
@@ -148,7 +127,7 @@ def mirror(out: Floats, start: int, stop: int) -> None:
     for column in range(0, whole, _SIDE):
         for ahead in range(column + _SIDE, column + 2 * _SIDE):
             for row in range(start, stop + 15, 16):
-                _prefetch(out, ahead * width + row)
+                prefetch(out, ahead * width + row)
         for row in range(np.uint64(start), np.uint64(stop)):
             for step in range(_SIDE):
                 out[np.uint64(column + step), row] = out[row, np.uint64(column + step)]

@@ -15,7 +15,7 @@ from pydantic import Field
 from seqsvm.core.arrays import Floats
 from seqsvm.core.compiled import compiled
 from seqsvm.kernels.maps import MapKernel
-from seqsvm.kernels.rbf import Length, squared_distances
+from seqsvm.kernels.rbf import Length
 
 _LOWEST, _STEP = -80.0, 1 / 256  # of the table's log r²
 
@@ -33,7 +33,10 @@ class Matern(MapKernel):
     def map(self, block: Floats, rows: Floats, columns: Floats, out: Floats) -> None:
         # The kernel is steep at 0, so a distance no larger than rounding error must come out as none.
         shrink = 1 - 8 * float(np.finfo(block.dtype).eps)
-        squared_distances(block, rows * shrink, columns * shrink, out, self.length_scale**-2)
+        factor = self.length_scale**-2
+        rows, columns = ((side * shrink * factor).astype(out.dtype) for side in (rows, columns))
+        np.multiply(block, -2 * factor, out=out, dtype=out.dtype)
+        out += rows + columns  # summed first, so that the result is symmetric
         with np.errstate(divide="ignore"):
             logs = np.log(np.maximum(out, 0, order="C"), dtype=np.float64)
         _interpolate(logs.reshape(-1), _cubics(self.nu))

@@ -1,5 +1,6 @@
 """The Gaussian kernel."""
 
+from math import factorial, log
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
@@ -7,6 +8,7 @@ import scipy.sparse
 from pydantic import Field, model_validator
 
 from seqsvm.core.arrays import Floats, Matrix
+from seqsvm.core.compiled import compiled
 from seqsvm.core.errors import Error
 from seqsvm.kernels.linear import Vectors
 from seqsvm.kernels.maps import MapKernel
@@ -14,15 +16,13 @@ from seqsvm.kernels.points import Points
 
 Length = Annotated[float, Field(ge=1e-12, le=1e12)]
 
-
-def squared_distances(block: Floats, rows: Floats, columns: Floats, out: Floats, factor: float) -> None:
-    """Fill `out` with `factor (k(x,x) + k(y,y) - 2 k(x,y))`, which rounding may leave on either side of 0.
-
-    Every term is rounded alike, so the result is symmetric, and 0 where the three are equal.
-    """
-    rows, columns = (np.multiply(d.astype(block.dtype), factor, dtype=out.dtype) for d in (rows, columns))
-    np.multiply(block, -2 * factor, out=out, dtype=out.dtype)
-    out += rows + columns
+_LN2 = log(2)
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # the first times a whole number is exact
+_ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves a whole number, plus the exponent's bias, in the low bits
+_SERIES = {  # the terms that reach full precision, highest first, and where exp is about to be subnormal
+    size: (tuple(1 / factorial(power) for power in reversed(range(terms))), lowest)
+    for size, terms, lowest in [(4, 8, -87.0), (8, 14, -708.0)]
+}
 
 
 class Rbf(MapKernel):
@@ -72,6 +72,31 @@ class Rbf(MapKernel):
 
     def map(self, block: Floats, rows: Floats, columns: Floats, out: Floats) -> None:
         sigma = self.sigma if isinstance(self.sigma, float) else 1.0
-        squared_distances(block, rows, columns, out, -0.5 / sigma**2)
-        np.minimum(out, 0, out=out)
-        np.exp(out, out=out)
+        if block.ndim == 1:  # the diagonal
+            out[:] = 1
+            return
+        # Rounded as the block is, the three terms cancel exactly between copies of an item.
+        rows, columns = (side.astype(block.dtype).astype(np.float64).ravel() for side in (rows, columns))
+        _gaussian(block, rows, columns, -0.5 / sigma**2, *_SERIES[out.itemsize], out)
+
+
+@compiled(fastmath={"contract"})
+def _gaussian(
+    block: Floats, rows: Floats, columns: Floats, factor: float, series: tuple[float, ...], lowest: float,
+    out: Floats,
+) -> None:  # fmt: skip
+    """`exp(factor r²)` in one pass that vectorises, as `2ⁿ exp(rest)` with `|rest| ≤ ½ log 2`."""
+    powers = np.empty(len(columns))  # apart from `out`, which may be `block`
+    for i in range(len(rows)):
+        given, own, target = block[i], rows[i], out[i]
+        for j in range(len(columns)):
+            powers[j] = factor * ((own + columns[j]) - 2.0 * given[j])
+        for j in range(len(columns)):
+            power = 0.0 if powers[j] > 0 else powers[j]
+            shifted = np.float64(power * (1 / _LN2) + _ROUNDER)
+            whole = shifted - _ROUNDER
+            rest, value = (power - whole * _LN2_HIGH) - whole * _LN2_LOW, series[0]
+            for term in series[1:]:
+                value = value * rest + term
+            value *= np.int64(shifted.view(np.int64) << 52).view(np.float64)
+            target[j] = 0.0 if power < lowest else value

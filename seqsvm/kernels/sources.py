@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
 from seqsvm.core.items import take
-from seqsvm.core.threads import checkpoint, in_threads, limit_threads, spans, thread_count
+from seqsvm.core.threads import checkpoint, in_threads, spans, thread_count
 from seqsvm.kernels import blocks
 from seqsvm.kernels.points import Points
 from seqsvm.kernels.row_cache import RowCache
@@ -138,16 +139,12 @@ class LazyGram(GramSource):
                 yield part, cache.store, slots
 
     def _fill(self, rows: Indices, store: Floats, slots: Indices) -> None:
-        # Which rows are missing depends on timing, and BLAS rounds differently for different shapes.
-        # A row is the same whenever it is computed if every batch has one shape and one thread.
-        size = min(_ROWS_PER_BATCH, _CELLS_PER_STRIP // self.shape[1] + 1)
-
+        # Which rows are missing depends on timing, and BLAS rounds by a row's place in its batch. Rounding
+        # from float64 hides that, so a row is the same whenever it is computed.
         def fill(batch: slice) -> None:
-            with limit_threads(1):
-                block = self._cross(np.resize(rows[batch], size), self._all_columns)
-            store[slots[batch]] = block[: len(rows[batch])]
+            store[slots[batch]] = self._cross(rows[batch], self._all_columns, np.float64)
 
-        in_threads(fill, spans(len(rows), size))
+        in_threads(fill, spans(len(rows), min(_ROWS_PER_BATCH, _CELLS_PER_STRIP // 4 // self.shape[1] + 1)))
 
     @cached_property
     def _all_columns(self) -> Points:
@@ -158,9 +155,9 @@ class LazyGram(GramSource):
         points: Points = take(self._all_columns if len(columns) == self.shape[1] else self.points, columns)
         return points
 
-    def _cross(self, rows: Indices, others: Points) -> Floats:
+    def _cross(self, rows: Indices, others: Points, dtype: DTypeLike | None = None) -> Floats:
         checkpoint()
-        out = np.empty((len(rows), len(others)), self.dtype)
+        out = np.empty((len(rows), len(others)), dtype or self.dtype)
         if out.size:
             take(self.points, rows).cross(others, out)
         return out

@@ -49,8 +49,8 @@ class Fitted:
     def decision_function(self, gram: Any, diagonal: Any = None) -> Floats:
         """(items, categories) scores, from the (items, training items) kernel values or from feature rows.
 
-        `diagonal` is `k(x, x)` for each new item. Only learners that measure distances read it, and only
-        when the kernel is not normalised.
+        `diagonal` is `k(x, x)` for each new item. Only `KMedoids`, whose scores are distances, reads it, and
+        only when the kernel is not normalised.
         """
         machine, inputs = self._machine, self._inputs(gram, diagonal)
         if self._support_rows is not None:
@@ -94,13 +94,13 @@ class Fitted:
 
 def fit(learner: Learner, gram: Any, y: Any) -> Fitted:
     """`Learner.fit`."""
-    inputs = as_matrix(gram) if learner.takes_rows else checked_gram(gram)
+    inputs: Any = as_matrix(gram) if learner.takes_rows else checked_gram(gram)
     count, width = inputs.shape
     if not count:
         raise Error("there are no items to train on")
     target, categories = as_target(learner, y, count)
     learner.check_categories(target.categories)
-    learned = target.values.any(axis=0) if target.task == "multilabel" else np.ones(0, np.bool_)
+    learned: Mask = target.values.sum(axis=0) > 0 if target.task == "multilabel" else np.ones(0, np.bool_)
     if not learned.all():
         target = target.only(np.flatnonzero(learned))
 

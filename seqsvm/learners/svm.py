@@ -12,6 +12,7 @@ from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.executor import spread
 from seqsvm.core.items import Target, Task
+from seqsvm.core.threads import spans
 from seqsvm.core.wording import first_few
 from seqsvm.kernels.sources import GramSource
 from seqsvm.learners.base import Learner
@@ -84,7 +85,9 @@ class SVM(Learner):
         shared = _feature_rows(inputs, rows) if solver == "linear" else inputs
         items = np.arange(len(rows)) if solver == "linear" else rows
         names, contests = (one_vs_one if paired else one_vs_rest)(items, target, self.class_weight)
-        done = spread(_solve, shared, [_Job(contest, costs, self.tol) for contest in contests])
+        together = shared.lanes if isinstance(shared, linear.Rows) and not paired else 1
+        jobs = [_Job(contests[part], costs, self.tol) for part in spans(len(contests), together)]
+        done = spread(_solve, shared, jobs)
 
         machines = []
         for position, cost in enumerate(costs):
@@ -97,16 +100,18 @@ class SVM(Learner):
 
 @dataclass(frozen=True)
 class _Job:
-    contests: Contests
+    contests: list[Contests]
+    """Several are always over the same items."""
     costs: list[float]
     tolerance: float
 
 
 def _solve(shared: GramSource | linear.Rows, job: _Job) -> list[list[Solution]]:
-    problems = job.contests.problems()
-    if isinstance(shared, linear.Rows):
-        return [linear.solve(shared, problem, job.costs, job.tolerance) for problem in problems]
-    return [smo.solve(shared, problem, job.costs, job.tolerance) for problem in problems]
+    problems = (problem for contest in job.contests for problem in contest.problems())
+    if not isinstance(shared, linear.Rows):
+        return [smo.solve(shared, problem, job.costs, job.tolerance) for problem in problems]
+    groups = [list(problems)] if len(job.contests) > 1 else ([problem] for problem in problems)
+    return [path for group in groups for path in linear.solve(shared, group, job.costs, job.tolerance)]
 
 
 def _feature_rows(source: GramSource, rows: Indices) -> linear.Rows:

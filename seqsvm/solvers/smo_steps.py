@@ -4,6 +4,8 @@
 its lower one. At the optimum, no variable that can rise has a larger `g` than one that can fall.
 """
 
+from typing import Any
+
 import numpy as np
 
 from seqsvm.core.arrays import Array, Floats, Indices, Mask
@@ -83,7 +85,7 @@ def admit(
 
 
 @compiled(inline="always")
-def _bits(value: float) -> np.int32:
+def _bits(value: Any) -> np.int32:
     return np.float32(value).view(np.int32)
 
 
@@ -94,7 +96,7 @@ def _tagged(bits: np.int32, position: int) -> np.int32:
 
 @compiled(fastmath={"contract"})
 def _step_and_choose_riser(
-    gradient: Array, first: Array, second: Array, step: float, level: float, no_rise: Array
+    gradient: Array, first: Array, second: Array, step: Any, level: Any, no_rise: Array
 ) -> int:
     """Update the gradient, and find its largest value among the variables that can rise."""
     best = np.int32(-(2**31))
@@ -102,15 +104,14 @@ def _step_and_choose_riser(
         value = gradient[t] - step * (first[t] - second[t])
         gradient[t] = value
         bits = _bits(value - level + no_rise[t])  # the blur is least near `level`, the last maximum
-        best = max(
-            best, _tagged(np.int32(bits ^ 0x7FFFFFFF) if bits < 0 else bits, t)
-        )  # negatives sort backwards
+        ordered = np.int32(bits ^ 0x7FFFFFFF) if bits < 0 else bits  # negatives sort backwards
+        best = max(best, _tagged(ordered, t))
     return int(best & _POSITION)
 
 
 @compiled(fastmath={"contract"})
 def _choose_faller(
-    gradient: Array, row: Array, diagonal: Array, riser: int, unit: float, no_fall: Array
+    gradient: Array, row: Array, diagonal: Array, riser: int, unit: Any, no_fall: Array
 ) -> tuple[int, float]:
     """The partner that gains most, `slope² / curvature`, and the steepest slope."""
     top, own, floor = gradient[riser], diagonal[riser], np.float32(_LEAST_CURVATURE)

@@ -107,3 +107,13 @@ def test_settings_arrive_as_text():
 def test_what_cannot_work_is_refused(make, message):
     with pytest.raises(Error, match=message):
         make()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_rbf_is_exact_to_rounding_from_one_down_to_zero(dtype):
+    distances = np.arange(4001)[:, None] / 64  # their squares are exact
+    found = Rbf().gram([[0.0]], distances, dtype=dtype)[0]
+    limits = np.finfo(dtype)
+    expected = np.exp(-(distances[:, 0] ** 2) / 2)
+    np.testing.assert_allclose(found, expected, rtol=2 * limits.eps, atol=2 * limits.tiny)
+    assert (found[0], found[-1]) == (1, 0)

@@ -64,20 +64,24 @@ def test_floats_are_regressed_on_by_a_learner_that_can_do_either():
 
 def test_clustering_needs_no_labels():
     fitted = KMedoids(k=3).fit(GRAM)
-    clusters = fitted.predict(GRAM)
+    clusters = fitted.predict(GRAM, GRAM.diagonal())
     assert fitted.categories == [0, 1, 2] == sorted(clusters[:3])
     np.testing.assert_array_equal(clusters, clusters[GROUPS])
 
 
 def test_distances_need_the_new_items_diagonal_unless_the_kernel_is_normalised():
-    fitted = KNN(k=3).fit(GRAM, GROUPS)
+    fitted = KMedoids(k=3).fit(GRAM)
     with pytest.raises(Error, match="give them as `diagonal`"):
         fitted.predict(GRAM)
     with pytest.raises(Error, match="each of the 30 items"):
         fitted.predict(GRAM, diagonal=[1, 2])
-    np.testing.assert_array_equal(fitted.predict(GRAM, GRAM.diagonal()), GROUPS)
     cosines = GRAM / np.sqrt(np.outer(GRAM.diagonal(), GRAM.diagonal()))
-    np.testing.assert_array_equal(KNN(k=3).fit(cosines, GROUPS).predict(cosines), GROUPS)
+    fitted = KMedoids(k=3).fit(cosines)
+    np.testing.assert_allclose(*(fitted.decision_function(cosines, own) for own in (None, np.ones(30))))
+
+
+def test_neighbours_are_ranked_without_the_new_items_diagonal():
+    np.testing.assert_array_equal(KNN(k=3).fit(GRAM, GROUPS).predict(GRAM), GROUPS)
 
 
 @pytest.mark.parametrize(

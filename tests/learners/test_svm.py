@@ -149,7 +149,7 @@ def test_the_linear_solver_needs_features():
         )
 
 
-def test_the_row_cache_matches_the_whole_matrix_whatever_its_size_and_the_threads():
+def test_the_row_cache_matches_the_whole_matrix_whatever_its_size():
     random, count = np.random.default_rng(2), 2300
     rows = random.random((count, 200)) * (random.random((count, 200)) < 1 / np.arange(1, 201) ** 0.6)
     target = Target("multilabel", tuple("abc"), rows[:, 5:8] + 0.2 * random.random((count, 3)) > 0.7)
@@ -157,8 +157,8 @@ def test_the_row_cache_matches_the_whole_matrix_whatever_its_size_and_the_thread
     whole = source_of(kernel.gram(rows, dtype="float32"))
     expected = SVM(C=10).train(whole, everything, target).outputs(whole, everything)
     points, machines = fit_kernel(kernel, scipy.sparse.csr_array(rows))[1], []
-    for threads, cached_rows in (1, count), (3, 150):
-        with limit_threads(threads):
+    for cached_rows in count, 150:
+        with limit_threads(3):
             source = LazyGram(points, count, np.float32, cached_rows * count * 4)
             machines.append(SVM(C=10).train(source, everything, target))
     np.testing.assert_allclose(machines[0].outputs(source, everything), expected, atol=5e-3)

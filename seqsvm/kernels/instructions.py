@@ -1,0 +1,55 @@
+"""Processor instructions that numba does not reach by itself, for use inside compiled loops.
+
+numba's cache does not notice a change to this file, so clear `__pycache__` after making one.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+LANES = 8
+
+
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # to read, to keep near, and data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *flags]
+        )
+
+    return types.void(array, types.int64), generate
+
+
+def _dot_in_lanes(typing: Any, columns: Any, values: Any, first: Any, last: Any, table: Any, out: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        def start_of(place: int) -> Any:
+            return context.make_array(signature.args[place])(context, builder, arguments[place]).data
+
+        vector, whole = ir.VectorType(ir.DoubleType(), LANES), ir.IntType(64)
+        rows = builder.bitcast(start_of(4), vector.as_pointer())
+        total = cgutils.alloca_once_value(builder, vector([0.0] * LANES))
+        with cgutils.for_range(builder, arguments[3], start=arguments[2], intp=whole) as loop:
+            column = builder.zext(builder.load(builder.gep(start_of(0), [loop.index])), whole)
+            value = builder.load(builder.gep(start_of(1), [loop.index]))
+            value, spread = context.cast(builder, value, values.dtype, types.float64), vector(ir.Undefined)
+            for lane in range(LANES):
+                spread = builder.insert_element(spread, value, ir.IntType(32)(lane))
+            product = builder.fmul(spread, builder.load(builder.gep(rows, [column]), align=8))
+            builder.store(builder.fadd(builder.load(total), product), total)
+        builder.store(builder.load(total), builder.bitcast(start_of(5), vector.as_pointer()), align=8)
+
+    return types.void(columns, values, types.uint64, types.uint64, table, out), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
+"""`prefetch(array, index)` starts loading an element, by its flat index. One out of range is harmless."""
+
+dot_in_lanes: Any = intrinsic(_dot_in_lanes)
+"""`dot_in_lanes(columns, values, first, last, table, out)` sets `out` to `values[first:last] @
+table[columns[first:last]]`. `columns` is uint32; `table` is float64, C-ordered and `LANES` wide."""
