@@ -1,6 +1,7 @@
 """From records to `Items` with the fields that a reading (see `resolving.Reading`) asks for."""
 
 from collections.abc import Mapping, Sequence
+from string import ascii_letters
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,14 @@ import scipy.sparse
 from seqsvm.core.arrays import Matrix
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
-from seqsvm.core.wording import count
+from seqsvm.core.progress import warn
+from seqsvm.core.wording import count, first_few
 from seqsvm.data.formats import SEQUENCE_FORMATS
-from seqsvm.data.kinds import infer_kind, residues_of
-from seqsvm.data.records import Record, Request, SparseRow
+from seqsvm.data.kinds import all_residues_of, infer_kind, residues_of
+from seqsvm.data.records import Block, Record, Request, SparseRow
 from seqsvm.data.vectors import Vectors
+
+_RESIDUE_BYTES = f"{ascii_letters}*-.".encode()
 
 
 def own_fields(reading: Mapping[str, Any]) -> list[str]:
@@ -27,7 +31,8 @@ def is_vector(name: str, reading: Mapping[str, Any]) -> bool:
 
 def describe(training: Sequence[Record], request: Request) -> dict[str, Any]:
     """The reading that the training records lay down."""
-    first, kind = training[0], request.settings.kind
+    first = training[0]
+    kind: str | None = request.settings.kind
     names = [] if request.settings.columns.content == () else list(first.fields)
     texts = {
         name: [value for record in training if isinstance(value := record.fields.get(name), str)]
@@ -36,17 +41,13 @@ def describe(training: Sequence[Record], request: Request) -> dict[str, Any]:
     }
     if (kind == "vectors") == bool(texts) and kind and names:
         raise Error(f"{first.where}: data.kind is {kind}, but this holds {'text' if texts else 'numbers'}")
+    if texts and len(texts) == len(names) and not any(any(strings) for strings in texts.values()):
+        raise Error(f"{first.source.name}: every item's content is empty; check data.columns.content")
     if kind is None:
         kinds = {infer_kind(strings, _only_sequences(request)) for strings in texts.values()}
-        kind = (
-            "vectors"
-            if not kinds
-            else "text"
-            if "text" in kinds
-            else "protein"
-            if "protein" in kinds
-            else "dna"
-        )
+        kind = next((each for each in ("text", "protein", "dna") if each in kinds), "vectors")
+    if kind != "text":
+        _warn_of_non_residues(training, list(texts))
     reading: dict[str, Any] = {"kind": kind, "fields": names, "widths": {}}
     if len(texts) > 1:
         reading["main"] = max(texts, key=lambda name: sum(map(len, texts[name])))
@@ -62,32 +63,60 @@ def describe(training: Sequence[Record], request: Request) -> dict[str, Any]:
     return reading
 
 
+def _warn_of_non_residues(records: Sequence[Record], names: list[str]) -> None:
+    def is_odd(value: Any) -> bool:
+        return isinstance(value, str) and bool(residues_of(value).encode().translate(None, _RESIDUE_BYTES))
+
+    if odd := [record for record in records for name in names if is_odd(record.fields.get(name))]:
+        places = first_few([f"{record.id} ({record.where})" for record in odd], 3)
+        warn(f"Characters that are no residues break the windows of {count(len(odd), 'sequence')}: {places}")
+
+
 def _only_sequences(request: Request) -> bool:
     return set(request.detected.get("format", [""])) <= SEQUENCE_FORMATS
 
 
 def assemble(
-    records: Sequence[Record], reading: Mapping[str, Any], request: Request, supplied: Mapping[str, Vectors]
+    records: Sequence[Record] | Block,
+    reading: Mapping[str, Any],
+    request: Request,
+    supplied: Mapping[str, Vectors],
 ) -> Items:
     wanted = own_fields(reading)
-    keys = set(wanted)
-    rows = [r.fields if r.fields.keys() == keys else _conformed(r, wanted, reading) for r in records]
-    ids = [record.id for record in records]
-    fields: dict[str, Any] = {}
-    for name in wanted:
-        column = [row[name] for row in rows]
-        if is_vector(name, reading):
-            fields[name] = _stacked(column, name, records, reading, request)
-            continue
-        if set(map(type, column)) - {str}:
-            odd = next(r for r, value in zip(records, column, strict=True) if not isinstance(value, str))
-            raise Error(f"{odd.where}: expected {reading['kind']} data, but this holds numbers")
-        untidy = reading["kind"] != "text" and not _only_sequences(request)
-        fields[name] = list(map(residues_of, column)) if untidy else column
-    for name, vectors in supplied.items():
-        fields[name] = vectors.of(ids)
-    descriptions = [record.description for record in records]
+    if isinstance(records, Block) and _is_ready(records, reading):
+        ids, descriptions = records.about["id"], records.about.get("description", [])
+        fields: dict[str, Any] = {name: records.fields[name] for name in wanted}
+    else:
+        records = records.records() if isinstance(records, Block) else records
+        ids, descriptions = [record.id for record in records], [record.description for record in records]
+        keys = set(wanted)
+        rows = [r.fields if r.fields.keys() == keys else _conformed(r, wanted, reading) for r in records]
+        fields = {
+            name: _column([row[name] for row in rows], name, records, reading, request) for name in wanted
+        }
+    if reading["kind"] != "text" and not _only_sequences(request):
+        fields |= {name: all_residues_of(each) for name, each in fields.items() if isinstance(each, list)}
+    fields |= {name: vectors.of(ids) for name, vectors in supplied.items()}
     return Items(ids, fields, descriptions if any(descriptions) else None)
+
+
+def _is_ready(block: Block, reading: Mapping[str, Any]) -> bool:
+    """Whether its columns are just the strings that are wanted."""
+    wanted = own_fields(reading)
+    return block.fields.keys() == set(wanted) and all(
+        isinstance(block.fields[name][0], str) and not is_vector(name, reading) for name in wanted
+    )
+
+
+def _column(
+    values: list[Any], name: str, records: Sequence[Record], reading: Mapping[str, Any], request: Request
+) -> Any:
+    if is_vector(name, reading):
+        return _stacked(values, name, records, reading, request)
+    if set(map(type, values)) - {str}:
+        odd = next(r for r, value in zip(records, values, strict=True) if not isinstance(value, str))
+        raise Error(f"{odd.where}: expected {reading['kind']} data, but this holds numbers")
+    return values
 
 
 def _conformed(record: Record, wanted: list[str], reading: Mapping[str, Any]) -> dict[str, Any]:

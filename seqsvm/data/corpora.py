@@ -11,6 +11,7 @@ from pydantic import Field
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.files import bundled, cache_folder
 from seqsvm.core.settings import Settings
+from seqsvm.core.threads import in_threads
 from seqsvm.core.wording import first_few
 from seqsvm.data.downloads import Origin, fetch
 from seqsvm.data.settings import DataSettings, merged, rebased
@@ -72,13 +73,13 @@ class Manifest(Settings):
         return cached
 
     def _unsound(self, folder: Path) -> list[str]:
+        def is_sound(name: str) -> bool:
+            path = folder / name
+            return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == self.files[name]
+
         with reading_errors(str(folder)):
-            return [
-                name
-                for name, digest in self.files.items()
-                if not (folder / name).is_file()
-                or hashlib.sha256((folder / name).read_bytes()).hexdigest() != digest
-            ]
+            sound = in_threads(is_sound, self.files)
+        return [name for name, verdict in zip(self.files, sound, strict=True) if not verdict]
 
     def settings(self, given: DataSettings, folder: Path) -> DataSettings:
         """Its `data` section under the user's other keys."""

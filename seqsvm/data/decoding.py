@@ -11,10 +11,13 @@ from itertools import chain
 from typing import IO, Any
 from unicodedata import normalize
 
+import numpy as np
+
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note
 from seqsvm.core.threads import checkpoint
 from seqsvm.data import limits
+from seqsvm.data.kinds import letter_codes
 from seqsvm.data.records import Request
 from seqsvm.data.sources import Source, reading_errors
 
@@ -137,7 +140,7 @@ class Text:
             lines, end, rest = newlines.decode(decoded, last).rpartition("\n")
             if end:
                 yield tidy("".join([*unfinished, lines, end]))
-                line += lines.count("\n") + 1
+                line += int(np.count_nonzero(letter_codes(lines) == ord("\n"))) + 1
                 unfinished = []
             unfinished.append(rest)
             limits.check_record(sum(map(len, unfinished)), self.source.at(line))
@@ -166,7 +169,8 @@ class Text:
             return codecs.lookup(given).name
         if marked := next((encoding for mark, encoding in _MARKS.items() if start.startswith(mark)), None):
             return marked
-        if start.count(0) * 50 <= len(start):
+        padded = 0 in start and start.count(0) * 50 > len(start)  # as ASCII is in UTF-16 and UTF-32
+        if not padded:
             if start.isascii() or _mostly_utf8(start):
                 return "utf-8"
             remembered = self._request.remembered.get("encoding")
@@ -177,9 +181,7 @@ class Text:
                 return "cp1252"
         from charset_normalizer import from_bytes
 
-        wide = (
-            ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"] if start.count(0) * 50 > len(start) else None
-        )
+        wide = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"] if padded else None
         sample = start if wide else start[: start.rfind(b"\n") + 1] or start
         guess = from_bytes(sample, cp_isolation=wide).best()
         if guess is None:

@@ -12,9 +12,9 @@ from seqsvm.data.readers import fasta, flatfiles, plain, reuters
 from seqsvm.data.readers.delimited import best_fit, delimited_table
 from seqsvm.data.readers.grid import Table, names_a_column, wanted_names
 from seqsvm.data.readers.jsonl import json_table
-from seqsvm.data.readers.tables import table_records
+from seqsvm.data.readers.tables import table_blocks
 from seqsvm.data.readers.workbook import workbook_table
-from seqsvm.data.records import Record, Request
+from seqsvm.data.records import Piece, Request
 from seqsvm.data.sources import Source
 
 SEQUENCE_FORMATS = frozenset(("fasta", "fastq", "genbank", "swissprot"))
@@ -24,7 +24,7 @@ _TABLES: dict[str, Callable[[Text, Request], Table]] = {
     "tsv": delimited_table,
     "jsonl": json_table,
 }
-_READERS: dict[str, Callable[[Text, Request], Iterator[Record]]] = {
+_READERS: dict[str, Callable[[Text, Request], Iterator[Piece]]] = {
     "fasta": fasta.read_fasta,
     "fastq": flatfiles.read_fastq,
     "genbank": flatfiles.read_genbank,
@@ -59,14 +59,14 @@ _COMMENT_LINES = re.compile(r"(?:\s*[;#].*\n)*+\s*")
 _LIBSVM_LINE = re.compile(r"\s*([^\s:]+\s+)?(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:[-+.\deE]+)*\s*(#.*)?")
 
 
-def read_source(source: Source, request: Request) -> Iterator[Record]:
+def read_source(source: Source, request: Request) -> Iterator[Piece]:
     opened = _open(source, request)
     if isinstance(opened, Table):
-        return table_records(opened, request)
+        return table_blocks(opened, request)
     name = request.settings.format or detect_format(opened, request)
     request.found(format=name)
     if name in _TABLES:
-        return table_records(_TABLES[name](opened, request), request)
+        return table_blocks(_TABLES[name](opened, request), request)
     if request.keep:
         raise Error(f"--keep takes a column of a table, but {source.name} was read as {name}")
     return _READERS[name](opened, request)
@@ -111,9 +111,8 @@ def detect_format(text: Text, request: Request) -> str:
     if by_suffix or document:
         return by_suffix or "text"
     lines = [line for line in top.split("\n", 50)[:-1] if line.strip()][:50] or [top.rpartition(" ")[0]]
-    if request.kind in (None, "vectors") and 2 * sum(bool(_LIBSVM_LINE.fullmatch(x)) for x in lines) > len(
-        lines
-    ):
+    sparse = sum(bool(_LIBSVM_LINE.fullmatch(line)) for line in lines)
+    if request.kind in (None, "vectors") and 2 * sparse > len(lines):
         return "libsvm"
     return _table_or_lines(text, request)
 

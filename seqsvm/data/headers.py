@@ -10,6 +10,8 @@ from seqsvm.core.wording import count, first_few
 _LABEL_KEYS = frozenset(("label", "labels", "class", "category", "target", "family", "location", "type"))
 _UNIPROT_KEYS = frozenset(("OX", "PE", "SV", "GN"))
 _SAMPLE = 5000
+_MOST_ALONE = 0.2
+"""The share of items that may be alone in their class. Words of free descriptions leave more so."""
 
 
 class Candidate(NamedTuple):
@@ -32,7 +34,8 @@ def label_candidates(headers: Sequence[str]) -> list[Candidate]:
         search = re.compile(pattern).search
         values = [match[1].strip() if (match := search(header)) else "" for header in sample]
         sizes = Counter(values)
-        if "" in sizes or not 2 <= len(sizes) <= len(sample) * (1 if named else 0.5):
+        alone = sum(size == 1 for size in sizes.values())
+        if "" in sizes or len(sizes) < 2 or (not named and alone > _MOST_ALONE * len(sample)):
             continue
         if sizes.keys() != {"sp", "tr"} and all(map(search, headers)):
             numbers = {value: number for number, value in enumerate(sizes)}

@@ -10,7 +10,11 @@ import numpy as np
 from seqsvm.core.arrays import Array
 from seqsvm.core.progress import warn
 
+WATCHED = 12
+"""How many items of each batch are looked at, to see that they are of the model's kind."""
+
 _LAYOUT = re.compile(r"[\s\d]+")
+_UNBROKEN = re.compile(r"[A-Za-z*.-]+")
 
 
 def residues_of(sequence: str) -> str:
@@ -20,6 +24,26 @@ def residues_of(sequence: str) -> str:
     'mkv-lAA*'
     """
     return sequence if sequence.isascii() and sequence.encode().isalpha() else _LAYOUT.sub("", sequence)
+
+
+def letter_codes(text: str) -> Array:
+    """A byte per character, with `?` for those beyond ASCII. NumPy scans these far faster than `str` does."""
+    return np.frombuffer(text.encode("ascii", "replace"), np.uint8)
+
+
+def only_residues(text: str) -> bool:
+    """Whether there is surely no white space, digit or comment mark."""
+    codes = letter_codes(text)
+    from_zero = codes - ord("0")  # lower codes wrap round; `;` becomes 11
+    return bool(text.isascii() and codes.min(initial=255) > ord("#") and from_zero.min(initial=255) > 11)
+
+
+def all_residues_of(sequences: list[str]) -> list[str]:
+    tidied: list[str] = []
+    for start in range(0, len(sequences), 1024):
+        some = sequences[start : start + 1024]
+        tidied += some if only_residues("".join(some)) else map(residues_of, some)
+    return tidied
 
 
 def byte_counts(strings: Sequence[str]) -> Array:
@@ -36,6 +60,9 @@ def infer_kind(strings: Sequence[str], known_sequences: bool = False) -> Literal
     >>> infer_kind(["GATTACAGAT", "MKVLAAGIW"]), infer_kind(["gattacagat"]), infer_kind(["a cat at a tag"])
     ('protein', 'dna', 'text')
     """
+    if not known_sequences:  # a few cells such as `n/a` do not make a column of sequences into text
+        unbroken = list(filter(_UNBROKEN.fullmatch, strings))
+        strings = unbroken if len(unbroken) >= 0.9 * sum(map(bool, strings)) else strings
     counts = byte_counts(strings)
 
     def total(characters: str) -> int:
@@ -46,18 +73,12 @@ def infer_kind(strings: Sequence[str], known_sequences: bool = False) -> Literal
     if not known_sequences:
         spaces, numbers, capitals = total(whitespace), total(digits), total(ascii_uppercase)
         foreign = int(counts.sum()) - letters - spaces - numbers - total("*-.")
+        symbols = foreign > 0.02 * letters or numbers > letters / 3
         blocks = spaces * 7 <= letters + numbers or (capitals == letters > 200 and not total("BJOZ"))
         like_words = not nucleotides and total("BJOUZbjouz") > 0.03 * letters
         # Words such as `Alice` and `free` can be spelled in amino acids; a short sequence is in capitals.
         short = not nucleotides and capitals < 0.9 * letters and letters < 12 * sum(map(bool, strings))
-        if (
-            not letters
-            or foreign > 0.02 * letters
-            or numbers > letters / 3
-            or like_words
-            or short
-            or not blocks
-        ):
+        if not letters or symbols or like_words or short or not blocks:
             return "text"
     return "dna" if nucleotides else "protein"
 
@@ -73,7 +94,7 @@ class KindWatch:
         """Judge a spread of the strings together, and each of those that is long enough on its own."""
         if not self._watching:
             return
-        spread = [string[:300] for string in strings[:: len(strings) // 32 + 1]]
+        spread = [string[:300] for string in strings[:: len(strings) // WATCHED + 1]]
         for sample, least in [(spread, 15), *(([string], 50) for string in spread)]:
             if sum(map(len, sample)) < least:
                 continue

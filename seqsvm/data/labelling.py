@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import cast
+from unicodedata import normalize
 
 import numpy as np
 
@@ -51,9 +52,13 @@ def likely_separator(labels: Collection[str]) -> str | None:
 def warn_of_odd_labels(categories: Sequence[str], separator: str | None) -> None:
     spellings = defaultdict(list)
     for category in categories:
-        spellings[category.casefold()].append(category)
-    if alike := [" and ".join(names) for names in spellings.values() if len(names) > 1]:
-        warn(f"Labels that differ only in case are separate classes: {first_few(alike)}")
+        plain = " ".join(normalize("NFKC", category).casefold().split()).rstrip(".,;")
+        spellings[plain].append(category)
+    if alike := [names for names in spellings.values() if len(names) > 1]:
+        cased = all(len({name.casefold() for name in names}) == 1 for names in alike)
+        how = "case" if cased else "case, spacing or punctuation"
+        pairs = first_few([" and ".join(names) for names in alike])
+        warn(f"Labels that differ only in {how} are separate classes: {pairs}")
     if separator is None and (mark := likely_separator(set(categories))):
         example = next(category for category in categories if mark in category)
         warn(

@@ -10,7 +10,7 @@ from seqsvm.core.progress import note, step
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.decoding import Text, byte_blocks
 from seqsvm.data.formats import read_source
-from seqsvm.data.records import Record, Request
+from seqsvm.data.records import Block, Piece, Record, Request, flattened
 from seqsvm.data.sources import Source, find_sources
 
 SIDES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
@@ -19,9 +19,9 @@ _OTHER_SIDES = {"", "val", "valid", "validation", "dev"}
 _ABOUT = re.compile(r"(readme|licen[cs]e|copying|citation|md5sums?|sha256sums?)(\.(txt|md|rst|cff))?", re.I)
 
 
-def read_records(
+def read_inputs(
     inputs: Sequence[str], request: Request, hashes: dict[str, str] | None = None
-) -> Iterator[Record]:
+) -> Iterator[Piece]:
     """Every record of the inputs, in order."""
     sources = _without_side_files(find_sources(inputs, hashes), request)
     if any(source.inside == ("cats.txt",) for source in sources):
@@ -45,7 +45,9 @@ def _divided(sources: list[Source]) -> tuple[list[Source], list[str]]:
     tops = [source.inside[0].lower() if len(source.inside) > 1 else "" for source in sources]
     if {SIDES.get(top) for top in set(tops) - _OTHER_SIDES} == {"train", "test"}:
         sources = _passing_over(sources, [top not in SIDES for top in tops], "outside train and test")
-        return [replace(s, inside=s.inside[1:]) for s in sources], [SIDES[top] for top in tops if top in SIDES]
+        return [replace(s, inside=s.inside[1:]) for s in sources], [
+            SIDES[top] for top in tops if top in SIDES
+        ]
     if all(len(source.inside) == 1 for source in sources):
         words = [re.split(r"[._ -]", source.stem.lower()) for source in sources]
         sides = [SIDES.get(each[-1]) or SIDES.get(each[0], "") for each in words]
@@ -54,16 +56,22 @@ def _divided(sources: list[Source]) -> tuple[list[Source], list[str]]:
     return sources, [""] * len(sources)
 
 
-def _placed(records: Iterator[Record], side: str) -> Iterator[Record]:
+def _placed(pieces: Iterator[Piece], side: str) -> Iterator[Piece]:
     """Among several files, the number of a record with no id goes with its file's name."""
-    name = ""
-    for number, record in enumerate(records, 1):
-        if not record.id or not record.line:
-            name = name or record.source.short_name
-            folder = f"{side}/" if side and side not in name.lower() else ""
-            record.id = f"{folder}{name}:{number}" if record.line else folder + name
-        record.split = record.split or side
-        yield record
+    name, number = "", 0
+    for piece in pieces:
+        if isinstance(piece, Block) and not side and all(piece.about.get("id", [""])):
+            number += len(piece)
+            yield piece
+            continue
+        for record in flattened([piece]):
+            number += 1
+            if not record.id or not record.line:
+                name = name or record.source.short_name
+                folder = f"{side}/" if side and side not in name.lower() else ""
+                record.id = f"{folder}{name}:{number}" if record.line else folder + name
+            record.split = record.split or side
+            yield record
 
 
 def _passing_over(sources: list[Source], unwanted: list[bool], why: str) -> list[Source]:
@@ -123,7 +131,7 @@ def _read_categorised(sources: list[Source], request: Request) -> Iterator[Recor
         for (number, path, labels), side in zip(entries, sides, strict=True):
             if path not in by_path:
                 raise Error(f"{listing.at(number)}: there is no file {path}")
-            for record in read_source(by_path[path], request):
+            for record in flattened(read_source(by_path[path], request)):
                 record.label, record.split = labels, side if divided else ""
                 yield record
             advance(1)

@@ -18,10 +18,10 @@ from seqsvm.data.assembly import assemble, describe, supplied_vectors
 from seqsvm.data.corpora import Manifest, find_manifest
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.labelling import labels_of
-from seqsvm.data.layouts import read_records
+from seqsvm.data.layouts import read_inputs
 from seqsvm.data.matching import require_unique_ids
 from seqsvm.data.objects import memory_records
-from seqsvm.data.records import Record, Request
+from seqsvm.data.records import Record, Request, flattened
 from seqsvm.data.resolving import remembered_layout, resolved_settings
 from seqsvm.data.settings import DataSettings, Labels, in_memory, merged
 from seqsvm.data.splits import given_folds, number_groups, read_tasks, settle_sides, straddling_groups
@@ -128,7 +128,7 @@ class Loader:
         else:
             paths = [source] if isinstance(source, str) else source
             hashes = None if self.manifest else self.hashes  # a corpus's were just checked
-            names, records = first_few(paths), list(read_records(paths, self.request, hashes))
+            names, records = first_few(paths), list(flattened(read_inputs(paths, self.request, hashes)))
         if not records:
             raise Error(f"{names} holds no items")
         return records
@@ -138,14 +138,14 @@ class Loader:
             return
         given_test = self.records[-1].split == "test"
         self.records = [record for record in self.records if not unwanted(record)]
+        if not self.training or (given_test and self.records[-1].split != "test"):
+            side = "test " if self.training else "training " if given_test else ""
+            raise Error(f"{gone[-1].source.name}: there are only {side}items {why}")
         sentence = f"Left out {count(len(gone), 'item')} {why}"
         if loud:
             warn(f"{sentence}: {first_few([f'{record.id} ({record.where})' for record in gone], 3)}")
         else:
             self.notes.append(f"{sentence}.")
-        if not self.training or (given_test and self.records[-1].split != "test"):
-            side = "test " if self.training else "training " if given_test else ""
-            raise Error(f"{gone[-1].source.name}: no {side}item is left without those {why}")
 
     def _find_labels(self) -> bool:
         """Put a label on each record, from wherever they are. False if there are none to be had."""

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,10 @@ from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.assembly import assemble, is_vector, own_fields
 from seqsvm.data.decoding import tidy
-from seqsvm.data.kinds import KindWatch, residues_of
+from seqsvm.data.kinds import KindWatch, all_residues_of
 from seqsvm.data.readers.grid import SAMPLE_ROWS, Table
-from seqsvm.data.readers.tables import table_records
-from seqsvm.data.records import Record, Request, SparseRow
+from seqsvm.data.readers.tables import table_blocks
+from seqsvm.data.records import Record, Request, SparseRow, flattened
 from seqsvm.data.settings import Columns, DataSettings
 from seqsvm.data.sources import Source
 
@@ -65,11 +66,11 @@ def as_items(objects: Any, reading: Mapping[str, Any]) -> Items:
     for name, column in aliases.items():
         if name not in columns and isinstance(column, str) and column in columns:
             columns[name] = columns[column]
-    ids = [_string(name) for name in columns.get("id", range(1, size + 1))]
+    ids = list(map(_string, columns["id"]) if "id" in columns else map(str, range(1, size + 1)))
     fields: dict[str, Any] = {}
     if own and size and columns.keys().isdisjoint(own):
         request = Request(DataSettings(), "predict", dict(reading))
-        records = list(table_records(_table(columns, "the items"), request))
+        records = list(flattened(table_blocks(_table(columns, "the items"), request)))
         fields |= assemble(records, reading, request, {}).fields
     for name in (name for name in wanted if name not in fields):
         if is_vector(name, reading):
@@ -79,7 +80,7 @@ def as_items(objects: Any, reading: Mapping[str, Any]) -> Items:
             warn(f"The items have no field {name}, which was read as empty")
         strings = as_strings(columns.get(name, [""] * size))
         KindWatch(reading["kind"]).look_at(strings, "the input")
-        fields[name] = list(map(tidy if reading["kind"] == "text" else residues_of, strings))
+        fields[name] = list(map(tidy, strings)) if reading["kind"] == "text" else all_residues_of(strings)
     described = "description" in columns and "description" not in wanted
     return Items(ids, fields, as_strings(columns["description"]) if described else None)
 
@@ -104,6 +105,7 @@ def memory_records(data: Any, name: str, request: Request, hashes: dict[str, str
         roles["content"] = "content" if fields == ["content"] else tuple(fields)
         columns = {"content": []} | columns if not inner else inner | columns
     if "content" in columns or roles:
+        roles.setdefault("content", "content")
         roles |= {role: role for role in ("label", "id", "group", "fold", "split") if role in columns}
     settings = request.settings
     roles = {
@@ -111,6 +113,10 @@ def memory_records(data: Any, name: str, request: Request, hashes: dict[str, str
     }
     given = {role: column for role, column in settings.columns if column is not None}
     request.settings = settings.replace(columns=Columns(**(roles | given)))
+    content = request.settings.columns.content
+    for key, column in columns.items():
+        if key in (content if isinstance(content, tuple) else [content]) and _holds_vectors(column):
+            columns[key] = as_matrix(column)
     table = _table(columns, name)
     digest = hashlib.sha256()
     rows = list(table.rows)
@@ -120,7 +126,7 @@ def memory_records(data: Any, name: str, request: Request, hashes: dict[str, str
             for part in parts:
                 digest.update(part.tobytes() if isinstance(part, np.ndarray) else ascii(part).encode())
     hashes[name] = digest.hexdigest()
-    return list(table_records(replace(table, rows=iter(rows)), request))
+    return list(flattened(table_blocks(replace(table, rows=iter(rows)), request)))
 
 
 def _listed(objects: Any) -> list[Any]:
@@ -137,6 +143,12 @@ def _is_sequence(item: Any) -> bool:
 
 def _is_matrix(column: Any) -> bool:
     return getattr(column, "ndim", 0) == 2 and not hasattr(column, "columns")
+
+
+def _holds_vectors(column: Any) -> bool:
+    first = column[0] if isinstance(column, list) and column else None
+    listed = isinstance(first, list | tuple) or (isinstance(first, np.ndarray) and first.ndim == 1)
+    return listed and first is not None and len(first) > 0 and all(isinstance(value, Real) for value in first)
 
 
 def _string(item: Any) -> str:
@@ -169,6 +181,8 @@ def _columns(objects: Any, default: str) -> dict[str, Any]:
     if _is_matrix(objects):
         return {default: objects}
     items = _listed(objects)
+    if set(map(type, items)) == {str}:
+        return {default: items}
     if mappings := [item for item in items if isinstance(item, Mapping)]:
         rows = [item if isinstance(item, Mapping) else {default: item} for item in items]
         keys = dict.fromkeys(

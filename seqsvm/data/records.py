@@ -1,7 +1,8 @@
 """What readers are asked for, and what they yield."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 from seqsvm.core.arrays import Array
@@ -37,6 +38,54 @@ class Record:
     @property
     def where(self) -> str:
         return self.source.at(self.line)
+
+
+@dataclass(slots=True)
+class Block:
+    """A run of one source's records, held by column. Bulk prediction makes no object for each record."""
+
+    source: Source
+    lines: Sequence[int]
+    fields: dict[str, list[Any]]
+    about: dict[str, list[Any]]
+    """Of a record's id, description, label, group, fold and split, those that the source has."""
+    kept: Sequence[list[str]] = ()
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def part(self, span: slice) -> "Block":
+        fields, about = (
+            {k: column[span] for k, column in each.items()} for each in (self.fields, self.about)
+        )
+        return Block(self.source, self.lines[span], fields, about, [column[span] for column in self.kept])
+
+    def records(self) -> list[Record]:
+        def column(role: str, default: str | None = "") -> Iterable[Any]:
+            return self.about.get(role) or repeat(default)
+
+        fields: list[dict[str, Any]] = [{} for _ in self.lines]
+        for name, values in self.fields.items():
+            for each, value in zip(fields, values, strict=True):
+                each[name] = value
+        described = column("description"), column("label", None)
+        placed = column("group"), column("fold"), column("split")
+        kept = zip(*self.kept, strict=True) if self.kept else repeat(())
+        return list(
+            map(Record, repeat(self.source), self.lines, column("id"), fields, *described, *placed, kept)
+        )
+
+
+Piece = Record | Block
+"""What a reader yields."""
+
+
+def flattened(pieces: Iterable[Piece]) -> Iterator[Record]:
+    for piece in pieces:
+        if isinstance(piece, Block):
+            yield from piece.records()
+        else:
+            yield piece
 
 
 @dataclass

@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 from unicodedata import normalize
@@ -47,12 +47,12 @@ class Source:
             return self.name
         return f"{self.name}, {self.unit} {line}" if self.unit else f"{self.name}:{line}"
 
-    @property
+    @cached_property
     def _unpacked(self) -> Path:
         path = Path(self.name)
         return path.with_suffix("") if path.suffix.lower() in _PACKED_SUFFIXES else path
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return self._unpacked.suffix.lower()
 

@@ -4,21 +4,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
 from seqsvm.core.progress import warn
+from seqsvm.core.threads import spans
 from seqsvm.core.wording import first_few
 from seqsvm.data.assembly import assemble, own_fields, supplied_vectors
 from seqsvm.data.dataset import Dataset
-from seqsvm.data.kinds import KindWatch
-from seqsvm.data.layouts import read_records
+from seqsvm.data.kinds import WATCHED, KindWatch
+from seqsvm.data.layouts import read_inputs
 from seqsvm.data.load import Loader
-from seqsvm.data.records import Record, Request, SparseRow
+from seqsvm.data.records import Block, Piece, Record, Request, SparseRow, flattened
 from seqsvm.data.resolving import check_reading
 from seqsvm.data.settings import DataSettings, merged
 
 BATCH_ITEMS = 4096
 BATCH_CHARACTERS = 4_000_000
+_LARGE_BLOCK = 500
 
 _READING_KEYS = ("format", "encoding", "delimiter", "quote", "header", "skip", "sheet", "columns", "vectors")
 
@@ -34,19 +38,25 @@ def read_batches(
     sources: list[str], reading: Mapping[str, Any], overrides: Mapping[str, Any], *, keep: Sequence[str] = ()
 ) -> Iterator[Batch]:
     """Every record of the sources, in order and in constant memory."""
+    _keep_freed_memory()
     settings = _settings(overrides, reading)
     request = Request(settings, "predict", check_reading(reading), keep)
     supplied = supplied_vectors(reading, settings.vectors)
     watch, only_ids, total = KindWatch(reading["kind"]), not own_fields(reading), 0
-    for records in _batched(read_records(sources, request)):
-        for number, record in enumerate(records, total + 1):
-            if only_ids and request.agreed("format") == "lines":
-                record.id = record.fields["content"]
-            record.id = record.id or str(number)
-        total += len(records)
-        _look_at(records, watch)
-        kept = {name: [record.kept[n] for record in records] for n, name in enumerate(keep)}
-        yield Batch(assemble(records, reading, request, supplied), kept)
+    for batch in _batched(read_inputs(sources, request)):
+        by_line = only_ids and request.agreed("format") == "lines"
+        if isinstance(batch, Block):
+            ids = batch.about.get("id") or [""] * len(batch)
+            batch.about["id"] = ids if all(ids) else [name or str(n) for n, name in enumerate(ids, total + 1)]
+            _look_at(batch.part(slice(None, None, len(batch) // WATCHED + 1)).records(), watch)
+            kept = list(batch.kept)
+        else:
+            for number, record in enumerate(batch, total + 1):
+                record.id = (record.fields["content"] if by_line else record.id) or str(number)
+            _look_at(batch, watch)
+            kept = [[record.kept[n] for record in batch] for n in range(len(keep))]
+        total += len(batch)
+        yield Batch(assemble(batch, reading, request, supplied), dict(zip(keep, kept, strict=True)))
     if not total:
         warn(f"{first_few(sources)} holds no items")
 
@@ -63,6 +73,12 @@ def read_labelled(sources: list[str], reading: Mapping[str, Any], overrides: Map
     return dataset
 
 
+def _keep_freed_memory() -> None:
+    """glibc hands each batch's memory back to the system, and the next pays a third of its time in page
+    faults. It stops doing so for sizes up to the largest block that it has freed."""
+    np.empty(30_000_000, np.uint8)
+
+
 def _settings(overrides: Mapping[str, Any], reading: Mapping[str, Any]) -> DataSettings:
     settings = DataSettings(**overrides)
     for key in settings.model_fields_set - {*_READING_KEYS, "labels"}:
@@ -74,20 +90,28 @@ def _settings(overrides: Mapping[str, Any], reading: Mapping[str, Any]) -> DataS
 
 
 def _look_at(records: Sequence[Record], watch: KindWatch) -> None:
-    spread = records[:: len(records) // 32 + 1]
+    spread = records[:: len(records) // WATCHED + 1]
     for source in dict.fromkeys(record.source for record in spread):
         values = (value for record in spread if record.source is source for value in record.fields.values())
         watch.look_at([value for value in values if isinstance(value, str)], source.name)
 
 
-def _batched(records: Iterator[Record]) -> Iterator[list[Record]]:
-    batch, size = [], 0
-    for record in records:
-        batch.append(record)
-        for value in record.fields.values():
-            size += len(value.indices if isinstance(value, SparseRow) else value)
-        if len(batch) == BATCH_ITEMS or size >= BATCH_CHARACTERS:
-            yield batch
+def _batched(pieces: Iterator[Piece]) -> Iterator[Block | list[Record]]:
+    """A large block is a batch as it is. Records, and the blocks of small files, are gathered."""
+    batch: list[Record] = []
+    size = 0
+    for piece in pieces:
+        if isinstance(piece, Block) and len(piece) >= _LARGE_BLOCK:
+            yield from [batch] if batch else []
             batch, size = [], 0
+            yield from map(piece.part, spans(len(piece), BATCH_ITEMS))
+            continue
+        for record in flattened([piece]):
+            batch.append(record)
+            for value in record.fields.values():
+                size += len(value.indices if isinstance(value, SparseRow) else value)
+            if len(batch) == BATCH_ITEMS or size >= BATCH_CHARACTERS:
+                yield batch
+                batch, size = [], 0
     if batch:
         yield batch

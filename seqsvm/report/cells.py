@@ -13,6 +13,7 @@ CELL_CHARACTERS = 32_767
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]")
 _FORMULA_STARTS = frozenset("=+-@\t\r")
+_FORMULA_LINE = re.compile(r"\n[^\S\n]*[-=+@]")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -42,10 +43,10 @@ class TableWriter:
     def column(self, texts: list[str]) -> list[str]:
         """`cell` for many strings, at almost no cost when none needs care."""
         joined = "".join(texts)
-        plain = not any(mark in joined for mark in ('"', "\r", "\n", self._delimiter))
-        if plain and _FORMULA_STARTS.isdisjoint({text.lstrip()[:1] for text in texts}) and "\t" not in joined:
-            return texts
-        return list(map(self.cell, texts))
+        if any(mark in joined for mark in ('"', "\r", "\n", "\t", self._delimiter)):
+            return list(map(self.cell, texts))
+        risky = any(mark in joined for mark in "=+-@") and _FORMULA_LINE.search("\n".join(["", *texts]))
+        return list(map(self.cell, texts)) if risky else texts
 
     def writerow(self, row: Iterable[Any]) -> None:
         self._stream.write(self._delimiter.join(map(self.cell, row)) + "\n")

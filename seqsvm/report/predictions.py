@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
+from json.encoder import encode_basestring_ascii as _quoted
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,7 +20,7 @@ from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.files import written_aside
 from seqsvm.core.items import Items, Task
 from seqsvm.core.wording import first_few
-from seqsvm.report.cells import table_writer, write_workbook
+from seqsvm.report.cells import TableWriter, write_workbook
 
 _SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".xlsx": "xlsx"}
 _COLUMNS = ["id", "description", "label", "score", "probability", "note"]
@@ -74,7 +75,7 @@ def write_predictions(
         return
     with _opened(output) as stream:
         if format != "jsonl":
-            table_writer(stream, "," if format == "csv" else "\t").writerow(header)
+            TableWriter(stream, "," if format == "csv" else "\t").writerow(header)
         for lines in filter(None, chunks):
             stream.write("\n".join(lines) + "\n")
             stream.flush()
@@ -124,14 +125,14 @@ def _lines(batch: Predicted, format: str, top: int | None, ranked_by: int | None
         cells = [column if isinstance(column, list) else _finite(column) for column in columns]
         return list(map(json.dumps, zip(*cells, strict=True)))
     delimiter = "," if format == "csv" else "\t"
-    writer = table_writer(sys.stdout, delimiter)
+    writer = TableWriter(sys.stdout, delimiter)
     texts = [writer.column(column) if isinstance(column, list) else _figures(column) for column in columns]
     return list(map(delimiter.join, zip(*texts, strict=True)))
 
 
-def _finite(numbers: Floats) -> list[Any]:
+def _finite(numbers: Floats, otherwise: str | None = None) -> list[Any]:
     cells = numbers.astype(object)
-    cells[~np.isfinite(numbers)] = None
+    cells[~np.isfinite(numbers)] = otherwise
     return list(cells.tolist())
 
 
@@ -169,10 +170,10 @@ def _best(batch: Predicted, top: int) -> Array:
     return np.argsort(-_merit(batch), axis=1, kind="stable")[:, :top]
 
 
-def _with_kept(columns: dict[str, Any], batch: Predicted, reserved: Iterable[str]) -> dict[str, Any]:
+def _kept(batch: Predicted, reserved: Iterable[str]) -> dict[str, list[str]]:
     """A kept column never takes the place of one of ours, but for the description."""
     ours = set(reserved) - {"description"}
-    return columns | {f"input_{name}" if name in ours else name: cells for name, cells in batch.kept.items()}
+    return {f"input_{name}" if name in ours else name: cells for name, cells in batch.kept.items()}
 
 
 def _columns(batch: Predicted, top: int | None, ranked_by: int | None) -> Columns:
@@ -209,33 +210,37 @@ def _columns(batch: Predicted, top: int | None, ranked_by: int | None) -> Column
             columns[f"score_{place}"] = np.where(blank, np.nan, scores[rows, picks])
             if probabilities is not None:
                 columns[f"probability_{place}"] = np.where(blank, np.nan, probabilities[rows, picks])
-    return _with_kept(columns, batch, columns)
+    return {**columns, **_kept(batch, columns)}
 
 
 def _json_lines(batch: Predicted, top: int | None) -> list[str]:
-    def by_label(figures: Floats) -> list[dict[str, float]]:
-        return [dict(zip(batch.categories, row, strict=True)) for row in _finite(figures)]
+    """Put together from the JSON of each column. All is ASCII, so no reader sees a line end inside."""
+    size, regression = len(batch.items), batch.task == "regression"
+    names = dict(zip(batch.categories, map(_quoted, batch.categories), strict=True))
 
-    regression = batch.task == "regression"
-    columns: dict[str, Any] = {"id": batch.items.ids}
+    def listed(rows: Iterable[Iterable[str]]) -> list[str]:
+        return [f"[{', '.join([names[label] for label in labels])}]" for labels in rows]
+
+    def by_label(figures: Floats) -> list[str]:
+        template = "{" + ", ".join(name.replace("%", "%%") + ": %s" for name in names.values()) + "}"
+        return [template % tuple(row) for row in _finite(figures, "null")]
+
+    columns = {"id": list(map(_quoted, batch.items.ids))}
     if batch.items.descriptions:
-        columns["description"] = batch.items.descriptions
-    columns["labels"] = _labels(batch)
-    columns["scores"] = [{}] * len(batch.items) if regression else by_label(batch.scores)
+        columns["description"] = [text and _quoted(text) for text in batch.items.descriptions]
+    columns["labels"] = listed(_labels(batch))
+    columns["scores"] = ["{}"] * size if regression else by_label(batch.scores)
     if regression:
-        columns["value"] = _finite(batch.scores[:, 0])
+        columns["value"] = list(map(str, _finite(batch.scores[:, 0], "null")))
     if batch.probabilities is not None:
         columns["probabilities"] = by_label(batch.probabilities)
     if top:
-        names = np.array(batch.categories, object)[_best(batch, top)].tolist()
-        columns["top"] = [[] if blank else best for blank, best in zip(_blank(batch), names, strict=True)]
-    columns = _with_kept(columns | {"note": batch.notes}, batch, _JSON_KEYS)
-    encode = json.JSONEncoder(check_circular=False).encode  # ASCII, so no reader sees a line end inside
-    lines = []
-    for values in zip(*columns.values(), strict=True):
-        row = dict(zip(columns, values, strict=True))
-        for key in ("description", "note"):
-            if row.get(key) == "":
-                del row[key]
-        lines.append(encode(row))
-    return lines
+        best = np.array(batch.categories, object)[_best(batch, top)].tolist()
+        columns["top"] = listed([] if blank else row for blank, row in zip(_blank(batch), best, strict=True))
+    columns["note"] = [text and _quoted(text) for text in batch.notes]
+    columns |= {name: list(map(_quoted, cells)) for name, cells in _kept(batch, _JSON_KEYS).items()}
+    openings = [f", {_quoted(key)}: " for key in columns]
+    members = (
+        [text and key + text for text in each] for key, each in zip(openings, columns.values(), strict=True)
+    )
+    return [f"{{{''.join(row)[2:]}}}" for row in zip(*members, strict=True)]

@@ -143,27 +143,25 @@ class ColumnChooser:
         return [index for index in indices if index not in self.taken]
 
     def _guess_id(self) -> int | None:
-        """A column named like one, or an unnamed first column that never repeats."""
-        if self.table.width < 2 and self.request.remembered.get("columns", {}).get("content") != []:
+        """A column named like one, or a first column of codes or row numbers that never repeat."""
+        table, free = self.table, self._free()
+        if table.width < 2 and self.request.remembered.get("columns", {}).get("content") != []:
             return None
-        suffixed = [index for index in self._free() if self.keys[index].endswith(" id")]
-        for index in [
-            *self._named("id"),
-            *suffixed,
-            *([0] if not self.keys[0] and 0 not in self.taken else []),
-        ]:
-            profile = self.profiles[index]
-            if self.keys[index] == "id":
+        named = [*self._named("id"), *(index for index in free if self.keys[index].endswith(" id"))]
+        for index in [*named, *({0} & set(free))]:
+            profile, key = self.profiles[index], self.keys[index]
+            if key == "id":
                 return index
-            unique = profile.distinct == len(self.table.sample) and not (profile.prose or profile.sequence)
-            if self.table.names is None:
-                counts = all(text.isdecimal() for text in profile.texts) and not all(
-                    each.numeric for each in self.profiles
-                )
-                coded = not profile.numeric and all(any(map(str.isdigit, text)) for text in profile.texts)
-                unique = unique and (counts or coded) and (self.table.width > 2 or self._needs_no_label())
-            if unique and (self.keys[index] != "name" or len(self._free()) + len(self.taken) > 2):
-                return index
+            if profile.distinct < len(table.sample) or profile.prose or profile.sequence:
+                continue
+            if index in named or (table.names and not key):
+                if key != "name" or len(free) + len(self.taken) > 2:
+                    return index
+            elif key not in USUAL_NAMES["label"] and (table.width > 2 or self._needs_no_label()):
+                has_strings = any(each.prose or each.sequence for each in self.profiles[1:])
+                measured = all(each.numeric for each in self.profiles) or (table.names and not has_strings)
+                if profile.codes or (all(map(str.isdecimal, profile.texts)) and not measured):
+                    return index
         return None
 
     def _needs_no_label(self) -> bool:
@@ -243,8 +241,21 @@ class ColumnChooser:
         if self.request.purpose == "predict":
             free = [index for index in free if index not in self._named("label")]
         numeric = [index for index in free if self.profiles[index].numeric]
-        if self.request.kind in (None, "vectors") and numeric and (numeric == free or self.request.kind):
+        if self.request.kind == "vectors" and numeric:
+            if others := set(free) - set(numeric):
+                listing = self.table.listing(sorted(others))
+                self.request.once(
+                    "words", f"{self.table.source.name}: left out {listing}, which hold no numbers"
+                )
             return numeric
+        if self.request.kind is None and numeric == free != []:
+            return numeric
+        if self.request.kind is None and len(numeric) > len(free) / 2:
+            raise Error(
+                f"{self.table.source.name}: most columns hold numbers, but "
+                f"{self.table.listing(sorted(set(free) - set(numeric)))} does not. To read just the numeric "
+                "ones, set data.kind to vectors (--kind in seqsvm init); or else set data.columns.content"
+            )
         raise self._undecided(free)
 
     def _undecided(self, candidates: list[int]) -> Error:

@@ -106,7 +106,7 @@ def names_a_column(cells: Sequence[str], request: Request) -> bool:
 
 def as_table(source: Source, all_rows: Iterator[Row], request: Request) -> Table:
     """Find the header, if any, under whatever title there is, and square the rows below it."""
-    rows = (row for row in all_rows if row[1] == [""] or "".join(row[1]).strip())
+    rows = (row for row in all_rows if len(row[1]) == 1 or _filled(row[1]))
     sample = take_sample(rows)
     filled = [_filled_width(cells) for _, cells in sample]
     usual_width = Counter(reversed(filled)).most_common(1)[0][0] if sample else 0
@@ -125,8 +125,13 @@ def as_table(source: Source, all_rows: Iterator[Row], request: Request) -> Table
         sample = sample[position + 1 :]
     width = max(width, 1)
     names = None if header is None else [name.strip() for name in header[:width]]
-    cells = [(cells + [""] * width)[:width] for _, cells in sample if cells != header]
+    shown = (cells for _, cells in sample if cells != header and (width == 1 or _filled(cells)))
+    cells = [(cells + [""] * width)[:width] for cells in shown]
     return Table(source, names, width, cells, _squared(source, chain(sample, rows), width, header))
+
+
+def _filled(cells: list[str]) -> bool:
+    return bool(cells and (cells[0].strip() or "".join(cells).strip()))
 
 
 def _filled_width(cells: list[str]) -> int:
@@ -149,7 +154,7 @@ def _squared(source: Source, rows: Iterator[Row], width: int, header: list[str] 
                     f"{source.at(line)}: this row has {_filled_width(cells)} cells, but the table has "
                     f"{count(width, 'column')}; put quotes around a cell that holds the delimiter"
                 )
-            if cells == [""]:
+            if not _filled(cells):
                 continue
             if len(cells) < width and not source.unit:
                 short, first_short = short + 1, first_short or line

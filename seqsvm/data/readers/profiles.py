@@ -33,6 +33,11 @@ class Profile:
         return bool(self.texts) and {text.lower() for text in self.texts} <= YES | NO
 
     @cached_property
+    def codes(self) -> bool:
+        """Such as `T-001` and `P12345`."""
+        return not self.numeric and all(any(map(str.isdigit, t)) and " " not in t for t in self.texts)
+
+    @cached_property
     def length(self) -> float:
         return sum(map(len, self.texts)) / max(len(self.texts), 1)
 

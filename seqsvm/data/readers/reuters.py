@@ -9,14 +9,15 @@ from seqsvm.data.decoding import Text
 from seqsvm.data.records import Record, Request
 
 _OPENING = re.compile(r"<REUTERS\b([^<>]*)>")
-_ATTRIBUTE = re.compile(r'\b(\w{1,20})="([^"]*)"')
+_OUTSIDE_MODAPTE = re.compile(r'TOPICS="(?!YES)|LEWISSPLIT="(?!TRAIN|TEST)')
+_ID = re.compile(r'NEWID="([^"]*)"')
 _TOPIC = re.compile(r"<D>([^<]*)</D>")
 _CONTROL = re.compile(r"&#\d+;")  # all are the wire's control codes
 
 
 def read_reuters(text: Text, request: Request) -> Iterator[Record]:
     """With labels, the ModApte stories and their sides; for prediction, every story."""
-    line, unfinished = 1, ""
+    line, unfinished, every = 1, "", request.purpose == "predict"
     for block in text.blocks():
         *stories, unfinished = (unfinished + block).split("</REUTERS>")
         limits.check_record(len(unfinished), text.source.at(line))
@@ -26,30 +27,30 @@ def read_reuters(text: Text, request: Request) -> Iterator[Record]:
             line += story.count("\n")
             if opening is None or story.find("<REUTERS", opening.end()) >= 0:
                 raise Error(f"{text.source.at(start)}: the <REUTERS> tags here do not pair up")
-            attributes = dict(_ATTRIBUTE.findall(opening[1]))
-            side = attributes.get("LEWISSPLIT", "TRAIN").lower()
-            in_modapte = attributes.get("TOPICS", "YES") == "YES" and side in ("train", "test")
-            if in_modapte or request.purpose == "predict":
-                topics = tuple(_TOPIC.findall(_element(story, "TOPICS")))
-                name = attributes.get("NEWID", "")
+            if every or not _OUTSIDE_MODAPTE.search(opening[1]):
+                name = found[1] if (found := _ID.search(opening[1])) else ""
+                topics = tuple(_TOPIC.findall(_element(story, "<TOPICS>", "</TOPICS>")))
+                side = "test" if 'LEWISSPLIT="TEST"' in opening[1] else "train"
                 yield Record(text.source, start, name, _fields(story), "", topics, split=side)
     if "<REUTERS" in unfinished:
         raise Error(f"{text.source.at(line + 1)}: the last story has no </REUTERS>; is the file cut short?")
 
 
-def _element(story: str, tag: str) -> str:
-    start = story.find(f"<{tag}>")
-    return "" if start < 0 else story[start + len(tag) + 2 : story.find(f"</{tag}>", start)]
+def _element(story: str, opening: str, closing: str) -> str:
+    start = story.find(opening)
+    return "" if start < 0 else story[start + len(opening) : story.find(closing, start)]
 
 
 def _fields(story: str) -> dict[str, str]:
     """A brief story has only a title. An unprocessed one has no tags, but opens with its headline."""
-    _, unprocessed, raw = story.partition('<TEXT TYPE="UNPROC">')
-    if unprocessed:
-        title, _, body = _unescaped(raw.partition("</TEXT>")[0]).partition("\n")
+    title, body = _element(story, "<TITLE>", "</TITLE>"), _element(story, "<BODY>", "</BODY>")
+    if not title and not body:
+        title, _, body = _unescaped(_element(story, '<TEXT TYPE="UNPROC">', "</TEXT>")).partition("\n")
         return {"title": title.strip(), "body": body.strip()}
-    return {"title": _unescaped(_element(story, "TITLE")), "body": _unescaped(_element(story, "BODY"))}
+    return {"title": _unescaped(title), "body": _unescaped(body.removesuffix("&#3;"))}
 
 
 def _unescaped(text: str) -> str:
-    return _CONTROL.sub("", text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()
+    if "&" in text:
+        text = _CONTROL.sub("", text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    return text.strip()

@@ -1,6 +1,7 @@
 """A table's rows as records."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,37 +9,46 @@ import numpy as np
 from seqsvm.core.errors import Error
 from seqsvm.data.numbers import NumberReader
 from seqsvm.data.readers.columns import ColumnChooser
-from seqsvm.data.readers.grid import Table
+from seqsvm.data.readers.grid import Row, Table
 from seqsvm.data.readers.profiles import NO, YES
-from seqsvm.data.records import Record, Request
+from seqsvm.data.records import Block, Request
+
+_BLOCK_ROWS = 4096
+_BLOCK_CHARACTERS = 2_000_000
 
 
-def table_records(table: Table, request: Request) -> Iterator[Record]:
+def table_blocks(table: Table, request: Request) -> Iterator[Block]:
     if not table.sample:
         return
     chooser = ColumnChooser(table, request)
     roles = chooser.choose()
     kept = [chooser.find(column, "--keep") for column in request.keep]
-    texts = [(name, index) for name, index in roles.fields.items() if isinstance(index, int)]
-    vectors = [
-        (name, VectorCells(table, each)) for name, each in roles.fields.items() if isinstance(each, list)
-    ]
-    others, label = list(roles.others.items()), roles.label
-    if isinstance(label, list):
+    vectors = {
+        name: VectorCells(table, each) for name, each in roles.fields.items() if isinstance(each, list)
+    }
+    if isinstance(label := roles.label, list):
         request.found(listed_categories=[str(table.reference(index)) for index in label])
-    for line, cells in table.rows:
-        record = Record(table.source, line, "", {name: cell_text(cells[index]) for name, index in texts})
-        for name, vector in vectors:
-            record.fields[name] = vector.read(cells, line)
-        for role, index in others:
-            setattr(record, role, cell_text(cells[index]))
+    row_size = sum(len(cell) + 10 for cells in table.sample for cell in cells) / len(table.sample)
+    while rows := list(islice(table.rows, min(_BLOCK_ROWS, int(_BLOCK_CHARACTERS / row_size) + 1))):
+        fields = {
+            name: _texts(rows, index)
+            if isinstance(index, int)
+            else [vectors[name].read(cells, line) for line, cells in rows]
+            for name, index in roles.fields.items()
+        }
+        about: dict[str, list[Any]] = {role: _texts(rows, index) for role, index in roles.others.items()}
         if isinstance(label, list):
-            record.label = _flagged(table, cells, label, line)
+            about["label"] = [_flagged(table, cells, label, line) for line, cells in rows]
         elif label is not None:
-            record.label = _label(cells[label])
-        if kept:
-            record.kept = tuple(cell_text(cells[index]) for index in kept)
-        yield record
+            about["label"] = [_label(cells[label]) for _, cells in rows]
+        yield Block(table.source, [line for line, _ in rows], fields, about, [_texts(rows, n) for n in kept])
+
+
+def _texts(rows: list[Row], index: int) -> list[str]:
+    try:
+        return [cells[index].strip() for _, cells in rows]
+    except AttributeError:  # JSON and Python have lists too
+        return [cell_text(cells[index]) for _, cells in rows]
 
 
 def cell_text(cell: Any) -> str:
