@@ -15,7 +15,7 @@ from seqsvm.pipeline.folder import RECORD, new_run_folder, run_files
 from seqsvm.pipeline.resources import Recorder
 from seqsvm.report.html import html_report
 from seqsvm.report.markdown import markdown_report
-from seqsvm.report.scores import write_scores
+from seqsvm.report.scores import GROUPS_FILE, write_groups, write_scores
 
 RECORD_FORMAT = 1
 
@@ -28,6 +28,7 @@ def write_run(
     reused: Mapping[str, bool],
 ) -> None:
     files = run_files([model.name for model in result.models], trained=bool(predictors))
+    files = [GROUPS_FILE] * (result.dataset.groups is not None) + files
     with new_run_folder(out, files) as folder:
         with step("Writing the results"):
             _write_text(folder / "config.yaml", result.config)
@@ -38,6 +39,8 @@ def write_run(
                 write_scores(
                     folder / "scores" / f"{model.name}.tsv", result.dataset, result.splits, model.predictions
                 )
+            if GROUPS_FILE in files:
+                write_groups(folder / GROUPS_FILE, result.dataset, result.models[0].predictions.rows)
             for name, predictor in predictors.items():
                 write_model(predictor, folder / "models" / f"{name}.seqsvm")
         record = {
