@@ -15,6 +15,7 @@ _UNCLASSIFIED, _GAP, _LETTER, _DIGIT, _MARK, _UNSPACED, _SYMBOL = range(7)
 _UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
 _INVISIBLE = "\u00ad\u034f\u200c\u200d\u2060\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _ASCII_DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
+_ONE = np.uint64(1)
 
 # Each code point's class, filled in as we meet it: classifying all of Unicode would take a second.
 _classes = np.zeros(0x110000, np.uint8)
@@ -111,13 +112,16 @@ def _find(
     starts: Array, ends: Array, unspaced: Array, bounds: Array,
 ) -> None:  # fmt: skip
     """Every text ends in a line end, which stops the inner loops."""
-    total = position = 0
+    total, position = (
+        0,
+        np.uint64(0),
+    )  # unsigned, since numba checks signed subscripts for counting from the end
     for text in range(len(limits)):
         run = 0  # how many tokens ended with the last character, if that was of an unspaced script
-        while position < limits[text]:
+        while position < np.uint64(limits[text]):
             start = position
             role = roles[classes[points[position]]]
-            position += 1
+            position += _ONE
             if role in (_GAP, _MARK):
                 run = 0
                 continue
@@ -126,7 +130,7 @@ def _find(
                 following = roles[classes[points[position]]]
                 if following != joins and following != _MARK:
                     break
-                position += 1
+                position += _ONE
             first = total - run
             run = min(run + 1, longest) if role == _UNSPACED else 0
             starts[total], ends[total], unspaced[total] = start, position, run > 0
@@ -147,7 +151,7 @@ def _number(
         start, length = starts[token], ends[token] - starts[token]
         code = 0
         for i in range(length):
-            code = (code + points[start + i]) * 0x2545F4914F6CDD1D
+            code = (code + points[np.uint64(start + i)]) * 0x2545F4914F6CDD1D
         slot = (code >> 32) & (len(slots) - 1)
         while True:
             number = slots[slot] - 1
@@ -163,7 +167,7 @@ def _number(
             if offsets[number + 1] - offset == length + 1:
                 differences = 0
                 for i in range(length):
-                    differences |= letters[offset + i] ^ points[start + i]
+                    differences |= letters[np.uint64(offset + i)] ^ points[np.uint64(start + i)]
                 if differences == 0:
                     break
             slot = (slot + 1) & (len(slots) - 1)

@@ -16,19 +16,36 @@ Stemmer = Literal[
 ]  # fmt: skip
 
 _LONGEST_WORD = 100  # anything longer is no word, and some stemmers take quadratic time
+# Each step of Porter's algorithm changes only words with one of these endings.
+_PORTER_ENDINGS = {
+    "_step1a": "s",
+    "_step1b": "ed ing",
+    "_step1c": "y",
+    "_step2": "onal ci izer li tion tor ism ness ti gi",
+    "_step3": "ate ive ize ti cal ful ness",
+    "_step4": "al nce er ic ble nt ion ou ism ate iti ous ive ize",
+}
 
 
 @cache
 def stemmer(name: Stemmer) -> Callable[[str], str]:
     """A function from a word to its stem. It remembers recent words, which every fold meets again."""
     module = name if name in ("porter", "lancaster") else "snowball"
-    stem = getattr(_nltk_module(f"nltk.stem.{module}"), f"{name.title()}Stemmer")().stem
+    nltk = getattr(_nltk_module(f"nltk.stem.{module}"), f"{name.title()}Stemmer")()
+    if name == "porter":  # trying every rule on every word is most of its time
+        for step, endings in _PORTER_ENDINGS.items():
+            if hasattr(nltk, step):
+                setattr(nltk, step, _only_for(tuple(endings.split()), getattr(nltk, step)))
 
     @lru_cache(maxsize=2**17)
     def remembered(word: str) -> str:
-        return (len(word) <= _LONGEST_WORD and stem(word)) or word
+        return (len(word) <= _LONGEST_WORD and nltk.stem(word)) or word
 
     return remembered
+
+
+def _only_for(endings: tuple[str, ...], step: Callable[[str], str]) -> Callable[[str], str]:
+    return lambda word: step(word) if word.endswith(endings) else word
 
 
 def _nltk_module(name: str) -> Any:

@@ -1,7 +1,9 @@
+import re
 import subprocess
 import sys
 import unicodedata
 from collections import Counter
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -13,7 +15,7 @@ from hypothesis import strategies as st
 from seqsvm.core.errors import Error
 from seqsvm.features import words as words_module
 from seqsvm.features.words import Vocabulary, Words
-from seqsvm.features.words_stemmers import Stemmer
+from seqsvm.features.words_stemmers import Stemmer, stemmer
 
 PIECES = [*"abAB  \n.!£19éßΣжहि中文の", "e\u0301", "\u0301", "the ", "ing ", "\ud800", "😀", "\x00", "ﬁ"]
 TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), min_size=1, max_size=6)
@@ -175,3 +177,15 @@ for name, stems in ours.items():
     assert stems == [(others.get(name) or stem.SnowballStemmer(name)).stem(word) for word in words], name
 """
     subprocess.run([sys.executable, "-X", "utf8", "-"], input=script.encode(), check=True)
+
+
+def test_porter_skips_no_rule():
+    from nltk.stem import porter
+
+    # Every short string in NLTK's source, so that a rule added there is tried too.
+    endings = sorted(set(re.findall(r'"([a-z]{0,8})"', Path(porter.__file__).read_text(encoding="utf-8"))))
+    words = [
+        root + a + b for root in ("", "hop", "conform") for a in endings for b in ("", "s", "ing", "ly", "y")
+    ]
+    assert len(endings) > 70
+    assert list(map(stemmer("porter"), words)) == list(map(porter.PorterStemmer().stem, words))
