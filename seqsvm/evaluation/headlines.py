@@ -20,6 +20,11 @@ class Figure:
     def title(self) -> str:
         return self.name[0].upper() + self.name[1:]
 
+    @property
+    def heading(self) -> str:
+        """The title, with its unit."""
+        return self.title + " %" * (self.style == "percent")
+
     def of(self, entry: Mapping[str, Any]) -> float | None:
         value: Any = entry
         for part in self.key.split("."):

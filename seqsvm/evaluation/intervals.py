@@ -8,7 +8,8 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.items import Target
-from seqsvm.core.threads import checkpoint
+from seqsvm.core.memory import headroom
+from seqsvm.core.threads import checkpoint, in_threads
 from seqsvm.evaluation.headlines import R2, Figure, headlines
 from seqsvm.evaluation.metrics import has_tasks
 from seqsvm.evaluation.resampling import RESAMPLES, Resamples, resample_items, resample_tasks
@@ -48,14 +49,15 @@ def add_error_bars(
     if units < FEWEST_UNITS:
         return
     resamples = Resamples(unit, seed)
-    draws = {}
-    for name, entry in entries.items():
+
+    def draw(name: str) -> dict[Figure, Floats]:
         checkpoint()
-        draws[name] = (
-            resample_tasks(entry, tasks, resamples)
-            if tasks
-            else resample_items(target, predictions[name], resamples)
-        )
+        if tasks:
+            return resample_tasks(entries[name], tasks, resamples)
+        return resample_items(target, predictions[name], resamples)
+
+    roomy = 3 * first.scores.nbytes * len(entries) < headroom()
+    draws = dict(zip(entries, (in_threads if roomy else map)(draw, entries), strict=True))
     # The bootstrap is too sure of itself on few units. This is close to t(n - 1) / z × sqrt(n / (n - 1)).
     widening = 1 + 1.8 / (units - 2)
     verdicts = {}

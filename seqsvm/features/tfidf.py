@@ -53,10 +53,14 @@ class Tfidf(Features):
         frequencies = np.zeros(width)
         for strip in spans(counts.nnz, max(_ENTRIES_PER_STRIP, width)):
             frequencies += np.bincount(counts.indices[strip], counts.data[strip] > 0, width)
+        return self.from_frequencies(frequencies, items)
+
+    def from_frequencies(self, frequencies: Floats, items: int) -> InverseFrequencies:
+        """The weights, given how many of the items hold each term."""
         if self.idf == "smooth":
             return InverseFrequencies(1 + np.log((1 + items) / (1 + frequencies)))
         weights = np.log10(np.maximum(items / (1 + frequencies), 1))
-        if counts.nnz and not weights[frequencies > 0].any():
+        if frequencies.any() and not weights[frequencies > 0].any():
             raise Error(
                 f"tfidf gives every term the weight 0, as each is in nearly all of the "
                 f"{count(items, 'training item')}; set idf: smooth, or use more items"

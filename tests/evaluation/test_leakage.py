@@ -10,8 +10,10 @@ from seqsvm.core.errors import Error
 from seqsvm.core.folds import make_folds
 from seqsvm.core.items import Items, Split
 from seqsvm.data.dataset import Dataset
-from seqsvm.evaluation import leakage
+from seqsvm.evaluation import leakage, similarity
 from seqsvm.evaluation.leakage import check_leakage, describe_leakage, similar_groups
+from seqsvm.features.tfidf import Tfidf
+from seqsvm.features.words import Words
 from seqsvm.kernels.spectrum import Spectrum
 from tests.evaluation.made_up import make_target, tasks_for
 
@@ -42,14 +44,14 @@ def same_partition(one, other):
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(leakage, "_BLOCK_ROWS", 17)
-    monkeypatch.setattr(leakage, "_BLOCK_COLUMNS", 41)
+    monkeypatch.setattr(similarity, "_BLOCK_ROWS", 17)
+    monkeypatch.setattr(similarity, "_BLOCK_COLUMNS", 41)
 
 
 @pytest.mark.parametrize("kind", LETTERS)
 def test_plain_folds_warn_and_grouped_ones_split_no_family(kind):
     dataset = families(kind)
-    with pytest.warns(UserWarning, match="flatters the scores; set evaluation"):
+    with pytest.warns(UserWarning, match="flatter the scores; set evaluation"):
         check_leakage(dataset, make_folds(dataset.target, None, 5, 0))
     with warnings.catch_warnings(action="error"):
         groups = similar_groups(dataset, None, 5)
@@ -73,7 +75,7 @@ def test_the_datas_own_groups_are_kept_and_an_outsize_group_warns():
         assert same_partition(similar_groups(dataset, None, 5), np.maximum(FAMILY, 9))
 
 
-@pytest.mark.filterwarnings("ignore:.*flatters")
+@pytest.mark.filterwarnings("ignore:.*flatter")
 @pytest.mark.parametrize("layout", ["test set", "folds", "tasks"])
 def test_nearest_is_the_most_similar_item_across_a_split(layout):
     dataset = families(mutations=20)
@@ -92,7 +94,7 @@ def test_nearest_is_the_most_similar_item_across_a_split(layout):
     assert found.nearest == pytest.approx(expected[found.rows], abs=2e-5)
 
 
-@pytest.mark.filterwarnings("ignore:.*flatters")
+@pytest.mark.filterwarnings("ignore:.*flatter")
 def test_text():
     train = ["wheat exports rose in may", "the bank cut its rates", "oil prices fell", "", "1 2"]
     test = ["The bank cut its rates", "In May, wheat exports rose!", "gold mine opens", "gold mine opens", ""]
@@ -102,7 +104,7 @@ def test_text():
     assert describe_leakage(found)["near_duplicates"] == 1
 
 
-@pytest.mark.filterwarnings("ignore:.*flatters")
+@pytest.mark.filterwarnings("ignore:.*flatter")
 @pytest.mark.parametrize(
     ("content", "kind"),
     [
@@ -122,11 +124,11 @@ def test_vectors_take_no_threshold():
         similar_groups(dataset_of(np.eye(3), "vectors"), 0.8, 2)
 
 
-@pytest.mark.filterwarnings("ignore:.*flatters")
+@pytest.mark.filterwarnings("ignore:.*flatter")
 def test_large_data_is_sampled(monkeypatch):
     dataset, splits = families(mutations=20), first_against_rest(100, 50)
     whole = check_leakage(dataset, splits)
-    monkeypatch.setattr(leakage, "_MOST_PAIRS", 600)
+    monkeypatch.setitem(leakage._MOST_PAIRS, "protein", 600)
     monkeypatch.setattr(leakage, "_FEWEST_CHECKED", 5)
     sample = check_leakage(dataset, splits)
     assert len(sample.rows) == 12
@@ -136,3 +138,22 @@ def test_large_data_is_sampled(monkeypatch):
 def test_nothing_is_checked_when_nothing_is_held_out():
     assert check_leakage(families(), first_against_rest(100, 0)) is None
     assert check_leakage(families(), [Split("all", np.arange(100), np.arange(100))]) is None
+
+
+def test_text_read_in_parts_is_weighted_as_a_whole():
+    random = np.random.default_rng(0)
+    words = [a + b for a in "abcdefghij" for b in "klmnopqrst"]
+    texts = ["12"] * 41 + [" ".join(random.choice(words[: 20 + row], 12)) for row in range(80)]
+    rows = Tfidf().fit_apply(Words().fit_apply(texts)[1])[1].toarray()
+    found = check_leakage(dataset_of(texts, "text"), first_against_rest(121, 100))
+    assert found.nearest == pytest.approx((rows[100:] @ rows[:100].T).max(axis=1), abs=2e-5)
+
+
+def test_blocks_shrink_to_fit_the_memory_that_is_left(monkeypatch):
+    dataset = families()
+    monkeypatch.setattr(similarity, "headroom", lambda: 250_000)
+    widths = {
+        block.shape[1]
+        for *_, block in similarity.similarity_for(dataset).blocks(FAMILY, np.arange(100), False)
+    }
+    assert widths == {25}

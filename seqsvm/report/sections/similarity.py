@@ -8,8 +8,10 @@ import numpy as np
 from seqsvm.core.arrays import Indices, Mask
 from seqsvm.core.wording import count
 from seqsvm.evaluation.headlines import ACCURACY, MICRO_F1, Figure
-from seqsvm.evaluation.leakage import EXACT, describe_leakage
+from seqsvm.evaluation.leakage import describe_leakage
+from seqsvm.evaluation.ranking import roc_auc
 from seqsvm.evaluation.results import Leakage, Predictions
+from seqsvm.evaluation.similarity import EXACT
 from seqsvm.report.blocks import Block, Row, Table, Text, number
 from seqsvm.report.sections.run import Run, compared
 
@@ -29,7 +31,7 @@ def overlap(run: Run) -> Iterator[Block]:
     if leakage.measure != EXACT:
         how_many = f"another {near:,}" if copies and near else _have(near)
         sentence += f", and {how_many} a near-duplicate ({leakage.measure} of {leakage.threshold:g} or more)"
-    yield Text(sentence + ".")
+    yield Text(sentence + (", in at least one task." if run.tasks else "."))
 
 
 def _have(items: int) -> str:
@@ -38,9 +40,10 @@ def _have(items: int) -> str:
 
 def by_similarity(run: Run) -> Iterator[Block]:
     yield from overlap(run)
-    if (leakage := run.result.leakage) is None:
+    leakage = run.result.leakage
+    if leakage is None or (leakage.measure == EXACT and not leakage.duplicate.any()):
         return
-    figure = MICRO_F1 if run.tasks or run.target.task == "multilabel" else run.figures[0]
+    figure = MICRO_F1 if run.target.task == "multilabel" and not run.tasks else run.figures[0]
 
     def row(title: str, inside: Mask) -> Row:
         places = run.rows.searchsorted(leakage.rows[inside])
@@ -49,7 +52,7 @@ def by_similarity(run: Run) -> Iterator[Block]:
 
     clear = leakage.nearest < leakage.threshold
     yield Table(
-        f"{figure.title} by similarity to the nearest training item",
+        f"{figure.heading} by similarity to the nearest training item",
         ["Similarity", "Items", *run.titles],
         [row(title, inside) for title, inside in _bands(leakage) if inside.any()],
         [row("without near-duplicates", clear)] if clear.any() and not clear.all() else [],
@@ -77,7 +80,10 @@ def _score(run: Run, figure: Figure, predictions: Predictions, places: Indices) 
     chosen = predictions.chosen[places]
     if figure is ACCURACY:
         return float((truth == chosen).all(axis=1).mean())
-    if run.tasks:
-        truth = truth & ~np.isnan(predictions.scores[places])
+    if run.tasks:  # the mean over the tasks that test both members and non-members among these items
+        columns = zip(truth.T, predictions.scores[places].T, strict=True)
+        areas = [roc_auc(t[~np.isnan(s)], s[~np.isnan(s)]) for t, s in columns if t.any()]
+        defined = [area for area in areas if area is not None]
+        return float(np.mean(defined)) if defined else None
     labels = np.count_nonzero(truth) + np.count_nonzero(chosen)
     return float(2 * np.count_nonzero(truth & chosen) / labels) if labels else None

@@ -1,0 +1,112 @@
+"""The similarity that defines near-duplicates, computed in blocks that fit the memory budget.
+
+It is fixed for each kind of data. A model's own kernel will not do: under some, nearly all real proteins
+are "similar".
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from seqsvm.core.arrays import Floats, Indices, Sparse
+from seqsvm.core.errors import Error
+from seqsvm.core.items import Items
+from seqsvm.core.memory import headroom
+from seqsvm.core.threads import checkpoint, spans
+from seqsvm.data.dataset import Dataset
+from seqsvm.features.tfidf import Tfidf
+from seqsvm.features.words import Vocabulary, Words
+from seqsvm.kernels.linear import Vectors
+from seqsvm.kernels.points import Points
+from seqsvm.kernels.spectrum import Spectrum
+
+EXACT = "exact match"
+
+_BLOCK_ROWS, _BLOCK_COLUMNS = 512, 16_384
+_WINDOWS = {"protein": 3, "dna": 8}
+_BYTES_PER_RESIDUE, _BYTES_PER_CHARACTER = 40, 8  # to count and index a block
+
+
+@dataclass(frozen=True)
+class Similarity:
+    name: str
+    threshold: float
+    points: Callable[[Indices], Points] | None = None
+    """Some of the dataset's rows. None when only exact copies count."""
+    width: int = _BLOCK_COLUMNS
+
+    def blocks(self, rows: Indices, columns: Indices, half: bool) -> Iterator[tuple[slice, slice, Floats]]:
+        """The matrix in pieces that share one buffer. `half` skips those wholly below the diagonal."""
+        if self.points is None:
+            return
+        buffer = np.empty(min(len(rows), _BLOCK_ROWS) * min(len(columns), self.width), np.float32)
+        for across in spans(len(columns), self.width):
+            others = self.points(columns[across])
+            for down in spans(across.stop if half else len(rows), _BLOCK_ROWS):
+                checkpoint()
+                block = buffer[: len(rows[down]) * len(others)].reshape(-1, len(others))
+                self.points(rows[down]).cross(others, block)
+                yield down, across, block
+
+
+def similarity_for(dataset: Dataset) -> Similarity:
+    items = dataset.items
+    if dataset.kind in _WINDOWS:
+        spectrum = Spectrum(k=_WINDOWS[dataset.kind]).in_pipeline(dataset.kind, 0)
+        points, width = spectrum.fit_apply(items.content())[1], _block_width(items, _BYTES_PER_RESIDUE)
+        return Similarity(f"spectrum({spectrum.k}) similarity", 0.5, points.take, width)
+    if dataset.kind == "text":
+        width = _block_width(items, _BYTES_PER_CHARACTER)
+        with suppress(Error):  # no words that tell the items apart: they may be codes or numbers
+            tfidf = _tfidf_rows(items, width)
+            return Similarity("TF-IDF cosine", 0.9, lambda rows: Vectors(tfidf(rows)), width)
+    return Similarity(EXACT, 1.0)
+
+
+def _block_width(items: Items, bytes_per_letter: int) -> int:
+    letters = sum(sum(map(len, column)) for column in items.fields.values() if isinstance(column, list))
+    per_item = bytes_per_letter * letters // max(len(items), 1) + 4 * _BLOCK_ROWS
+    return min(max(headroom() // 2 // per_item, _BLOCK_ROWS), _BLOCK_COLUMNS)
+
+
+def _tfidf_rows(items: Items, width: int) -> Callable[[Indices], Sparse]:
+    """Past `width` items, the texts are read again when they are wanted, so that no matrix holds them all."""
+    words, tfidf = Words(), Tfidf()
+    if len(items) <= width:
+        matrix = tfidf.fit_apply(words.fit_apply(items.content())[1])[1]
+        return lambda rows: matrix[rows]
+    frequencies: Counter[str] = Counter()
+    for texts in _contents(items, width):
+        with suppress(Error):  # this part has no words
+            found, counts = words.fit_apply(texts)
+            frequencies.update(dict(zip(found.terms, np.bincount(counts.indices).tolist(), strict=True)))
+    if not frequencies:
+        raise Error("the items have no words")
+    vocabulary = Vocabulary(list(frequencies), [])
+    weights = tfidf.from_frequencies(np.array(list(frequencies.values()), float), len(items))
+    return lambda rows: tfidf.apply(weights, words.apply(vocabulary, items.take(rows).content()))
+
+
+def _contents(items: Items, size: int) -> Iterator[list[str] | Sparse]:
+    """In parts, since joining the fields copies the text."""
+    return (items.take(np.arange(part.start, part.stop)).content() for part in spans(len(items), size))
+
+
+def first_copies(items: Items) -> Indices:
+    """For each item, the first one with the same content. An empty item is a copy of nothing."""
+    keys = (key for content in _contents(items, _BLOCK_ROWS) for key in _keys(content))
+    first: dict[int, int] = {}  # by hash, so as to hold no second copy of the corpus
+    return np.array([first.setdefault(hash(key), row) if key else row for row, key in enumerate(keys)])
+
+
+def _keys(content: list[str] | Sparse) -> Iterable[Hashable]:
+    if isinstance(content, list):
+        return (text.strip().upper() for text in content)
+    if sparse.issparse(content):
+        entries = map(slice, content.indptr[:-1], content.indptr[1:])
+        return (content.indices[row].tobytes() + content.data[row].tobytes() for row in entries)
+    return ((row + 0).tobytes() for row in content)  # adding 0 turns -0.0 into 0.0
