@@ -87,7 +87,7 @@ def explain(
                 print_model(whole, _console(stream))
             return
         explain_batch = item_explainer(predictor, category, top)
-        batches = (batch.items for batch in read_batches(inputs, predictor.reading, reading))
+        batches: Iterable[Items] = (batch.items for batch in read_batches(inputs, predictor.reading, reading))
         if limit or form != "tsv":
             batches = _first(batches, limit or _ITEMS_SHOWN, tell=not limit)
         found = (item for batch in batches for item in explain_batch(batch))

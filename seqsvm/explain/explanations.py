@@ -168,4 +168,4 @@ def _tracks(items: Items, row: int, parts: list[Shares], residues: bool) -> list
             for name in texts if shares.field is None else [shares.field]:
                 sums[name] = sums.get(name, 0) + shares.by_position[start : start + len(texts[name])]
                 start += len(texts[name]) + 1
-    return [Track(name, text, sums[name], residues) for name, text in texts.items() if name in sums]
+    return [Track(name, text, sums[name], residues) for name, text in texts.items() if name in sums and text]

@@ -61,10 +61,10 @@ class BayesExplainer(Explainer):
     def _mixture(self, output: int, likelihoods: Floats) -> Floats:
         """1 for the category, and minus each rival's share of the rivals' likelihood."""
         own = np.arange(len(likelihoods)) == output
-        if not self._machine.exclusive:
-            return own.astype(np.float64)
-        shares = np.exp(np.where(own, -np.inf, likelihoods) - likelihoods[~own].max())
-        mixture: Floats = own - shares / shares.sum()
+        mixture: Floats = own.astype(np.float64)
+        if self._machine.exclusive:
+            shares = np.exp(np.where(own, -np.inf, likelihoods) - likelihoods[~own].max())
+            mixture -= shares / shares.sum()
         return mixture
 
     @staticmethod

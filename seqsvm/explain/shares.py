@@ -10,12 +10,13 @@ import scipy.sparse
 
 from seqsvm.core.arrays import Floats
 from seqsvm.core.items import Items, take
+from seqsvm.core.stage import Flow
 from seqsvm.explain.results import Listing
 from seqsvm.features.base import Features
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
 
-_SNIPPET = 40
+_SNIPPET, _TERMS_NAMED = 40, 3
 _UNITS = {"words": "words", "kmers": "k-mers"}
 
 
@@ -88,10 +89,15 @@ class Columns:
         for node in chain:
             assert isinstance(node.stage, Features)
             self.names = node.stage.column_names(predictor.states[node.name], self.names)
+        as_given = all(Flow.MATRIX in node.stage.reads for node in chain)
+        widths = list(predictor.reading.get("widths", {}).values())
+        self._headings = (
+            vector_columns(predictor.reading, widths[0]) if as_given and len(widths) == 1 else None
+        )
 
     def name(self, column: int) -> str:
         if not self.names:
-            return f"column {column + 1}"
+            return self._headings[column] if self._headings else f"column {column + 1}"
         name = self.names[column]
         return show_spaces(name) if self.unit == "k-mers" else name
 
@@ -108,6 +114,13 @@ class Columns:
         return Shares(self.stage, self.unit, values, self.name, first.field, by_position)
 
 
+def vector_columns(reading: Mapping[str, Any], width: int) -> list[str] | None:
+    """The headings of the table columns that the items' vectors were read from, if they had any."""
+    content = (reading.get("columns") or {}).get("content")
+    names: Any = content if isinstance(content, list | tuple) else [content]
+    return list(names) if len(names) == width and all(isinstance(name, str) for name in names) else None
+
+
 def flat(row: Any) -> Floats:
     """A matrix of one row, sparse or dense, as a float64 vector."""
     return np.asarray(row.toarray() if scipy.sparse.issparse(row) else row, np.float64).ravel()
@@ -119,7 +132,7 @@ def show_spaces(letters: str) -> str:
 
 
 def training_item(predictor: Predictor, index: int) -> str:
-    """A support vector's id, with the start of its text where the model holds that."""
+    """A support vector's id, with the start of its text or its heaviest words, if the model has them."""
     learned = predictor.learned
     name = (learned.reference_ids or [])[index]
     pending: list[Any] = [learned.reference]
@@ -127,8 +140,18 @@ def training_item(predictor: Predictor, index: int) -> str:
         if hasattr(points, "sequences"):
             text = " ".join(points.sequences[index].split())
             return f"{name}: {text[:_SNIPPET]}{'…' * (len(text) > _SNIPPET)}"
+        if scipy.sparse.issparse(getattr(points, "matrix", None)) and (terms := _terms(predictor)):
+            row = points.matrix[[index]]
+            heaviest = row.indices[np.argsort(-row.data, kind="stable")[:_TERMS_NAMED]]
+            return f"{name}: {', '.join(show_spaces(terms[column]) for column in heaviest)}"
         pending += getattr(points, "parts", ())
     return name
+
+
+def _terms(predictor: Predictor) -> list[str] | None:
+    """The names of the features beneath the model, unless it mixes several kinds."""
+    single = all(len(node.inputs) < 2 for node in predictor.node.walk())
+    return Columns(predictor, predictor.node).names if single else None
 
 
 def similarities(subject_points: Any, reference: Any, precise: bool) -> Floats:

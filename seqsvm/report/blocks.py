@@ -23,7 +23,7 @@ class Cell:
     """What it sorts by."""
     strong: bool = False
     shade: float = 0.0
-    """From 0 to 1, for a heat map."""
+    """From 0 to 1, for a heat map. A negative one is drawn in the colour of mistakes."""
 
 
 Row = Sequence[Cell | str]
@@ -42,12 +42,14 @@ class Table:
     second: str = ""
     """What the asides are, if a terminal should show them where it has room. Under a heading with an
     aside of its own it always shows them."""
+    beside: Callable[[], "Plot"] | None = None
+    """A plot to stand next to it, in HTML."""
 
 
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["plain", "quiet", "warning", "listing"] = "plain"
+    style: Literal["plain", "verdict", "quiet", "warning", "listing"] = "plain"
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,15 @@ def verdict(item: ItemExplanation) -> str:
 
 
 def sum_of_parts(item: ItemExplanation) -> str:
-    parts = [("bias", item.bias), *((listing.stage, listing.total) for listing in item.listings)]
+    several = len(item.listings) > 1
+    parts = [("bias", item.bias), *((one.stage if several else one.unit, one.total) for one in item.listings)]
     return f"{signed(item.score)} = " + " ".join(f"{signed(value)} ({name})" for name, value in parts)
+
+
+def heading(listing: Listing, others: list[Listing]) -> str:
+    """What a listing's terms are, and their stage if that is needed to tell it from the others."""
+    unit = listing.unit if listing.unit == "k-mers" else listing.unit.capitalize()
+    return f"{unit} of {listing.stage}" if len(others) > 1 else unit
 
 
 def shaded(item: ItemExplanation) -> Iterator[tuple[Track, list[tuple[int, str, float, float]]]]:
@@ -62,17 +69,15 @@ def print_model(explanation: ModelExplanation, console: Console) -> None:
         console.print()
         console.print(Text(plain(category), "bold underline"))
         for listing in listings:
-            console.print(_table(listing))
+            console.print(_table(listing, heading(listing, listings)))
 
 
 def print_items(items: Iterable[ItemExplanation], console: Console) -> None:
     method = ""
     for item in items:
         method = item.method
-        heading = Text.assemble(
-            (plain(item.id), "bold underline"), " ", plain(shortened(item.description, 80))
-        )
-        console.print(heading)
+        title = Text.assemble((plain(item.id), "bold underline"), " ", plain(shortened(item.description, 80)))
+        console.print(title)
         console.print(Text(plain(verdict(item))))
         console.print(
             Text.assemble("Score for ", (plain(item.category), "bold"), ": ", plain(sum_of_parts(item)))
@@ -82,7 +87,7 @@ def print_items(items: Iterable[ItemExplanation], console: Console) -> None:
             console.print(_coloured(track, pieces, named=len(item.tracks) > 1))
         for listing in item.listings:
             console.print()
-            console.print(_table(listing))
+            console.print(_table(listing, heading(listing, item.listings)))
             if abs(listing.rest) > 1e-9:
                 console.print(Text(f"All other {listing.unit}: {signed(listing.rest)}", "dim"))
         console.print()
@@ -121,10 +126,10 @@ def _lines(text: str) -> str:
     return "\n".join(plain(line) for line in re.split(r"\r\n?|\n", text.replace("\t", " ")))
 
 
-def _table(listing: Listing) -> Table:
+def _table(listing: Listing, terms: str) -> Table:
     table = Table(box=box.HORIZONTALS, show_edge=False, pad_edge=False)
-    for heading, style in (f"For: {listing.unit} of {listing.stage}", _FOR), ("Against", _AGAINST):
-        table.add_column(Text(plain(heading)), overflow="fold", min_width=12)
+    for title, style in (f"{terms} for", _FOR), ("Against", _AGAINST):
+        table.add_column(Text(plain(title)), overflow="fold", min_width=12)
         table.add_column(justify="right", style=style, no_wrap=True)
     for pair in zip_longest(listing.positive, listing.negative):
         cells = [(plain(term[0]), signed(term[1])) if term else ("", "") for term in pair]

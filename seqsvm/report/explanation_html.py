@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from seqsvm.explain.results import ItemExplanation, Listing, ModelExplanation
-from seqsvm.report.blocks import plain
-from seqsvm.report.explanation import RESIDUES_PER_LINE, shaded, signed, sum_of_parts, verdict
+from seqsvm.report.explanation import RESIDUES_PER_LINE, heading, shaded, signed, sum_of_parts, verdict
+from seqsvm.report.html import template
 
 
 def model_html(explanation: ModelExplanation) -> str:
@@ -22,13 +20,8 @@ def items_html(title: str, items: Iterable[ItemExplanation]) -> str:
 
 
 def _page(**content: Any) -> str:
-    helpers = {function.__name__: function for function in (shaded, signed, sum_of_parts, verdict)}
-    pages = Environment(loader=PackageLoader("seqsvm.report"), autoescape=True, undefined=StrictUndefined)
-    pages.trim_blocks = pages.lstrip_blocks = True
-    pages.finalize = lambda value: plain(value) if type(value) is str else value
-    return pages.get_template("explanation.html").render(
-        **content, **helpers, largest=_largest, line=RESIDUES_PER_LINE
-    )
+    helpers = {function.__name__: function for function in (heading, shaded, signed, sum_of_parts, verdict)}
+    return template("explanation.html").render(**content, **helpers, largest=_largest, line=RESIDUES_PER_LINE)
 
 
 def _largest(listing: Listing) -> float:

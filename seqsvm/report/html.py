@@ -26,7 +26,6 @@ def html_report(result: RunResult) -> str:
         colours=COLOURS,
         kind=lambda block: type(block).__name__,
         as_cells=as_cells,
-        aside_width=_aside_width,
         table_rows=_table_rows,
     )
 
@@ -49,31 +48,28 @@ def _finalize(value: Any) -> Any:
     return plain(value) if type(value) is str else value
 
 
-def _aside_width(table: Table) -> int:
-    return max((len(cell.aside) for row in table.rows for cell in row if isinstance(cell, Cell)), default=0)
-
-
 def _table_rows(table: Table, rows: list[Row]) -> Markup:
     """Built here because a report has tens of thousands of cells, and a template macro for each is slow."""
     columns = zip(*map(as_cells, (*table.rows, *table.footer)), strict=True)
-    has_asides = [any(cell.aside for cell in column) for column in columns]
+    asides = [max(len(cell.aside) for cell in column) for column in columns]
     lines = (
-        "".join(_cell(cell, table, column, has_asides[column]) for column, cell in enumerate(as_cells(row)))
+        "".join(_cell(cell, table, column, asides[column]) for column, cell in enumerate(as_cells(row)))
         for row in rows
     )
     return Markup("\n".join(f"<tr>{line}</tr>" for line in lines))
 
 
-def _cell(cell: Cell, table: Table, column: int, room_for_aside: bool) -> str:
+def _cell(cell: Cell, table: Table, column: int, aside_width: int) -> str:
     text, attributes = escape(plain(cell.text)), ""
     if column < table.words:
         attributes = ' class="words long"' if len(cell.text) > _LONGEST_UNWRAPPED else ' class="words"'
     elif cell.shade:
-        attributes = f' style="--shade:{cell.shade:.0%}"' + (' class="dark"' if cell.shade > 0.7 else "")
+        looks = "wrong" if cell.shade < 0 else "dark" if cell.shade > 0.7 else ""
+        attributes = f' style="--shade:{abs(cell.shade):.0%}"' + (looks and f' class="{looks}"')
     if cell.value is not None and table.style == "sortable":
         attributes += f' data-value="{cell.value:.6g}"'
     if cell.strong:
         text = f"<b>{text}</b>"
-    if room_for_aside:
-        text += f" <small>{escape(plain(cell.aside))}</small>"
+    if aside_width:
+        text += f' <small style="min-width:{aside_width}ch">{escape(plain(cell.aside))}</small>'
     return f"<td{attributes}>{text}</td>"

@@ -1,10 +1,10 @@
 """What a model file holds, for `seqsvm inspect`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as RichTable
 from rich.text import Text
 
 from seqsvm.core.memory import format_size
@@ -12,6 +12,9 @@ from seqsvm.core.wording import count, first_few, printable
 from seqsvm.model.codec import plain
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Learned, Predictor
+from seqsvm.report import blocks
+from seqsvm.report.sections.training import written
+from seqsvm.report.terminal import print_blocks
 
 _MOST_PROBLEMS = 300
 """One-vs-one can have tens of thousands."""
@@ -21,7 +24,7 @@ def print_inspection(path: Path, predictor: Predictor, console: Console) -> None
     learned, about = predictor.learned, predictor.about
     console.print(_text(f"{about['title']}: {path} ({format_size(path.stat().st_size)})"), style="bold")
     facts = {
-        "Task": f"{learned.task}, on {predictor.reading['kind']}",
+        "Task": f"{learned.task}, on {predictor.reading['kind']} data",
         "Trained on": count(about["trained_on"], "item"),
         "Categories": ", ".join(learned.categories),
         "Holds": _holdings(learned),
@@ -33,16 +36,15 @@ def print_inspection(path: Path, predictor: Predictor, console: Console) -> None
     console.print(_pairs(facts), "")
     console.print("Stages", style="bold")
     console.print(_pairs({node.name: _settings(node) for node in predictor.node.walk()}))
-    if table := _problems(learned):
-        console.print(table)
+    print_blocks(_problems(learned), console)
 
 
 def _text(text: str) -> Text:
     return Text(printable(text))
 
 
-def _pairs(values: dict[str, str]) -> Table:
-    table = Table(box=None, show_header=False)
+def _pairs(values: dict[str, str]) -> RichTable:
+    table = RichTable(box=None, show_header=False)
     table.add_column(style="cyan", no_wrap=True)
     table.add_column(overflow="fold")
     for name, value in values.items():
@@ -54,7 +56,9 @@ def _pairs(values: dict[str, str]) -> Table:
 def _settings(node: Node) -> str:
     source = ", ".join(source.name for source in node.inputs) or node.field or "the items"
     settings = [
-        f"{key}: {value!s:.200}" for key, value in plain(node.stage.model_dump()).items() if value is not None
+        f"{key}: {written(value):.200}"
+        for key, value in plain(node.stage.model_dump()).items()
+        if value is not None
     ]
     return f"{node.stage.type} on {source}" + (f" ({', '.join(settings)})" if settings else "")
 
@@ -99,9 +103,9 @@ def _convergence(learned: Learned) -> str:
     )
 
 
-def _problems(learned: Learned) -> Table | None:
+def _problems(learned: Learned) -> Iterator[blocks.Block]:
     if not (summary := learned.machine.training_summary()):
-        return None
+        return
     columns = {
         "Vectors": [f"{number:,}" for number in summary.vectors],
         "Margin": [] if summary.margins is None else [f"{margin:.3g}" for margin in summary.margins],
@@ -111,10 +115,7 @@ def _problems(learned: Learned) -> Table | None:
     if learned.decision.thresholds is not None and summary.problems == learned.categories:
         columns["Threshold"] = [f"{threshold:.3f}" for threshold in learned.decision.thresholds]
     columns = {name: cells for name, cells in columns.items() if len(cells) == len(summary.problems)}
-    hidden = len(summary.problems) - _MOST_PROBLEMS
-    table = Table("Problem", box=box.SIMPLE_HEAD, caption=f"and {hidden:,} more" if hidden > 0 else None)
-    for name in columns:
-        table.add_column(name, justify="right")
-    for name, *cells in list(zip(summary.problems, *columns.values(), strict=True))[:_MOST_PROBLEMS]:
-        table.add_row(_text(name), *cells)
-    return table
+    rows = list(zip(summary.problems, *columns.values(), strict=True))
+    yield blocks.Table("Training", ["Problem", *columns], rows[:_MOST_PROBLEMS])
+    if len(rows) > _MOST_PROBLEMS:
+        yield blocks.Text(f"and {len(rows) - _MOST_PROBLEMS:,} more", "quiet")

@@ -9,9 +9,9 @@ from seqsvm.report.sections.run import Run
 Part = Callable[[Run], Iterable[Block]]
 
 _FULL: dict[str, list[Part]] = {
-    "Results": [summary.results, geometry.clusters, summary.notes],
-    "Largest categories": [categories.largest],
+    "Results": [summary.verdict, summary.results, geometry.clusters, summary.warnings, summary.notes],
     "Fit": [geometry.fits],
+    "By category": [categories.largest],
     "Curves": [categories.curves],
     "How sure": [summary.certainty],
     "Mistakes": [mistakes.mistakes, geometry.residuals],
@@ -24,11 +24,13 @@ _FULL: dict[str, list[Part]] = {
 }
 # A terminal is read from the bottom, so there the verdict comes last. Warnings were shown as they arose.
 _BRIEF: list[Part] = [
+    summary.notes,
     categories.largest,
     geometry.clusters,
     training.saved_models,
     similarity.overlap,
     summary.results,
+    summary.verdict,
 ]
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from seqsvm.core.arrays import Indices, Mask
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split, Target, Task, take
-from seqsvm.core.threads import checkpoint, spans
+from seqsvm.core.threads import checkpoint, in_threads, spans
 from seqsvm.data.dataset import Dataset
 from seqsvm.evaluation.results import Predictions
 from seqsvm.report.cells import TableWriter, safe_cell
@@ -22,7 +22,7 @@ from seqsvm.report.digits import number_cells
 GROUPS_FILE = "groups.tsv"
 
 _COLUMNS = ["id", "fold", "truth", "label"]
-_CELLS_PER_PIECE = 2**17
+_CELLS_PER_PIECE, _PIECES_AT_ONCE = 2**16, 16
 _ONE_OF_SEVERAL = re.compile(r"(?:\\.|[^|\\])+", re.DOTALL)
 
 
@@ -45,8 +45,8 @@ def write_scores(path: Path, dataset: Dataset, splits: Sequence[Split], predicti
     with _written(path) as file:
         writer = TableWriter(file, "\t")
         writer.writerow(_header(names))
-        for piece in spans(len(predictions.rows), _CELLS_PER_PIECE // width + 1):
-            checkpoint()
+
+        def lines(piece: slice) -> str:
             rows, scores = predictions.rows[piece], predictions.scores[piece]
             if predictions.chosen is None:  # values may need every digit: dates and prices do
                 truths, labels = (list(map(repr, v.tolist())) for v in (target.values[rows], scores[:, 0]))
@@ -57,7 +57,11 @@ def write_scores(path: Path, dataset: Dataset, splits: Sequence[Split], predicti
                 numbers = number_cells(scores)
             tested_by = [folds[split] for split in predictions.split[piece].tolist()]
             words = map(writer.column, (take(dataset.items.ids, rows), tested_by, truths, labels))
-            file.write("\n".join(map("\t".join, zip(*words, numbers, strict=True))) + "\n")
+            return "\n".join(map("\t".join, zip(*words, numbers, strict=True))) + "\n"
+
+        pieces = spans(len(predictions.rows), _CELLS_PER_PIECE // width + 1)
+        for some in spans(len(pieces), _PIECES_AT_ONCE):
+            file.writelines(in_threads(lines, pieces[some]))
 
 
 def write_groups(path: Path, dataset: Dataset, rows: Indices) -> None:

@@ -81,6 +81,10 @@ class Plot:
         points = " ".join(map("{},{}".format, *self._place(xs, ys)))
         self._add("polyline", "guide" if series == OTHER else "line", series, f'points="{points}"', hint)
 
+    def interval(self, low: float, high: float, y: float, series: int = 0) -> None:
+        points = " ".join(map("{},{}".format, *self._place([low, high], [y])))
+        self._add("polyline", "range", series, f'points="{points}"')
+
     def dots(self, xs: ArrayLike, ys: ArrayLike, series: int = 0) -> None:
         """Many small points, as the round ends of strokes with no length."""
         self._add("path", "dots", series, f'd="{"".join(map("M{} {}h0".format, *self._place(xs, ys)))}"')
@@ -93,11 +97,12 @@ class Plot:
         for across, down in zip(*self._place(xs, ys), strict=True):
             self._add("circle", "ring", OTHER, f'cx="{across}" cy="{down}" r="6.5"')
 
-    def boxes(self, corners: Floats, series: int, opacity: float, hint: str = "") -> None:
-        """Filled rectangles, from rows of (x, y, opposite x, opposite y)."""
+    def boxes(self, corners: Floats, series: int, opacity: float, hints: Sequence[str] = ()) -> None:
+        """Filled rectangles, from rows of (x, y, opposite x, opposite y), with a hint for each or none."""
         sides = *self._place(corners[:, 0], corners[:, 1]), *self._place(corners[:, 2], corners[:, 3])
-        path = "".join(map("M{0} {1}H{2}V{3}H{0}z".format, *sides))
-        self._add("path", "area", series, f'd="{path}" opacity="{opacity:.2f}"', hint)
+        paths = map("M{0} {1}H{2}V{3}H{0}z".format, *sides)
+        for path, hint in zip(paths, hints, strict=True) if hints else [("".join(paths), "")]:
+            self._add("path", "area", series, f'd="{path}" opacity="{opacity:.2f}"', hint)
 
     def regions(self, xs: Floats, ys: Floats, levels: Indices, looks: dict[int, tuple[int, float]]) -> None:
         """Fill the cells between the edges `xs` and `ys`. `looks` gives each level's series and opacity."""

@@ -5,12 +5,13 @@ import re
 import pytest
 from rich.console import Console
 
+import seqsvm
 from seqsvm.cli.app import invoke
-from seqsvm.explain.explanations import explain_items
+from seqsvm.explain.explanations import explain_items, explain_model
 from seqsvm.report.explanation import print_items
-from tests.explain.models import MOTIFS, documents, protein_model, word_model
+from tests.explain.models import MOTIFS, documents, protein_model, trained, word_model
 
-SEQUENCE = f"mkvlaagit--{MOTIFS['bound']}" + "ekklradsg" * 8
+SEQUENCE = f"mkvlaagit--{MOTIFS['bound']}" + "ekklradsgtpnivqlesagrdktvpsnlieqgadtrvksplenigdqatsrl"
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +98,30 @@ def test_a_mistake_leaves_the_old_output(explain, folder):
     assert "no category named x" in explain("words.seqsvm", "--category", "x", "-o", "old.html", code=2).err
     assert (folder / "old.html").read_text() == "old"
     assert ".xlsx" in explain("words.seqsvm", "-o", "out.xlsx", code=2).err
+
+
+def test_columns_go_by_their_headings_and_support_vectors_by_their_words(cli, tmp_path):
+    (tmp_path / "plants.csv").write_text(
+        "height,mass,kind\n" + "".join(f"{n % 3},{n},{'ab'[n > 9]}\n" for n in range(20))
+    )
+    data = {"train": "plants.csv", "columns": {"content": ["height", "mass"], "label": "kind"}}
+    stages = {
+        "kernels": {"linear": {"type": "linear"}},
+        "models": {"svm": {"type": "svm", "input": "linear"}},
+    }
+    seqsvm.run({"data": data, **stages}, out="run")
+    found = rows(cli("explain", "run/models/svm.seqsvm", "--category", "b", "--format", "tsv").out)
+    assert found[0]["term"] == "mass"
+    assert ">mass</text>" in (tmp_path / "run/report.html").read_text(encoding="utf-8")
+
+    features = {"counts": {"type": "words"}, "tfidf": {"type": "tfidf", "input": "counts", "idf": "smooth"}}
+    kernels = {"rbf": {"type": "rbf", "input": "tfidf"}}
+    model = trained(
+        ["wheat wheat rose", "oil fell", "oil rose", "wheat up"],
+        list("abba"),
+        {"type": "svm", "input": "rbf"},
+        features=features,
+        kernels=kernels,
+    )
+    (listing,) = explain_model(model).categories["a"]
+    assert {name for name, _ in listing.positive} == {"1: wheat, rose", "4: up, wheat"}

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
 
+import seqsvm
 from seqsvm.core.errors import Error
 from seqsvm.report.compare import compare_runs
 from seqsvm.report.scores import GROUPS_FILE, write_groups, write_scores
@@ -44,7 +45,7 @@ def test_two_folders_give_what_one_run_of_both_models_gives(kind, grouped, tmp_p
     text = compared(
         saved(tmp_path / "a/run", result, slice(1)), saved(tmp_path / "b/run", result, slice(1, 2))
     )
-    table, _ = results(Run(result))
+    (table,) = results(Run(result))
     for name, row in zip(["a/run/m0", "b/run/m1"], table.rows, strict=True):
         assert " ".join([name, *(f"{cell.text} ({cell.aside})" for cell in row[1:])]) in text
     assert "b/run/m1 has the best" in text
@@ -130,3 +131,21 @@ def test_mangled_files_give_a_comparison_or_our_error(kind, tmp_path, name, plac
 def test_one_folder_twice_is_refused(tmp_path):
     with pytest.raises(Error, match="two or more different"):
         compared(tmp_path, tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_real_runs_are_compared_by_their_groups(cli):
+    random = np.random.default_rng(0)
+    data = {
+        "content": random.normal(size=(60, 3)),
+        "label": ["a", "b"] * 30,
+        "group": [n // 6 for n in range(60)],
+    }
+    for folder, penalty in ("soft", 0.1), ("hard", 10):
+        models = {"svm": {"type": "svm", "input": "rbf", "C": penalty}}
+        run = seqsvm.run(
+            {"data": {"train": data}, "kernels": {"rbf": {"type": "rbf"}}, "models": models}, folder
+        )
+    assert run.metrics["comparison"]["resampled"] == "groups"
+    low, high = run.metrics["models"]["svm"]["intervals"]["accuracy"]
+    assert f"({100 * low:.1f}–{100 * high:.1f})" in cli("compare", "soft", "hard").out

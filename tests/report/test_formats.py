@@ -118,7 +118,7 @@ def test_training_is_accounted_for():
     text = markdown_report(make_run("multiclass"))
     assert "| thing m1 | k = 3, C = 1 | 4 of 240 | 1 of 2 |" in text
     assert "did not converge for thing." in text
-    assert "0.25 × thing, 0.75 × b" in text
+    assert "| thing | 0.250 |\n| b | 0.750 |" in text
     assert "| k | C = 0.1 | C = 1 | C = inf |\n| :-- | --: | --: | --: |\n| 3 | 0.7800 | **0.8000** |" in text
 
 

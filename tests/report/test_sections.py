@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import confusion_matrix, f1_score
+from sklearn.metrics import confusion_matrix, f1_score, roc_auc_score
 
 from seqsvm.report.blocks import Table, as_cells, tables_and_text
+from seqsvm.report.sections.geometry import eigen_map
 from seqsvm.report.sections.mistakes import confusion_counts, mistakes
 from seqsvm.report.sections.run import Run
 from seqsvm.report.sections.similarity import by_similarity
@@ -71,3 +72,21 @@ def test_regions_cover_each_cell_once():
                 level + 1
             )
     assert drawn.tolist() == (levels + 1).tolist()
+
+
+def test_tasks_are_judged_by_their_ranking_in_each_band_and_in_their_mistakes():
+    result = make_run("tasks")
+    made, truth = result.models[1].predictions, Run(result).truth
+    (table,) = tables(by_similarity, result)
+    counted = ~np.isnan(made.scores) & (result.leakage.nearest < 0.9)[:, None]
+    areas = [roc_auc_score(truth[rows, c], made.scores[rows, c]) for c, rows in enumerate(counted.T)]
+    assert table.footer[0][3].value == pytest.approx(np.mean(areas))
+    assert tables(mistakes, result)[0].rows[0][3] == f"{np.nanmax(made.scores[~truth]):.3f}"
+
+
+def test_far_items_do_not_squeeze_the_eigen_map():
+    result = make_run("multiclass")
+    result.projection.coordinates[:2] = 500
+    (chart,) = eigen_map(Run(result))
+    assert "less 2 far from the rest" in chart.caption
+    assert next(chart.draw()).x.high < 10

@@ -67,7 +67,11 @@ def largest(run: Run) -> Iterator[Block]:
     kind = "tasks" if run.tasks else "categories"
     which = f"the {len(names)} largest of {total:,} {kind}" if len(names) < total else f"the {total} {kind}"
     if run.tasks:
-        title, caption = f"ROC in {which}", "The second figure is ROC50. The means are over all the tasks."
+        title = f"ROC in {which}"
+        caption = (
+            "Tested counts the members among a task's test items. The second figure is ROC50, and the means "
+            "are over all the tasks."
+        )
     else:
         title = f"Break-even % in {which}"
         caption = (
@@ -164,8 +168,8 @@ def every_category(run: Run) -> Iterator[Block]:
     if len(names) > _LARGEST and len(run.models) > 1:
         first, second = _pair(run)
         yield Table(
-            f"{first.title} by model, with {second.name} beside it",
-            ["Category", "Tested", *run.titles],
+            f"{first.heading} by model, with {second.name} beside it",
+            ["Task" if run.tasks else "Category", "Tested", *run.titles],
             _by_model(run, names),
             _averages(run),
             style="sortable",
@@ -178,7 +182,7 @@ def every_category(run: Run) -> Iterator[Block]:
         entries = model.metrics["categories"]
         yield Table(
             f"Every figure for {model.title}",
-            ["Category", "Tested", *(f.title + " %" * (f.style == "percent") for f in _FIGURES.values())],
+            ["Category", "Tested", *(f.heading for f in _FIGURES.values())],
             [[name, number(entries[name]["support"]), *cells(entries[name])] for name in names],
             [[f"{average}-average", "", *cells(model.metrics[average])] for average in ("micro", "macro")],
             "Tested counts the category's members among the test items. Precision is the share of the labels "

@@ -9,6 +9,7 @@ from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.evaluation.headlines import RMSE, Figure
 from seqsvm.evaluation.metrics import first_label
 from seqsvm.evaluation.results import ModelResult
+from seqsvm.explain.shares import vector_columns
 from seqsvm.report.blocks import Block, Cell, Charts, Row, Table, number, shortened
 from seqsvm.report.sections.run import Run
 from seqsvm.report.svg import COLOURS, OTHER, Axis, Plot
@@ -66,11 +67,12 @@ def residuals(run: Run) -> Iterator[Block]:
 def clusters(run: Run) -> Iterator[Block]:
     if run.target.task != "clustering":
         return
+    whole = _clustered_whole(run)
     for model in run.models:
         chosen = model.predictions.chosen
         assert chosen is not None
         rows: list[Row] = []
-        header = ["Cluster", "Medoid", "", "Items", "Commonest class"]
+        header = ["Cluster", "Medoid", "", "Items" if whole else "Test items", "Commonest class"]
         # Each fold has clusters of its own, so after cross-validation the saved model's have no counts.
         width = 3 if len(run.result.splits) > 1 else 4 + bool(run.target.categories)
         for cluster, members in enumerate(chosen.T):
@@ -79,6 +81,11 @@ def clusters(run: Run) -> Iterator[Block]:
             rows.append(row[:width])
         caption = "A medoid is the member that lies nearest to the rest of its cluster."
         yield Table(f"The clusters of {model.title}", header[:width], rows, caption=caption, words=3)
+
+
+def _clustered_whole(run: Run) -> bool:
+    """Whether the saved model's cluster is known for every item."""
+    return len(run.result.splits) == 1 and len(run.rows) == len(run.target)
 
 
 def _commonest(run: Run, members: Mask) -> Cell:
@@ -98,8 +105,7 @@ def _colours(run: Run, model: ModelResult) -> tuple[Indices, Indices, list[str]]
         return edges[1:-1].searchsorted(run.target.values), np.arange(0), names
     marks, names = run.target.values, list(run.target.categories)
     if run.target.task == "clustering" and (chosen := model.predictions.chosen) is not None:
-        marks = np.zeros((len(run.target), chosen.shape[1]), bool)
-        marks[run.rows] = chosen if len(run.result.splits) == 1 else False
+        marks = chosen if _clustered_whole(run) else np.zeros((len(run.target), chosen.shape[1]), bool)
         names = [f"cluster {cluster + 1}" for cluster in range(marks.shape[1])]
     coloured = np.arange(len(names))
     if len(names) > COLOURS:
@@ -140,10 +146,11 @@ def _fit(run: Run, model: ModelResult) -> Plot:
     of_item, of_category, _ = _colours(run, model)
     regression = run.target.task == "regression"
     title = model.title if model.kept is None else f"{model.title}: keeps {len(model.kept):,}"
-    across = Axis.around("Input 1" if len(axes) == 2 else "Input", axes[0], margin=0)
+    names = vector_columns(run.dataset.reading, len(axes)) or ["Input 1", "Input 2"]
+    across = Axis.around(names[0], axes[0], margin=0)
     if len(axes) == 2:
         heights = inputs[:, 1]
-        plot = Plot(title, across, Axis.around("Input 2", axes[1], margin=0), height=400)
+        plot = Plot(title, across, Axis.around(names[1], axes[1], margin=0), height=400)
     elif regression:
         heights, of_item = run.target.values, np.full(len(inputs), OTHER)
         plot = Plot(title, across, Axis.around("Value", np.append(values, heights)))
@@ -173,19 +180,23 @@ def eigen_map(run: Run) -> Iterator[Block]:
     if (projection := run.result.projection) is None:
         return
     of_item, _, names = _colours(run, run.models[0])
-    series, (xs, ys) = of_item[projection.rows], projection.coordinates.T
+    # A few items of extreme composition can take up both axes and leave the rest in one spot.
+    low, high = np.quantile(projection.coordinates, [0.03, 0.97], axis=0)
+    near = (np.abs(projection.coordinates - (low + high) / 2) <= 1.5 * (high - low)).all(axis=1)
+    series, (xs, ys) = of_item[projection.rows[near]], projection.coordinates[near].T
 
     def draw() -> Iterator[Plot]:
         plot = Plot("", Axis.around("First axis", xs), Axis.around("Second axis", ys), 640, 460)
         _scatter(plot, xs, ys, series)
         yield plot
 
+    coloured, grey = (series != OTHER).any(), (series == OTHER).any()
     yield Charts(
-        f"As the kernel {projection.kernel} sees them",
+        "As the kernel sees them" + f" ({projection.kernel})" * (projection.kernel != "kernel"),
         draw,
-        f"{len(xs):,} training items on the first two axes of the kernel's eigen map. Items that it finds "
-        "alike lie close. A model uses all the axes, so it may separate what overlaps here."
-        + " Grey dots belong to none of the categories listed."
-        * bool((series == OTHER).any()),
-        names,
+        f"{len(near):,} training items on the first two axes of the kernel's eigen map"
+        + f", less {np.count_nonzero(~near):,} far from the rest" * (not near.all())
+        + ". Items that it finds alike lie close. A model uses all the axes, so it may separate what "
+        "overlaps here." + " Grey dots belong to none of the categories listed." * bool(coloured and grey),
+        names if coloured else [],
     )

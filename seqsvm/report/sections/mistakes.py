@@ -49,7 +49,7 @@ def _confusion(run: Run, model: ModelResult, chosen: Mask) -> Iterator[Block]:
     errors = counts * ~np.eye(size, size + 1, dtype=bool)
     errors[:, size] = 0  # giving no label confuses nothing
     worst = np.argsort(-errors, axis=None, kind="stable")[: np.count_nonzero(errors)]
-    shown, title = np.arange(size), f"Confusion matrix of {model.title}"
+    shown, title = list(range(size)), f"Confusion matrix of {model.title}"
     if size > _MATRIX_SIZE:
         yield Charts(
             f"All {size:,} categories",
@@ -60,17 +60,17 @@ def _confusion(run: Run, model: ModelResult, chosen: Mask) -> Iterator[Block]:
         )
         # Taking the categories of the commonest confusions keeps both halves of each pair in view.
         paired = dict.fromkeys(np.column_stack(np.divmod(worst, size + 1)).ravel().tolist())
-        shown = np.sort([category for category in paired if category < size][:_MATRIX_SIZE]).astype(int)
+        shown = sorted([category for category in paired if category < size][:_MATRIX_SIZE])
         title += f", for the {count(len(shown), 'category', 'categories')} most confused"
-    columns = [*shown, size] if counts[shown, size].any() else list(shown)
-    rows: list[Row] = [
-        [
-            names[row],
-            *(Cell(f"{n:,}" if n else "", shade=(n / support[row]) ** 0.5) for n in counts[row, columns]),
-        ]
-        for row in shown
-    ]
-    caption = "Rows are the true categories and columns the labels given. Shading is the share of the row."
+    columns = [*shown, size] if counts[shown, size].any() else shown
+
+    def cell(row: int, column: int) -> Cell:
+        items = counts[row, column]
+        share = (items / support[row]) ** 0.5
+        return Cell(f"{items:,}" if items else "", shade=share if row == column else -share)
+
+    rows: list[Row] = [[names[row], *(cell(row, column) for column in columns)] for row in shown]
+    caption = "Rows are the true categories and columns the labels given."
     if run.target.task == "multilabel":
         caption += (
             " Off the diagonal are items that missed the row's label and got the column's in its place."
@@ -84,7 +84,7 @@ def _confusion(run: Run, model: ModelResult, chosen: Mask) -> Iterator[Block]:
                 names[row],
                 names[column],
                 number(errors[row, column]),
-                f"{errors[row, column] / support[row]:.0%}",
+                f"{errors[row, column] / support[row]:.1%}",
             ]
             for row, column in zip(*np.divmod(worst[:_LISTED], size + 1), strict=True)
         ]
@@ -98,38 +98,44 @@ def _overview(names: list[str], counts: Indices, support: Indices, hinted: Indic
     corners = np.column_stack([column - 0.5, row - 0.5, column + 0.5, row + 0.5])
     opacity = 0.2 + 0.8 * np.ceil(5 * np.sqrt(counts[row, column] / support[row])) / 5
     named = np.isin(row * len(names) + column, hinted) | (row == column)
-    for level in np.unique(opacity[~named]):
+    hints = {
+        cell: f"{names[true]} given {names[given]}: {counts[true, given]:,} of {support[true]:,}"
+        for cell, true, given in zip(np.flatnonzero(named), row[named], column[named], strict=True)
+    }
+    for level in np.unique(opacity):
         plot.boxes(corners[~named & (opacity == level)], 1, level)
-    for cell in np.flatnonzero(named):
-        true, given = row[cell], column[cell]
-        hint = f"{names[true]} given {names[given]}: {counts[true, given]:,} of {support[true]:,}"
-        plot.boxes(corners[cell : cell + 1], int(true != given), opacity[cell], hint)
+        for series, side in enumerate([row == column, row != column]):
+            cells = np.flatnonzero(named & side & (opacity == level))
+            plot.boxes(corners[cells], series, level, [hints[cell] for cell in cells])
     return plot
 
 
 def _most_confident(run: Run, model: ModelResult, chosen: Mask) -> Iterator[Block]:
     scores, probabilities = model.predictions.scores, model.predictions.probabilities
-    item, category = np.nonzero(chosen & ~run.truth)
+    # A task is judged by its ranking, so there the mistakes are the non-members that rank highest.
+    item, category = np.nonzero((~np.isnan(scores) if run.tasks else chosen) & ~run.truth)
     if not len(item):
-        yield Text(f"{model.title} gave no wrong label.")
+        missed = int(np.count_nonzero(run.truth & ~chosen))
+        yield Text(f"{model.title} gave no wrong label{f', but missed {missed:,}' if missed else ''}.")
         return
     measures = {"Score": scores} | ({} if probabilities is None else {"Probability": probabilities})
     order = np.lexsort([-measure[item, category] for measure in measures.values()])[:_LISTED]
     rows = [
         [
             *run.identify(run.rows[i]),
-            run.labels(run.rows[i]),
+            *([] if run.tasks else [run.labels(run.rows[i])]),
             run.target.categories[c],
             *(f"{measure[i, c]:z.3f}" for measure in measures.values()),
         ]
         for i, c in zip(item[order], category[order], strict=True)
     ]
+    words = ["Item", "", *(["Task"] if run.tasks else ["Truth", "Given"])]
     yield Table(
-        f"The most confident mistakes of {model.title}",
-        ["Item", "", "Truth", "Given", *measures],
+        f"The {'highest-scoring non-members' if run.tasks else 'most confident mistakes'} of {model.title}",
+        [*words, *measures],
         rows,
         caption="Worth a look: where a good model is sure and wrong, the fault may lie in the label.",
-        words=4,
+        words=len(words),
     )
 
 

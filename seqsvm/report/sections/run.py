@@ -58,7 +58,7 @@ class Run:
         items = self.dataset.items
         texts = [column[row] for column in items.fields.values() if isinstance(column, list)]
         about = (items.descriptions and items.descriptions[row]) or " ".join(text[:300] for text in texts)
-        return [shortened(items.ids[row], 40), shortened(" ".join(about.split()), 80)]
+        return [shortened(items.ids[row], 40), shortened(" ".join(about.split()), 60)]
 
 
 def compared(figure: Figure, values: Sequence[float | None], asides: Sequence[str] = ()) -> list[Cell]:

@@ -1,6 +1,7 @@
 """The top of the report: what was tested, how each model did, and what to beware of."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from seqsvm.evaluation.headlines import Figure
 from seqsvm.evaluation.intervals import verdict_in_words
 from seqsvm.report.blocks import Block, Cell, Table, Tabs, Text, number
 from seqsvm.report.sections.run import Run, compared
+from seqsvm.report.svg import Axis, Plot
 
 _NOUNS = {"text": "document", "protein": "protein", "dna": "DNA sequence", "vectors": "vector"}
 _MEANINGS = {
@@ -36,7 +38,9 @@ def setting(run: Run) -> str:
     noun = _NOUNS[run.dataset.kind]
     items = count(len(run.target), noun)
     if run.target.task == "clustering":
-        return f"{items}, clustered without labels."
+        held_out = len(splits) == 1 and data["train"] + data["test"] == len(run.target) and data["train"]
+        tested = f" The clusters were found in {data['train']:,} and tested on {data['test']:,}."
+        return f"{items}, clustered without labels.{tested if held_out else ''}"
     if run.tasks:
         return f"{items} in {count(len(splits), 'task')}, each with its own training and test items."
     categories = count(data["categories"], "category", "categories")
@@ -66,7 +70,7 @@ def scoreboard(
         ]
         columns.append(compared(figure, [figure.of(entry) for entry in entries.values()], asides))
     spread = "95% interval" if comparison else ""
-    header = [Cell(figure.title + " %" * (figure.style == "percent"), spread) for figure in figures]
+    header = [Cell(figure.heading, spread) for figure in figures]
     meanings = [_MEANINGS[figure.key] for figure in figures if figure.key in _MEANINGS]
     if comparison:
         meanings.append(
@@ -74,7 +78,23 @@ def scoreboard(
             f"{comparison['resampled']}, and show how far a figure might move on other data of the same kind."
         )
     rows = [[title, *cells] for title, *cells in zip(entries, *columns, strict=True)]
-    return Table("", ["Model", *header], rows, caption=" ".join(meanings))
+    plot = partial(_ranges, figures[0], entries) if comparison and len(entries) > 1 else None
+    return Table("", ["Model", *header], rows, caption=" ".join(meanings), beside=plot)
+
+
+def _ranges(figure: Figure, entries: Mapping[str, Mapping[str, Any]]) -> Plot:
+    """The figure that ranks the models, with its intervals."""
+    ends = np.array(
+        [[figure.of(entry), *(entry["intervals"][figure.key] or [None] * 2)] for entry in entries.values()],
+        float,
+    ) * (100 if figure.style == "percent" else 1)
+    down = Axis.named("", list(entries), len(entries), 18)
+    across = Axis.around(figure.heading, ends)
+    plot = Plot("", across, Axis("", down.high, down.low, down.ticks), 380, 56 + 32 * len(entries))
+    for series, (title, (value, low, high)) in enumerate(zip(entries, ends, strict=True)):
+        plot.interval(low, high, series, series)
+        plot.marker(value, series, series, f"{title}: {figure.show(figure.of(entries[title]))}")
+    return plot
 
 
 def verdicts(
@@ -83,7 +103,7 @@ def verdicts(
     """For each figure on which models were compared, the outcome in words and the test behind it."""
     found = {}
     for figure in figures:
-        if verdict := comparison and comparison["figures"].get(figure.key):
+        if test := comparison and comparison["figures"].get(figure.key):
             rows = [
                 [
                     titles[name],
@@ -91,31 +111,38 @@ def verdicts(
                     f"{'≤ ' if other['p_value'] < 0.001 else ''}{other['p_value']:.3f}",
                     "no" if other["significant"] else "yes",
                 ]
-                for name, other in sorted(verdict["others"].items(), key=lambda pair: pair[1]["lead"])
+                for name, other in sorted(test["others"].items(), key=lambda pair: pair[1]["lead"])
             ]
             table = Table(
-                f"The lead of {titles[verdict['best']]} in {figure.name}",
+                f"The lead of {titles[test['best']]} in {figure.name}",
                 ["Over", Cell("Lead", "95% interval"), "p", "Could be chance"],
                 rows,
                 caption="A paired test: each resample scores all the models on the same items, so it can "
                 "tell apart models whose intervals overlap. It allows for the number of models compared.",
             )
-            found[figure] = Text(verdict_in_words(figure, verdict, titles)), table
+            found[figure] = Text(verdict_in_words(figure, test, titles)), table
     return found
 
 
 def results(run: Run) -> Iterator[Block]:
-    comparison = run.result.metrics.get("comparison")
     if run.target.task != "clustering" or run.target.categories:
-        yield scoreboard(run.figures, {model.title: model.metrics for model in run.models}, comparison)
+        entries = {model.title: model.metrics for model in run.models}
+        yield scoreboard(run.figures, entries, run.result.metrics.get("comparison"))
+
+
+def verdict(run: Run) -> Iterator[Block]:
     titles = {model.name: model.title for model in run.models}
-    for words, _ in verdicts(run.figures[:1], comparison, titles).values():
-        yield words
+    for words, _ in verdicts(run.figures[:1], run.result.metrics.get("comparison"), titles).values():
+        yield Text(words.text, "verdict")
+
+
+def warnings(run: Run) -> Iterator[Block]:
+    return (Text(warning, "warning") for warning in run.result.warnings)
 
 
 def notes(run: Run) -> Iterator[Block]:
-    yield from (Text(warning, "warning") for warning in run.result.warnings)
-    yield from (Text(note, "quiet") for note in run.dataset.notes)
+    if run.dataset.notes:
+        yield Text(" ".join(run.dataset.notes), "quiet")
     if run.classifies and not run.tasks and len(run.result.splits) > 1:
         members = run.target.values.sum(axis=0)
         in_one_fold = np.any(
@@ -141,7 +168,7 @@ def certainty(run: Run) -> Iterator[Block]:
             ]
             for folds in by_fold
         ]
-        yield Table(f"{figure.title} in each fold", ["Fold", "Test items", *run.titles], rows)
+        yield Table(f"{figure.heading} in each fold", ["Fold", "Test items", *run.titles], rows)
 
 
 def provenance(run: Run) -> Iterator[Block]:

@@ -1,6 +1,7 @@
 """How the saved models were trained: what they keep, whether they converged, and what was tuned."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from seqsvm.report.sections.run import Run
 from seqsvm.report.svg import Axis, Plot
 
 _SCORE = Figure("score", "score", "amount")
+_VECTORS = "Support vectors"
 
 
 def saved_models(run: Run) -> Iterator[Block]:
@@ -35,8 +37,10 @@ def saved_models(run: Run) -> Iterator[Block]:
         )
     for model in run.models:
         for stage, weights in model.kernel_weights.items():
-            shares = ", ".join(f"{weight:.3g} × {name}" for name, weight in weights.items())
-            yield Text(f"{model.title} learned the weights of {stage}: {shares}.")
+            rows = [[name, f"{weight:.3f}"] for name, weight in weights.items()]
+            yield Table(
+                f"{model.title}: the weights learned for the sum ‘{stage}’", ["Kernel", "Weight"], rows
+            )
 
 
 def _kept(model: ModelResult) -> str:
@@ -50,9 +54,10 @@ def _converged(model: ModelResult) -> str:
     return "yes" if converged.all() else f"{converged.sum():,} of {len(converged):,}"
 
 
-def _written(value: Any) -> str:
+def written(value: Any) -> str:
+    """A setting as YAML has it."""
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_written, value))}]"
+        return f"[{', '.join(map(written, value))}]"
     if isinstance(value, bool) or value is None:
         return {True: "true", False: "false", None: "null"}[value]
     return f"{value:g}" if isinstance(value, float) else str(value)
@@ -60,7 +65,7 @@ def _written(value: Any) -> str:
 
 def _chosen(tuning: Tuning) -> str:
     return ", ".join(
-        f"{key} = {_written(value)}" for key, value in tuning.trials[tuning.best].settings.items()
+        f"{key} = {written(value)}" for key, value in tuning.trials[tuning.best].settings.items()
     )
 
 
@@ -84,20 +89,24 @@ def _tuning(model: ModelResult) -> Iterator[Block]:
     if not keys:
         return
     first, best = keys[0], tuning.trials[tuning.best]
-    by_point = {tuple(_written(trial.settings[key]) for key in keys): trial for trial in tuning.trials}
+    by_point = {tuple(written(trial.settings[key]) for key in keys): trial for trial in tuning.trials}
 
     def along_first(**moved: str) -> list[Trial | None]:
-        rest = [moved.get(key, _written(best.settings[key])) for key in keys[1:]]
+        rest = [moved.get(key, written(best.settings[key])) for key in keys[1:]]
         return [by_point.get((value, *rest)) for value in grid[first]]
 
     def draw() -> Iterator[Plot]:
         trials = along_first()
         for title, values in [
             (tuning.metric[:1].upper() + tuning.metric[1:], [trial and trial.score for trial in trials]),
-            ("Support vectors", [trial and trial.vectors for trial in trials]),
+            (_VECTORS, [trial and model.summary and trial.vectors for trial in trials]),
         ]:
             if np.isfinite(heights := np.array(values, float)).any():
-                plot = Plot("", Axis.named(first, grid[first]), Axis.around(title, heights, 0.1), height=250)
+                counted = title == _VECTORS  # from 0, or a change of one in a thousand would look large
+                up = Axis.around(title, np.append(heights, [0] * counted), 0.1)
+                plot = Plot(
+                    "", Axis.named(first, grid[first]), replace(up, low=0) if counted else up, height=250
+                )
                 plot.line(range(len(heights)), heights)
                 for place, height in enumerate(heights):
                     plot.marker(place, height, hint=f"{first} = {grid[first][place]}: {_SCORE.show(height)}")
@@ -125,7 +134,7 @@ def _tuning(model: ModelResult) -> Iterator[Block]:
             f"{model.title}: {tuning.metric} for {first} against {key}",
             [key, *(f"{first} = {value}" for value in grid[first])],
             rows,
-            caption="Darker is better, and the choice is in bold. Any other setting is at its chosen value.",
+            caption="The choice is in bold." + " Any other setting is at its chosen value." * (len(keys) > 2),
             style="heat",
         )
 
@@ -133,4 +142,4 @@ def _tuning(model: ModelResult) -> Iterator[Block]:
 def _values(trials: Sequence[Trial], key: str) -> list[str]:
     values = [trial.settings[key] for trial in trials]
     numeric = all(isinstance(value, int | float) for value in values)
-    return list(dict.fromkeys(map(_written, sorted(values) if numeric else values)))
+    return list(dict.fromkeys(map(written, sorted(values) if numeric else values)))
