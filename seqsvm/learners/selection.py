@@ -41,7 +41,10 @@ class Selector:
 
     def best(self, classes: Iterable[Mask], count: int) -> Indices:
         """The `count` columns of highest gain, in column order. Ties go to the earlier column."""
-        return np.sort(np.argsort(-self.gain(classes).round(12), kind="stable")[:count])
+        gain = self.gain(classes).round(12)
+        least = np.sort(gain)[-min(count, len(gain))]
+        better = np.flatnonzero(gain > least)
+        return np.sort(np.append(better, np.flatnonzero(gain == least)[: count - len(better)]))
 
     @staticmethod
     def _count(present: Matrix) -> Indices:

@@ -1,13 +1,13 @@
-"""Decision trees. scikit-learn grows them; we keep them as plain arrays and walk those ourselves."""
+"""Decision trees, kept as plain arrays."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import scipy.sparse
 from pydantic import Field
 
-from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
+from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
 from seqsvm.core.compiled import compiled
 from seqsvm.core.executor import spread
 from seqsvm.core.items import Target, Task, take
@@ -16,6 +16,7 @@ from seqsvm.core.state import require
 from seqsvm.core.threads import in_threads, spans
 from seqsvm.learners.base import Learner, Machine
 from seqsvm.learners.selection import Selector
+from seqsvm.solvers.tree import Columns, grow
 
 _CELLS_PER_STRIP = 2**19
 
@@ -39,11 +40,18 @@ class Tree(Learner):
 
     def train(self, inputs: Matrix, rows: Indices, target: Target) -> Machine:
         features = take(inputs, rows)
-        selecting = self.select is not None and self.select < features.shape[1]
-        shared = _Problem(self, _by_column(features), Selector(features) if selecting else None, target)
+        categories = range(len(target.categories)) if target.task == "multilabel" else [None]
+        used = np.arange(features.shape[1])
+        chosen = [used] * len(categories)
+        if self.select and self.select < len(used):
+            selector, count = Selector(features), self.select
+            chosen = [selector.best(_classes(target, category), count) for category in categories]
+            used = np.unique(np.concatenate(chosen))
+            features = features[:, used]
+            del selector
+        shared = _Problem(self, Columns.of(features), used, target)
         del features
-        jobs = range(len(target.categories)) if target.task == "multilabel" else [None]
-        trees = spread(_grow, shared, jobs)
+        trees = spread(_grow, shared, zip(categories, chosen, strict=True))
         roots = np.cumsum([0, *(len(tree.feature) for tree in trees[:-1])])
         return Forest(
             roots=roots,
@@ -104,8 +112,9 @@ class Forest(Machine, tag="trees"):
 @dataclass(frozen=True, eq=False)
 class _Problem:
     settings: Tree
-    features: Matrix
-    selector: Selector | None
+    columns: Columns
+    used: Indices
+    """The feature that each of the `columns` is."""
     target: Target
 
     @property
@@ -114,59 +123,32 @@ class _Problem:
         return 0.0 if self.target.task == "regression" else -0.5
 
 
-def _by_column(features: Matrix) -> Matrix:
-    """The layout that scikit-learn would otherwise make again for every tree."""
-    if not scipy.sparse.issparse(features):
-        return np.asfortranarray(features, np.float32)
-    narrow = (
-        features.data.astype(np.float32),
-        features.indices.astype(np.int32),
-        features.indptr.astype(np.int32),
-    )
-    return scipy.sparse.csr_array(narrow, shape=features.shape).tocsc()
+def _classes(target: Target, category: int | None) -> Mask:
+    """What features are selected to tell apart."""
+    if target.task == "regression":
+        return (target.values > np.median(target.values))[None]
+    return target.values.T if category is None else target.values[None, :, category]
 
 
-def _grow(problem: _Problem, category: int | None) -> Forest:
+def _grow(problem: _Problem, job: tuple[int | None, Indices]) -> Forest:
     """One category's tree, or with None the one tree for all the classes or for a value."""
-    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-
-    settings, values = problem.settings, problem.target.values
-    options = {
-        "min_samples_leaf": settings.min_leaf,
-        "max_depth": settings.max_depth,
-        "random_state": settings.seed % 2**32,
-    }
-    regression = problem.target.task == "regression"
-    if regression:
-        answers, classes = values, (values > np.median(values))[None]
-    elif category is None:
-        answers, classes = values.argmax(axis=1), values.T
+    (category, chosen), settings, values = job, problem.settings, problem.target.values
+    if category is not None:
+        answers = values = np.ascontiguousarray(values[:, category])
     else:
-        answers, classes = values[:, category], values[None, :, category]
-    features, columns = problem.features, np.arange(problem.features.shape[1])
-    if problem.selector and settings.select:
-        columns = problem.selector.best(classes, settings.select)
-        features = features[:, columns]
-    grower: Any = (
-        DecisionTreeRegressor(**options)
-        if regression
-        else DecisionTreeClassifier(criterion="entropy", **options)
-    )
-    grown = grower.fit(features, answers, check_input=False).tree_
-    leaf = grown.children_left < 0
-    held = grown.value[:, 0] * leaf[:, None]
-    if not regression:
-        shares = np.zeros((len(leaf), len(classes) if category is None else 2))
-        shares[:, grower.classes_.astype(int)] = held
-        held = shares if category is None else shares[:, 1:]
-    return Forest(
-        roots=np.zeros(1, int),
-        feature=np.where(leaf, -1, columns[np.maximum(grown.feature, 0)]),
-        threshold=grown.threshold.copy(),
-        children=np.column_stack([grown.children_left, grown.children_right]),
-        answers=scipy.sparse.csr_array(held),
-        offset=problem.offset,
-    )
+        answers = values.astype(np.float64) if problem.target.task == "regression" else values.argmax(axis=1)
+    columns = problem.columns.only(problem.used.searchsorted(chosen))
+    count, width = columns.shape
+    ranks = np.random.default_rng(settings.seed).permutation(width)
+    tree = grow(columns, answers, settings.min_leaf, settings.max_depth, ranks)
+
+    table = values.reshape(count, -1)
+    items, outputs = table.nonzero()
+    entries = table[items, outputs].astype(np.float64), (tree.leaves[items], outputs)
+    means = scipy.sparse.csr_array(entries, (len(tree.feature), table.shape[1]))
+    means.data /= np.repeat(np.bincount(tree.leaves, minlength=len(tree.feature)), np.diff(means.indptr))
+    feature = np.append(problem.used, -1)[tree.feature]
+    return Forest(np.zeros(1, int), feature, tree.threshold, tree.children, means, problem.offset)
 
 
 @compiled()

@@ -134,17 +134,24 @@ def test_blank_items_are_nobodys_neighbours_and_get_the_prior():
 
 @pytest.mark.parametrize("rows", [COUNTS, VECTORS])
 def test_trees_predict_as_scikit_learn_does(rows):
-    options = {"min_samples_leaf": 3, "random_state": 0}
+    # Deeper trees meet equally good splits, between which the two choose differently.
+    options = {"min_samples_leaf": 9, "max_depth": 2, "random_state": 0}
     oracle = DecisionTreeClassifier(criterion="entropy", **options)
     shares = oracle.fit(rows[TRAIN], CLASSES[TRAIN]).predict_proba(rows[TEST])
-    np.testing.assert_allclose(scores(Tree(min_leaf=3), rows, MULTICLASS), shares - 0.5)
+    np.testing.assert_allclose(scores(Tree(min_leaf=9, max_depth=2), rows, MULTICLASS), shares - 0.5)
     values = DecisionTreeRegressor(**options).fit(rows[TRAIN], REGRESSION.values).predict(rows[TEST])
-    np.testing.assert_allclose(scores(Tree(min_leaf=3), rows, REGRESSION)[:, 0], values)
-    found = scores(Tree(min_leaf=3, select=4), rows, MULTILABEL)
+    np.testing.assert_allclose(scores(Tree(min_leaf=9, max_depth=2), rows, REGRESSION)[:, 0], values)
+    found = scores(Tree(min_leaf=9, max_depth=1, select=4), rows, MULTILABEL)
     for category, members in enumerate(MULTILABEL.values.T):
         chosen = rows[:, Selector(rows[TRAIN]).best([members], 4)]
-        shares = oracle.fit(chosen[TRAIN], members).predict_proba(chosen[TEST])
+        shares = oracle.set_params(max_depth=1).fit(chosen[TRAIN], members).predict_proba(chosen[TEST])
         np.testing.assert_allclose(found[:, category], shares[:, 1] - 0.5)
+
+
+def test_the_seed_decides_between_equal_features():
+    twins = np.repeat(VECTORS[:, :1], 6, axis=1)
+    asked = [Tree(seed=seed).train(twins, TRAIN, MULTICLASS).feature[0] for seed in [0, *range(8)]]
+    assert asked[0] == asked[1] and len(set(asked)) > 2
 
 
 def test_a_tree_that_loops_is_refused():
