@@ -33,7 +33,7 @@ def measure() -> Iterator[Ratio]:
     )  # fmt: skip
 
 
-def limits() -> list[str]:
+def describe() -> list[str]:
     """How far the engine is from what this machine's memory and BLAS allow, in sentences."""
     rows = reuters_tfidf()[0].astype(np.float32)
     size = rows.shape[0]

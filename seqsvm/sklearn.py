@@ -15,18 +15,25 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_array, check_consistent_length, column_or_1d, compute_class_weight
+from sklearn.utils import (
+    assert_all_finite,
+    check_array,
+    check_consistent_length,
+    column_or_1d,
+    compute_class_weight,
+)
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from seqsvm.core.arrays import Array, Floats
-from seqsvm.core.errors import Error, SettingsError, did_you_mean
+from seqsvm.core.errors import Error, SettingsError
 from seqsvm.core.items import Target, take
 from seqsvm.core.memory import headroom, reserve
 from seqsvm.core.stage import Flow
 from seqsvm.core.threads import spans
 from seqsvm.kernels.base import Kernel, fit_kernel
 from seqsvm.kernels.linear import Linear
+from seqsvm.kernels.nested import nested_settings, rebuilt
 from seqsvm.kernels.points import Points
 from seqsvm.kernels.sources import GramSource, LazyGram, MatrixGram
 from seqsvm.kernels.spectrum import Spectrum
@@ -52,34 +59,6 @@ def _value_errors() -> Iterator[None]:
         raise _InputError(str(error)) from None
 
 
-def _nested_settings(value: Any, name: str) -> Iterator[tuple[str, Any]]:
-    """Everything within a kernel, by names such as `kernel__k` and `kernel__kernels__0__k`."""
-    for key, part in _parts(value).items():
-        yield f"{name}__{key}", part
-        yield from _nested_settings(part, f"{name}__{key}")
-
-
-def _parts(value: Any) -> dict[str, Any]:
-    if isinstance(value, tuple):
-        return {str(position): part for position, part in enumerate(value) if isinstance(part, Kernel)}
-    return dict(value) if isinstance(value, Kernel) else {}
-
-
-def _rebuilt(value: Any, changes: Mapping[str, Any], name: str) -> Any:
-    """A frozen kernel with the changes under `name` made all at once, since its settings must agree."""
-    value = changes.get(name, value)
-    value = value.item() if isinstance(value, np.generic) else tuple(value) if type(value) is list else value
-    prefix, parts = f"{name}__", _parts(value)
-    changed = {}
-    for key in sorted({path[len(prefix) :].split("__")[0] for path in changes if path.startswith(prefix)}):
-        if key not in parts:
-            raise SettingsError(f"{name} is {value!r}, which has no setting {key}{did_you_mean(key, parts)}")
-        changed[key] = _rebuilt(parts[key], changes, prefix + key)
-    if isinstance(value, tuple):
-        return tuple(changed.get(str(position), part) for position, part in enumerate(value))
-    return value.replace(**changed) if changed else value
-
-
 def _reads_strings(kernel: Any) -> bool:
     if not isinstance(kernel, Kernel):
         return False
@@ -90,13 +69,13 @@ class _WithKernel(BaseEstimator):  # type: ignore[misc]
     kernel: Kernel | str | None
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {**super().get_params(deep), **dict(_nested_settings(self.kernel, "kernel") if deep else ())}
+        return {**super().get_params(deep), **dict(nested_settings(self.kernel, "kernel") if deep else ())}
 
     def set_params(self, **params: Any) -> Self:
         nested = {name: value for name, value in params.items() if name.startswith("kernel__")}
         super().set_params(**{name: value for name, value in params.items() if name not in nested})
         if nested:
-            self.kernel = _rebuilt(self.kernel, nested, "kernel")
+            self.kernel = rebuilt(self.kernel, nested, "kernel")
         return self
 
     def __sklearn_tags__(self) -> Any:
@@ -231,6 +210,7 @@ class KernelSVC(ClassifierMixin, _SupportVectors):  # type: ignore[misc]
         return self
 
     def _target(self, y: Array) -> Target:
+        assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         self._indicator_type = y.dtype if type_of_target(y) == "multilabel-indicator" else None
         if self._indicator_type is not None:

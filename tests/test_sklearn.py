@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, SVR
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from seqsvm.core.errors import Error
 from seqsvm.core.memory import limit_memory
@@ -19,17 +19,26 @@ from seqsvm.kernels.rbf import Rbf
 from seqsvm.kernels.spectrum import Spectrum
 from seqsvm.sklearn import KernelSVC, KernelSVR, KernelTransformer
 
+pytestmark = pytest.mark.filterwarnings("error")
 
-@parametrize_with_checks(
-    [
-        KernelSVC(),
-        KernelSVC(Rbf(sigma=2), multiclass="ovo"),
-        KernelSVC("precomputed"),
-        KernelSVR(),
-        KernelTransformer(),
-    ]
-)
-def test_estimator_checks(estimator, check):
+ESTIMATORS = [
+    KernelSVC(),
+    KernelSVC(Rbf(sigma=2), multiclass="ovo"),
+    KernelSVC("precomputed"),
+    KernelSVR(),
+    KernelTransformer(),
+]
+CHECKS = [
+    pytest.param(instance, check, id=f"{instance}-{check.func.__name__}")
+    for estimator in ESTIMATORS
+    for instance, check in estimator_checks_generator(estimator)
+    if not check.func.__name__.endswith("format_predict_proba")  # there is no such method to check
+]
+
+
+@pytest.mark.parametrize(("estimator", "check"), CHECKS)
+def test_estimator_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")
     check(estimator)
 
 

@@ -7,6 +7,7 @@ import scipy.sparse
 
 from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
 from seqsvm.core.errors import Error
+from seqsvm.core.items import take
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import require
 from seqsvm.core.threads import in_threads, spans
@@ -43,7 +44,7 @@ class Vectors(Points, tag="vectors"):
         return int(self.matrix.shape[0])
 
     def take(self, rows: Indices) -> Self:
-        taken = type(self)(self.matrix[rows])
+        taken = type(self)(take(self.matrix, rows))
         if "_squares" in vars(self):
             vars(taken)["_squares"] = self._squares[rows]
         return taken

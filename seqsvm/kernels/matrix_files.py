@@ -1,7 +1,8 @@
 """Kernel matrices in files, always with the ids of their rows and columns.
 
 A `.npz` file and a table hold their ids. A `.npy` or LIBSVM file `NAME` has them beside it, one to a line,
-in `NAME.ids` and, if the columns' differ from the rows', in `NAME.column_ids`.
+in `NAME.ids` and, if the columns' differ from the rows', in `NAME.column_ids`. LIBSVM trains on a whole
+file, so there the rows that follow the training items' go in `NAME.t`.
 """
 
 import tokenize
@@ -18,6 +19,7 @@ from seqsvm.core.arrays import Array, Floats
 from seqsvm.core.errors import Error
 from seqsvm.core.files import written_aside
 from seqsvm.core.memory import reserve
+from seqsvm.core.progress import note
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.sources import reading_errors
 from seqsvm.kernels.matrix_text import read_ids, read_libsvm, read_table, write_libsvm, write_table
@@ -50,6 +52,10 @@ def id_files(path: Path) -> tuple[Path, Path]:
     return path.with_name(f"{path.name}.ids"), path.with_name(f"{path.name}.column_ids")
 
 
+def held_out_file(path: Path) -> Path:
+    return path.with_name(f"{path.name}.t")
+
+
 def read_matrix(
     path: Path, format: str | None = None, ids: Path | None = None, column_ids: Path | None = None
 ) -> LabelledMatrix:
@@ -71,6 +77,9 @@ def read_matrix(
                 f"{path} needs its rows' ids, one to a line; put them in {rows}, or name a file with ids"
             )
         row_ids = across = read_ids(rows)
+        if serials and len(values) < len(row_ids) and held_out_file(path).exists():
+            further = read_libsvm(held_out_file(path), values.shape[1])[0]
+            values = np.vstack([values, *further])
         if column_ids or (not ids and columns.exists()):
             across = read_ids(columns)
         elif serials and sorted(serials) == list(range(1, len(row_ids) + 1)):  # each row names its own column
@@ -105,6 +114,10 @@ def write_matrix(
         else:
             if format == "npy":
                 np.save(file, matrix)
+            elif len(row_ids) > len(column_ids) and row_ids[: len(column_ids)] == column_ids:
+                with stack.enter_context(written_aside(held_out_file(path))).open("wb") as held_out:
+                    write_libsvm(file, matrix, row_ids, column_ids, labels, held_out)
+                note(f"The test items' rows are in {held_out_file(path)}, for svm-predict")
             else:
                 write_libsvm(file, matrix, row_ids, column_ids, labels)
             lists = [(beside_rows, row_ids), (beside_columns, column_ids)]

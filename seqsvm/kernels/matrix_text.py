@@ -85,7 +85,7 @@ def _unguarded(cell: str) -> str:
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
-def read_libsvm(path: Path) -> tuple[Floats, list[int]]:
+def read_libsvm(path: Path, width: int = 0) -> tuple[Floats, list[int]]:
     """The values, and each row's serial number if it has one."""
     rows: list[Floats] = []
     serials = []
@@ -96,14 +96,21 @@ def read_libsvm(path: Path) -> tuple[Floats, list[int]]:
             raise Error(
                 f"{path}:{number}: expected a label, then 0:serial 1:value 2:value and so on, with no gaps"
             )
-        rows.append(_row(pairs[3::2], len(rows[0]) if rows else len(pairs) // 2 - 1, f"{path}:{number}"))
+        width = width or len(pairs) // 2 - 1
+        rows.append(_row(pairs[3::2], width, f"{path}:{number}"))
         serials.append(int(pairs[1]) if pairs[1].isdecimal() else 0)
     return np.array(rows), serials
 
 
 def write_libsvm(
-    file: IO[bytes], matrix: Floats, rows: list[str], columns: list[str], labels: list[str] | None
+    file: IO[bytes],
+    matrix: Floats,
+    rows: list[str],
+    columns: list[str],
+    labels: list[str] | None,
+    held_out: IO[bytes] | None = None,
 ) -> None:
+    """With `held_out`, the rows past the first `len(columns)` go there."""
     labels = labels or ["0"] * len(rows)
     names = sorted(set(labels))
     if not all(re.fullmatch(_NUMBER, name) for name in names) or len(set(map(float, names))) < len(names):
@@ -117,4 +124,5 @@ def write_libsvm(
     for row, (name, label, values) in enumerate(zip(rows, labels, matrix, strict=True)):
         checkpoint()
         serial = row + 1 if columns[row : row + 1] == [name] else own.get(name, row + 1)
-        file.write(f"{label} 0:{serial} {form % tuple(values.astype(str).tolist())}\n".encode())
+        target = held_out if held_out and row >= len(columns) else file
+        target.write(f"{label} 0:{serial} {form % tuple(values.astype(str).tolist())}\n".encode())

@@ -18,7 +18,7 @@ from seqsvm.core.threads import checkpoint, spans
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.sources import reading_errors
 from seqsvm.kernels.base import Kernel
-from seqsvm.kernels.matrix_files import Format, id_files, read_matrix, repeated
+from seqsvm.kernels.matrix_files import Format, held_out_file, id_files, read_matrix, repeated
 from seqsvm.kernels.points import Points
 
 _ASYMMETRY = 1e-5  # of the largest entry
@@ -119,9 +119,8 @@ class Precomputed(Kernel):
 
     def _stamps(self) -> Stamps:
         named = [Path(name) for name in (self.path, self.ids, self.column_ids) if name]
-        present = [
-            path.absolute() for path in (*named, *id_files(Path(self.path).absolute())) if path.is_file()
-        ]
+        beside = (*id_files(Path(self.path)), held_out_file(Path(self.path)))
+        present = [path.absolute() for path in (*named, *beside) if path.is_file()]
         return tuple((path, path.stat().st_size, path.stat().st_mtime_ns) for path in present)
 
 

@@ -30,6 +30,9 @@ class SVR(Learner):
     """Errors up to this size, in the target's units, cost nothing. Higher keeps fewer training items."""
     tol: float = Field(default=1e-3, gt=0)
     """Training stops once no optimality condition is violated by more than this, in the target's units."""
+    relative: bool = False
+    """Count `C`, `epsilon` and `tol` in standard deviations of the training targets, so that the same
+    values suit any unit."""
 
     def train(self, inputs: GramSource, rows: Indices, target: Target) -> Expansion:
         return self.train_path([self.C], inputs, rows, target)[0]
@@ -39,7 +42,8 @@ class SVR(Learner):
     ) -> list[Expansion]:
         # Each item has two variables: one pulls the fit up to its tube, and one pulls it down.
         shares = np.repeat([1.0, -1.0], len(rows))
-        problem = Problem(np.tile(rows, 2), np.tile(target.values, 2) - self.epsilon * shares, shares)
-        costs = [float(value) for value in values]
-        solutions = smo.solve(inputs, problem, costs, self.tol)
+        unit = (float(target.values.std()) if self.relative else 1.0) or 1.0
+        problem = Problem(np.tile(rows, 2), np.tile(target.values, 2) - self.epsilon * unit * shares, shares)
+        costs = [float(value) * unit for value in values]
+        solutions = smo.solve(inputs, problem, costs, self.tol * unit)
         return [expansion_of([s], ["value"], "smo", cost) for s, cost in zip(solutions, costs, strict=True)]

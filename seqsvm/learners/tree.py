@@ -126,7 +126,7 @@ class _Problem:
 def _classes(target: Target, category: int | None) -> Mask:
     """What features are selected to tell apart."""
     if target.task == "regression":
-        return (target.values > np.median(target.values))[None]
+        return np.atleast_2d(target.values > np.median(target.values))
     return target.values.T if category is None else target.values[None, :, category]
 
 

@@ -33,6 +33,8 @@ _WIDEST_IN_STEP = 2**20  # features; beyond this the weights of several problems
 # Effort is counted in stored values read, of which a second holds about 1e9.
 _EFFORT, _PASSES, _EFFORT_PER_CALL = 1e9, 1_000, 10**8
 
+_State = tuple[Floats, Floats, Floats, Floats, Array]
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
@@ -120,9 +122,7 @@ class _Descent:
             converged = violation <= tolerance and not overlapping
             self.solutions.append(self._solution(violation, iterations, converged))
 
-    def _round(
-        self, state: tuple[Array, ...], active: Indices, violation: float, tolerance: float
-    ) -> tuple[int, int]:
+    def _round(self, state: _State, active: Indices, violation: float, tolerance: float) -> tuple[int, int]:
         """Sweep over the active variables, and give the moves made and the effort spent."""
         rows, goal = self.rows, max(0.7 * tolerance, _PROGRESS * violation)
         arrays = (rows.starts, rows.columns, rows.values, rows.squares, self.items, self.weights, *state)

@@ -4,6 +4,7 @@ import subprocess
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,8 +13,6 @@ from seqsvm.core.errors import Error
 from seqsvm.kernels.base import fit_kernel
 from seqsvm.kernels.matrix_files import read_matrix, write_matrix
 from seqsvm.kernels.precomputed import Precomputed, Supplied
-from seqsvm.kernels.rbf import Rbf
-from seqsvm.learners.svm import SVM
 
 FORMATS = ["npz", "npy", "tsv", "csv", "libsvm"]
 IDS = ["sp|P1|A", "=SUM(A1)", "-1", 'a,"b";c', "'@é", "010"]
@@ -141,14 +140,52 @@ def test_the_fingerprint_follows_the_values_and_the_ids(tmp_path):
     assert prints[0] == prints[3]
 
 
-def test_libsvm_reads_our_export_and_predicts_as_we_do(tmp_path, need):
-    need(shutil.which("svm-train"), "needs svm-train, from the package libsvm-tools")
+@pytest.fixture
+def plane(tmp_path):
+    """A pipeline over 120 training and 80 test points."""
     rows = np.random.default_rng(0).normal(size=(200, 2))
-    labels = np.where(rows[:, 0] * rows[:, 1] > 0.1, "same", "other").tolist()
-    matrix, ids = Rbf().gram(rows, rows[:120]), [f"item{n}" for n in range(200)]
-    write_matrix(tmp_path / "train.libsvm", matrix[:120], ids[:120], ids[:120], labels[:120])
-    write_matrix(tmp_path / "test", matrix[120:], ids[120:], ids[:120], labels[120:], "libsvm")
-    for command in "svm-train -q -t 4 -c 2 train.libsvm model", "svm-predict -q test model out":
-        subprocess.run(command.split(), cwd=tmp_path, check=True)
-    theirs = [{"1": "other", "2": "same"}[word] for word in (tmp_path / "out").read_text().split()]
-    assert theirs == SVM(C=2).fit(matrix[:120], labels[:120]).predict(matrix[120:]).tolist()
+    lines = [
+        f"item{n},{x},{y},{'same' if x * y > 0.1 else 'other'},{'train' if n < 120 else 'test'}"
+        for n, (x, y) in enumerate(rows)
+    ]
+    (tmp_path / "plane.csv").write_text("\n".join(["id,x,y,label,split", *lines]))
+    (tmp_path / "plane.yaml").write_text(
+        "data: {train: plane.csv, columns: {id: id, content: [x, y], label: label, split: split}}\n"
+        "kernels: {bell: {type: rbf}}\n"
+        "models: {svm: {type: svm, input: bell, C: 2}}\n"
+    )
+    return "plane.yaml"
+
+
+def run_scores(cli, *arguments):
+    cli("run", *arguments, "--out", "out")
+    return pd.read_csv("out/scores/svm.tsv", sep="\t")
+
+
+def test_libsvm_reads_our_export_and_predicts_as_we_do(cli, plane, tmp_path, need):
+    need(shutil.which("svm-train"), "needs svm-train, from the package libsvm-tools")
+    assert "1 is other" in cli("gram", plane, "bell", "-o", "k.libsvm").err
+    for command in "svm-train -q -t 4 -c 2 k.libsvm model", "svm-predict -q k.libsvm.t model theirs":
+        subprocess.run(command.split(), check=True)
+    theirs = [{"1": "other", "2": "same"}[word] for word in (tmp_path / "theirs").read_text().split()]
+    assert theirs == run_scores(cli, plane)["label"].tolist()
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_exported_matrix_trains_the_same_model(cli, plane, format):
+    cli("gram", plane, "bell", "-o", f"k.{format}")
+    supplied = run_scores(cli, plane, "--set", f"kernels.bell={{type: precomputed, path: k.{format}}}")
+    np.testing.assert_allclose(supplied["score:same"], run_scores(cli, plane)["score:same"], atol=5e-3)
+
+
+def test_an_indefinite_matrix_is_reported_and_repaired_only_on_request(cli, tmp_path):
+    (tmp_path / "items.csv").write_text("id,text,label,split\na,one,x,train\nb,two,y,train\nc,three,x,test\n")
+    (tmp_path / "k.csv").write_text(",a,b\na,1,2\nb,2,1\nc,1,2\n")
+    (tmp_path / "p.yaml").write_text(
+        "data: {train: items.csv, columns: {id: id, content: text, label: label, split: split}}\n"
+        "kernels: {mine: {type: precomputed, path: k.csv}}\n"
+        "models: {svm: {type: svm, input: mine}}\n"
+    )
+    assert "mine is not positive semi-definite" in " ".join(cli("run", "p.yaml").err.split())
+    repair = "--set", "kernels.mended={type: repair, input: mine}", "--set", "models.svm.input=mended"
+    assert "semi-definite" not in cli("run", "p.yaml", *repair).err
