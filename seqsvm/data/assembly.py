@@ -14,6 +14,7 @@ from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.formats import SEQUENCE_FORMATS
 from seqsvm.data.kinds import all_residues_of, infer_kind, residues_of
+from seqsvm.data.readers.grid import name_key
 from seqsvm.data.records import Block, Record, Request, SparseRow
 from seqsvm.data.vectors import Vectors
 
@@ -121,7 +122,8 @@ def _column(
 
 def _conformed(record: Record, wanted: list[str], reading: Mapping[str, Any]) -> dict[str, Any]:
     """New input may be in another format than the training data, and so have other fields."""
-    fields = record.fields
+    spellings = {name_key(name): name for name in wanted}
+    fields = {spellings.get(name_key(name), name): value for name, value in record.fields.items()}
     if set(wanted) <= set(fields):
         return fields
     if len(fields) == len(wanted) and (len(fields) == 1 or set(fields).isdisjoint(wanted)):

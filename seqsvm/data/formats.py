@@ -19,6 +19,7 @@ from seqsvm.data.sources import Source
 
 SEQUENCE_FORMATS = frozenset(("fasta", "fastq", "genbank", "swissprot"))
 
+_TABLE_KEYS = frozenset(("columns", "delimiter", "quote", "header", "skip", "sheet"))
 _TABLES: dict[str, Callable[[Text, Request], Table]] = {
     "csv": delimited_table,
     "tsv": delimited_table,
@@ -69,6 +70,11 @@ def read_source(source: Source, request: Request) -> Iterator[Piece]:
         return table_blocks(_TABLES[name](opened, request), request)
     if request.keep:
         raise Error(f"--keep takes a column of a table, but {source.name} was read as {name}")
+    if idle := sorted(_TABLE_KEYS & request.settings.model_fields_set):
+        request.once("idle", f"data.{idle[0]} is for tables, but {source.name} was read as {name}")
+    trained_on = request.remembered.get("format", name)
+    if request.kind == "text" and name in SEQUENCE_FORMATS and trained_on not in SEQUENCE_FORMATS:
+        request.once("kind", f"The model is for text, but {source.name} holds sequences")
     return _READERS[name](opened, request)
 
 
@@ -142,14 +148,11 @@ def _table_or_lines(text: Text, request: Request) -> str:
     if fit.width == 1:
         remembered = wanted_names(request) and names_a_column(fit.rows[0][:1], request)
         return table if remembered and len(fit.rows[0]) == 1 else "lines"
-    if (
-        any(len(row) == fit.width and names_a_column(row, request) for row in fit.rows[:5])
-        and fit.share > 0.6
-    ):
-        return table
-    needs_columns = (
-        request.purpose != "predict" and not settings.labels.origin and settings.task != "clustering"
+    headed = any(len(row) == fit.width and names_a_column(row, request) for row in fit.rows[:5])
+    labelled = request.purpose != "predict" and not settings.labels.origin and settings.task != "clustering"
+    sequences = request.kind in ("protein", "dna") and any(
+        len(cell) > 5 and infer_kind([cell]) != "text" for cell in fit.rows[-1]
     )
-    if needs_columns or request.kind in ("protein", "dna"):
+    if headed or labelled or sequences:
         return table if fit.share > 0.6 else "lines"
     return table if delimiter == "\t" and fit.share > 0.9 else "lines"

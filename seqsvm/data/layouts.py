@@ -80,6 +80,10 @@ def _passing_over(sources: list[Source], unwanted: list[bool], why: str) -> list
     return [source for source, skip in zip(sources, unwanted, strict=True) if not skip]
 
 
+def is_about_the_data(source: Source) -> bool:
+    return len(source.inside) == 1 and _ABOUT.fullmatch(source.inside[0]) is not None
+
+
 def _without_side_files(sources: list[Source], request: Request) -> list[Source]:
     """A data folder may also hold a README, and the tables and vectors that the settings name."""
     settings = request.settings
@@ -90,8 +94,8 @@ def _without_side_files(sources: list[Source], request: Request) -> list[Source]
 
     def is_side_file(source: Source) -> bool:
         name = source.inside[-1]
-        about = len(source.inside) == 1 and (_ABOUT.fullmatch(name) or (reuters and source.suffix != ".sgm"))
-        return bool(about) or (name in named and named[name] == Path(source.name).resolve())
+        about = is_about_the_data(source) or (reuters and len(source.inside) == 1 and source.suffix != ".sgm")
+        return about or (name in named and named[name] == Path(source.name).resolve())
 
     return _passing_over(sources, [bool(s.inside) and is_side_file(s) for s in sources], "about the data")
 

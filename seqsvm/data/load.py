@@ -1,6 +1,5 @@
 """From settings to a Dataset."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items, Split, Target, Task
-from seqsvm.core.progress import note, step, warn
+from seqsvm.core.progress import step, warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data import labelling
 from seqsvm.data.annotations import annotate
@@ -21,17 +20,12 @@ from seqsvm.data.labelling import labels_of
 from seqsvm.data.layouts import read_inputs
 from seqsvm.data.matching import require_unique_ids
 from seqsvm.data.objects import memory_records
+from seqsvm.data.origins import evident_origin, merge_copies
 from seqsvm.data.records import Record, Request, flattened
 from seqsvm.data.resolving import remembered_layout, resolved_settings
 from seqsvm.data.settings import DataSettings, Labels, in_memory, merged
 from seqsvm.data.splits import given_folds, number_groups, read_tasks, settle_sides, straddling_groups
 from seqsvm.data.vectors import Vectors
-
-_BESIDE_SIDE = r"^(?:(?:train|test)[._-])?(.+?)(?:[._-](?:train|test))?$"
-
-
-class NoLabelsError(Error):
-    """The data was read, but where its labels are is not evident."""
 
 
 def load_dataset(settings: DataSettings) -> Dataset:
@@ -153,7 +147,9 @@ class Loader:
         if not labels.origin and all(record.label is None for record in self.records):
             if self.settings.task == "clustering":
                 return False
-            labels = Labels(**merged(self._evident_origin(), labels.model_dump(exclude_unset=True)))
+            labels = Labels(
+                **merged(evident_origin(self.training, request), labels.model_dump(exclude_unset=True))
+            )
             request.settings = self.settings.replace(labels=labels)
         if labels.origin:
             values = annotate(self.records, labels, "label", request, self.hashes)
@@ -161,58 +157,17 @@ class Loader:
                 record.label = value
             self._leave_out(lambda record: record.label is None, f"that {labels.path} does not list")
         if labels.origin in ("folder", "filename") and self.settings.task in (None, "multilabel"):
-            self._merge_copies()
+            kept = merge_copies(self.records)
+            if copies := len(self.records) - len(kept):
+                self.notes.append(
+                    f"Merged {count(copies, 'copy', 'copies')} of items filed under several classes."
+                )
+            self.records = kept
         if unlabelled := next((record for record in self.records if record.label is None), None):
             raise Error(
                 f"{unlabelled.source.name} holds no labels, as the other files do; set data.labels.from"
             )
         return True
-
-    def _evident_origin(self) -> dict[str, Any]:
-        request, sources = self.request, list(dict.fromkeys(record.source for record in self.training))
-        if (remembered := request.remembered.get("labels", {})).get("from") == "table":
-            raise Error(
-                "the model's labels came from a table; give the new one with --set data.labels.path=FILE"
-            )
-        if "from" in remembered:
-            return {key: remembered[key] for key in ("from", "pattern") if key in remembered}
-        candidates = request.detected.get("label_candidates", [""])[0]
-        folders = {source.folder for source in sources}
-        if len(folders) > 1 and not candidates:
-            note(f"Labels are the names of the folders: {first_few(sorted(folders))}")
-            return {"from": "folder"}
-        stems = {source.stem for source in sources}
-        if 1 < len(stems) <= len(self.training) / 2 and not candidates:
-            note(f"Labels are the names of the files: {first_few(sorted(stems))}")
-            sided = all(re.sub(_BESIDE_SIDE, r"\1", stem) != stem for stem in stems)
-            return {"from": "filename"} | ({"pattern": _BESIDE_SIDE} if sided else {})
-        raise NoLabelsError(
-            f"{sources[0].name}: cannot tell which column holds the labels; the candidates are {candidates}. "
-            "Set data.columns.label (--label in seqsvm init), or data.task to clustering if there are none"
-            if candidates
-            else f"{sources[0].name}: found no labels. Set data.labels.from to header, table, filename or "
-            "folder (--label-from and --pattern in seqsvm init), or data.task to clustering"
-        )
-
-    def _merge_copies(self) -> None:
-        """The same name and content under several classes is one item with several labels."""
-        first: dict[tuple[Any, ...], Record] = {}
-        kept, copies = [], 0
-        for record in self.records:
-            content = record.fields.get("content")
-            name = record.id if record.line else record.source.stem
-            key = (record.split, name, content) if isinstance(content, str) and content else (id(record),)
-            original = first.setdefault(key, record)
-            labels = original.label if isinstance(original.label, tuple) else (str(original.label),)
-            if record.label in labels:
-                kept.append(record)
-            else:
-                original.label, copies = (*labels, str(record.label)), copies + 1
-        if copies:
-            self.notes.append(
-                f"Merged {count(copies, 'copy', 'copies')} of items filed under several classes."
-            )
-        self.records = kept
 
     def _target(self) -> Target:
         if not self._find_labels():

@@ -120,6 +120,12 @@ class Request:
         seen = self.detected.get(key, [])
         return seen[0] if len(seen) == 1 else None
 
+    def advice(self, key: str, flag: str) -> str:
+        """How to give a key of `data`, in the command that is running."""
+        if self.purpose == "train":
+            return f"Set data.{key} ({flag} in seqsvm init)"
+        return f"Choose with --set data.{key}=NAME"
+
     def once(self, topic: str, message: str, tell: Callable[[str], None] = warn) -> None:
         """Say something for the first file that it is true of."""
         if topic not in self._told:

@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from seqsvm.core.errors import Error, SettingsError
 from seqsvm.core.settings import Settings
 
 Format = Literal[
@@ -218,6 +219,16 @@ class DataSettings(Settings):
         """The keys that were set, as YAML would hold them. Data in memory is left out."""
         held = {key for key in ("train", "test") if in_memory(getattr(self, key))}
         return self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=held)
+
+
+def data_settings(raw: Mapping[str, Any]) -> DataSettings:
+    """From flags, whose faults are told by the keys that they stand for."""
+    try:
+        return DataSettings(**raw)
+    except SettingsError as error:
+        raise Error(
+            re.sub(r"^DataSettings: (?=[\w.]+: )", "data.", str(error)).replace("DataSettings", "data")
+        ) from None
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from seqsvm.data.layouts import read_inputs
 from seqsvm.data.load import Loader
 from seqsvm.data.records import Block, Piece, Record, Request, SparseRow, flattened
 from seqsvm.data.resolving import check_reading
-from seqsvm.data.settings import DataSettings, merged
+from seqsvm.data.settings import DataSettings, data_settings, merged
 
 BATCH_ITEMS = 4096
 BATCH_CHARACTERS = 4_000_000
@@ -80,7 +80,7 @@ def _keep_freed_memory() -> None:
 
 
 def _settings(overrides: Mapping[str, Any], reading: Mapping[str, Any]) -> DataSettings:
-    settings = DataSettings(**overrides)
+    settings = data_settings(overrides)
     for key in settings.model_fields_set - {*_READING_KEYS, "labels"}:
         if key not in ("kind", "task") or getattr(settings, key) != reading.get(key):
             raise Error(

@@ -13,18 +13,18 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.data.formats import SEQUENCE_FORMATS
 from seqsvm.data.headers import label_candidates
 from seqsvm.data.labelling import likely_separator
-from seqsvm.data.layouts import SIDES
-from seqsvm.data.load import Loader, NoLabelsError
+from seqsvm.data.layouts import SIDES, is_about_the_data
+from seqsvm.data.load import Loader
 from seqsvm.data.numbers import is_number
+from seqsvm.data.origins import NoLabelsError
 from seqsvm.data.readers.grid import USUAL_NAMES, name_key
 from seqsvm.data.records import Request
-from seqsvm.data.settings import DataSettings, merged
+from seqsvm.data.settings import data_settings, merged
 from seqsvm.data.sources import find_sources
 
 _KINDS = {"text": "text", "protein": "protein sequences", "dna": "DNA sequences", "vectors": "vectors"}
 _ORIGINS = {
     "header": "each record's header",
-    "table": "a separate table",
     "filename": "the files' names",
     "folder": "the folders' names",
 }
@@ -61,18 +61,20 @@ def propose(train: list[str], test: list[str], given: Mapping[str, Any]) -> Prop
     """Settings under which the data loads. Each guess is tried by reading the data again with it."""
     if "-" in (*train, *test):
         raise Error("a pipeline has to name its data; save standard input to a file first")
+    data: dict[str, Any] = dict(given)
+    if table := _label_table(train, given):
+        train = [name for name in train if name != table]
+        data = merged(data, {"labels": {"from": "table", "path": table}})
     paths = {
         key: names[0] if len(names) == 1 else names
         for key, names in (("train", train), ("test", test))
         if names
     }
-    data = merged(paths, given)
+    data = paths | data
     guesses: list[str] = []
-    if table := _label_table(train, data):
-        data = merged(data, {"labels": {"from": "table", "path": table}})
     while True:
         with listening(warnings := _Warnings()):
-            loader = Loader(Request(DataSettings(**data)))
+            loader = Loader(Request(data_settings(data)))
             loader.read()
             guess = _guess_layout(loader) or _guess_regression(loader)
             if guess is None:
@@ -98,14 +100,18 @@ Guess = tuple[dict[str, Any], str] | None
 """Keys to add, and a sentence that says why."""
 
 
-def _label_table(train: list[str], data: Mapping[str, Any]) -> str | None:
-    """A folder of sequences or documents may hold the one table that labels them."""
-    if data.get("columns") or data.get("labels", {}).keys() - {"separator"} or not Path(train[0]).is_dir():
+def _label_table(train: list[str], given: Mapping[str, Any]) -> str | None:
+    """Sequences or documents may come with the one table that labels them."""
+    if given.get("columns") or given.get("labels", {}).keys() - {"separator"}:
+        return None
+    if len(train) == 1 and not Path(train[0]).is_dir():
         return None
     sources = find_sources(train)
     tables = [source for source in sources if source.suffix in _TABLE_SUFFIXES]
-    others = [source for source in sources if source not in tables and source.stem.lower() != "readme"]
-    return tables[0].name if len(tables) == 1 and len(tables[0].inside) == 1 and others else None
+    others = [source for source in sources if source not in tables and not is_about_the_data(source)]
+    if len(tables) != 1 or len(tables[0].inside) > 1 or not others or not Path(tables[0].name).is_file():
+        return None
+    return tables[0].name
 
 
 def _guess_layout(loader: Loader) -> Guess:
@@ -127,25 +133,21 @@ def _guess_layout(loader: Loader) -> Guess:
             values = {record.group for record in trial.records}
             sides = {SIDES.get(value.lower()) for value in values}
             if role != "group" and sides == {"train", "test"}:
-                return {
-                    "columns": {"split": column}
-                }, f"The column {column} says which items are for testing."
-            if role == "fold" and "" not in values and 2 <= len(values) <= _MOST_FOLDS:
-                return {"columns": {"fold": column}}, f"The column {column} gives the folds."
-            if role == "group" and len(values) > _MOST_FOLDS:
-                return {
-                    "columns": {"group": column}
-                }, f"Items of one {column} stay on one side of every fold."
+                role, why = "split", f"The column {column} says which items are for testing."
+            elif role == "fold" and "" not in values and 2 <= len(values) <= _MOST_FOLDS:
+                why = f"The column {column} gives the folds."
+            elif role == "group" and len(values) > _MOST_FOLDS:
+                why = f"Items of one {column} stay on one side of every fold."
+            else:
+                continue
+            return {"columns": {role: column}}, why
     return None
 
 
 def _guess_regression(loader: Loader) -> Guess:
     labels = {record.label for record in loader.records} - {"", None}
-    if (
-        loader.settings.task
-        or not all(map(is_number, labels))
-        or len(labels) <= max(10, len(loader.records) / 4)
-    ):
+    varied = len(labels) > max(10, len(loader.records) / 4)
+    if loader.settings.task or not varied or not all(map(is_number, labels)):
         return None
     return {"task": "regression"}, "The labels are numbers that seldom repeat, so the task is regression."
 
@@ -181,14 +183,17 @@ def _describe(dataset: Dataset, loader: Loader) -> list[str]:
         sentences.append(f"{training:,} are for training and {len(dataset.items) - training:,} for testing.")
     if resolved.get("header") is False:
         sentences.append("The table has no header, so its columns go by position.")
-    for role, columns in resolved.get("columns", {}).items():
-        if role in ("content", "label", "id") and columns:
+    for role in ("content", "label", "id"):
+        if columns := resolved.get("columns", {}).get(role):
             names = [str(name) for name in (columns if isinstance(columns, list | dict) else [columns])]
             sentences.append(
                 f"The {role} is in {'columns' if len(names) > 1 else 'column'} {first_few(names)}."
             )
-    if origin := resolved.get("labels", {}).get("from"):
-        sentences.append(f"The labels come from {_ORIGINS[origin]}.")
+    if spare := list(map(str, loader.request.spare_columns)):
+        sentences.append(f"Not read: {'columns' if len(spare) > 1 else 'column'} {first_few(spare, 10)}.")
+    labels = resolved.get("labels", {})
+    if origin := labels.get("from"):
+        sentences.append(f"The labels come from {labels.get('path') or _ORIGINS[origin]}.")
     classes = count(len(target.categories), "category", "categories")
     among = f", with {classes}: {first_few(target.categories, 10)}" if target.categories else ""
     return [*sentences, f"The task is {target.task}{among}."]

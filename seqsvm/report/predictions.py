@@ -55,6 +55,8 @@ def write_predictions(
     """One row per item, to `output` or standard output: in order, or by the score of the label `rank`."""
     name = output.name.lower().removesuffix(".gz") if output else ""
     format = format or _SUFFIXES.get(Path(name).suffix, "tsv")
+    if name.endswith((".xls", ".ods")):
+        raise Error(f"cannot write {output} in the format that its name says; end it with .xlsx or .csv")
     if format == "xlsx" and output is None:
         raise Error("a workbook cannot go to standard output; name a file with -o")
     batches = iter(batches)

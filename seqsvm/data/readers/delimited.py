@@ -12,7 +12,7 @@ from seqsvm.core.errors import Error
 from seqsvm.data import limits
 from seqsvm.data.decoding import Text
 from seqsvm.data.numbers import is_number
-from seqsvm.data.readers.grid import Row, Table, as_table
+from seqsvm.data.readers.grid import Row, Table, as_table, names_a_column
 from seqsvm.data.records import Request
 
 _SAMPLE_LINES = 400
@@ -122,9 +122,12 @@ def best_fit(text: Text, request: Request) -> Fit:
         known = dict.fromkeys([usual, "\t", ",", ";", "|", request.remembered.get("delimiter", usual)])
         delimiters = [mark for mark in known if mark == usual or (mark in sample and mark != " ")]
         words = " ".join(lines[1:20]).split()
-        if len(words) > len(lines[1:20]) and sum(map(is_number, words)) >= 0.7 * len(words):
+        numeric = len(words) > len(lines[1:20]) and sum(map(is_number, words)) >= 0.7 * len(words)
+        if numeric or (" " in known and not any(mark in sample for mark in delimiters)):
             delimiters.append(" ")
     fits = [_fit_quotes(lines, complete, delimiter, settings.quote) for delimiter in delimiters]
+    if len(headed := [fit for fit in fits if fit.share == 1 and names_a_column(fit.rows[0], request)]) == 1:
+        return headed[0]
     best = max(fits, key=lambda fit: fit.share)
     tabbed = next((fit for fit in fits if fit.dialect.delimiter == "\t"), None)
     if tabbed and tabbed.share >= 0.9 * best.share > 0:

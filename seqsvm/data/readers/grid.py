@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -43,7 +44,8 @@ USUAL_NAMES = {
 _ALL_USUAL = frozenset(chain.from_iterable(USUAL_NAMES.values()))
 
 
-def name_key(name: object) -> str:
+@lru_cache(4096)
+def name_key(name: str | int) -> str:
     """What is left of a column's name when case, spacing and a comment mark do not count."""
     return re.sub(r"[\s_]+", " ", str(name).casefold()).strip().removeprefix("#").strip()
 
