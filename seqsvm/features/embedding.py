@@ -108,9 +108,12 @@ class Embedding(Features):
         return unicodedata.normalize("NFC", item.strip().encode(errors="replace").decode())
 
     def _computed(self, state: Pretrained, texts: list[str]) -> Iterator[dict[str, Floats]]:
-        # `model` may have been set to where the folder now lies. A relative path means the one found then.
-        relative = state.revision.startswith(DIGEST) and not Path(self.model).is_absolute()
-        folder, _ = locate(state.model if relative else self.model, state.revision)
+        # `model` may have been set to where the folder now lies. A relative path means the one found in
+        # training, for as long as that is there.
+        given = Path(self.model).expanduser()
+        moved = given.is_absolute() or (given.is_dir() and not Path(state.model).is_dir())
+        as_saved = state.revision.startswith(DIGEST) and not moved
+        folder, _ = locate(state.model if as_saved else self.model, state.revision)
         require(
             state.size == vector_size(folder) and state.window <= windows(folder)[1],
             f"the saved embedding's sizes are not those of {state.model}",

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from seqsvm.core.memory import format_size
 from seqsvm.core.wording import count, first_few, printable
+from seqsvm.features.embedding import Pretrained
 from seqsvm.model.codec import plain
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Learned, Predictor
@@ -28,6 +29,11 @@ def print_inspection(path: Path, predictor: Predictor, console: Console) -> None
         "Trained on": count(about["trained_on"], "item"),
         "Categories": ", ".join(learned.categories),
         "Holds": _holdings(learned),
+        "Needs": "; ".join(
+            f"{state.model} at revision {state.revision}"
+            for state in predictor.states.values()
+            if isinstance(state, Pretrained)
+        ),
         "Labels": _rule(learned),
         "Training": _convergence(learned),
         "Notes": " ".join(map(str, about["notes"])),

@@ -1,6 +1,8 @@
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from importlib.util import find_spec
 
@@ -153,6 +155,35 @@ def test_a_folder_that_changed_or_went_is_refused(tiny, tmp_path):
     with pytest.raises(Error, match="is gone"):
         stage.apply(state, ["MKV"])
     assert tiny.apply(state, ["MKV"]).any()  # the same files, elsewhere
+
+
+def test_a_saved_mixture_gives_the_runs_scores_in_a_new_process(tiny, cli, tmp_path):
+    random = np.random.default_rng(0)
+    for name in ("train", "test"):
+        records = (
+            f">{name}{n} {'ab'[n % 2]}\n{''.join(random.choice(list(RESIDUES), 45))}\n" for n in range(12)
+        )
+        (tmp_path / f"{name}.fasta").write_text("".join(records))
+    shutil.copytree(tiny.model, tmp_path / "network")
+    (tmp_path / "mixed.yaml").write_text("""
+        data: {train: train.fasta, test: test.fasta, labels: {from: header, pattern: ' (.)'}}
+        features: {embedded: {type: embedding, model: ./network}}
+        kernels:
+          rbf: {type: rbf, input: embedded}
+          pairs: {type: spectrum, k: 2}
+          both: {type: sum, input: [rbf, pairs]}
+        models: {svm: {type: svm, input: both}}
+    """)
+    cli("run", "mixed.yaml", "--out", "run")
+    assert "at revision" in cli("inspect", "run/models/svm.seqsvm").out
+    (tmp_path / "network").rename(tmp_path / "moved")
+    command = [sys.executable, "-m", "seqsvm", "predict", "run/models/svm.seqsvm", "test.fasta", "--no-cache"]
+    command += ["--format", "jsonl", "--set", "features.embedded.model=./moved"]
+    lines = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
+    expected = np.loadtxt("run/scores/svm.tsv", delimiter="\t", skiprows=1, usecols=(4, 5))
+    np.testing.assert_allclose(
+        [list(json.loads(line)["scores"].values()) for line in lines], expected, atol=1e-4
+    )
 
 
 def test_pickled_weights_are_refused(tiny, tmp_path):
