@@ -4,7 +4,7 @@ explained by its features if it has them, and by its support vectors if not.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from seqsvm.explain.shares import (
     flat,
     show_spaces,
     similarities,
-    training_item,
+    training_items,
 )
 from seqsvm.kernels.combinations import Sum
 from seqsvm.kernels.cosine import Cosine
@@ -62,7 +62,7 @@ class _Part:
         return points.parts[0] if isinstance(self.node.stage, Cosine) else points
 
     def _by_vector(self, values: Floats) -> Shares:
-        return Shares(self.node.name, "support vectors", values, partial(training_item, self.predictor))
+        return Shares(self.node.name, "support vectors", values, training_items(self.predictor))
 
 
 class _FeaturePart(_Part):

@@ -1,13 +1,12 @@
 """Explaining naive Bayes, trees, nearest neighbours, medoids and networks of centroids."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error
-from seqsvm.explain.shares import Columns, Explainer, Shares, Subject, flat, similarities, training_item
+from seqsvm.explain.shares import Columns, Explainer, Shares, Subject, flat, similarities, training_items
 from seqsvm.learners.centroids import Network
 from seqsvm.learners.kmedoids import Medoids
 from seqsvm.learners.knn import Neighbours
@@ -151,9 +150,7 @@ class NeighboursExplainer(Explainer):
         if not votes.any():
             return float(machine.mean[output] - machine.offset), []
         values = votes / votes.sum() * (flat(machine.answers[:, [output]]) - machine.offset)
-        return 0.0, [
-            Shares(node.inputs[0].name, "neighbours", values, partial(training_item, self._predictor))
-        ]
+        return 0.0, [Shares(node.inputs[0].name, "neighbours", values, training_items(self._predictor))]
 
 
 class MedoidsExplainer(Explainer):
@@ -171,7 +168,7 @@ class MedoidsExplainer(Explainer):
         return 0.0, [self._medoid(output, scores[0, output])]
 
     def _medoid(self, output: int, value: float) -> Shares:
-        name = training_item(self._predictor, output)
+        name = training_items(self._predictor)(output)
         return Shares(self._predictor.node.inputs[0].name, "medoids", np.array([value]), lambda _: name)
 
 

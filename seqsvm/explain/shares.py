@@ -16,7 +16,7 @@ from seqsvm.features.base import Features
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
 
-_SNIPPET, _TERMS_NAMED = 40, 3
+_SNIPPET, _TERMS_NAMED = 24, 3
 _UNITS = {"words": "words", "kmers": "k-mers"}
 
 
@@ -131,27 +131,28 @@ def show_spaces(letters: str) -> str:
     return "".join("␣" if letter.isspace() else letter for letter in letters)
 
 
-def training_item(predictor: Predictor, index: int) -> str:
-    """A support vector's id, with the start of its text or its heaviest words, if the model has them."""
-    learned = predictor.learned
-    name = (learned.reference_ids or [])[index]
-    pending: list[Any] = [learned.reference]
-    for points in pending:
-        if hasattr(points, "sequences"):
-            text = " ".join(points.sequences[index].split())
-            return f"{name}: {text[:_SNIPPET]}{'…' * (len(text) > _SNIPPET)}"
-        if scipy.sparse.issparse(getattr(points, "matrix", None)) and (terms := _terms(predictor)):
-            row = points.matrix[[index]]
+def training_items(predictor: Predictor) -> Callable[[int], str]:
+    """Names a support vector: its id, with the start of its text or its heaviest words if we have them."""
+    ids = predictor.learned.reference_ids or []
+    parts: list[Any] = [predictor.learned.reference]
+    for points in parts:
+        parts += getattr(points, "parts", ())
+    texts = next((points.sequences for points in parts if hasattr(points, "sequences")), None)
+    matrix = getattr(parts[-1], "matrix", None)
+    one_kind = scipy.sparse.issparse(matrix) and all(len(node.inputs) < 2 for node in predictor.node.walk())
+    terms = Columns(predictor, predictor.node).names if one_kind else None
+
+    def name(index: int) -> str:
+        if texts is not None:
+            text = " ".join(texts[index].split())
+            return f"{ids[index]}: {text[:_SNIPPET]}{'…' * (len(text) > _SNIPPET)}"
+        if terms:
+            row = parts[-1].matrix[[index]]
             heaviest = row.indices[np.argsort(-row.data, kind="stable")[:_TERMS_NAMED]]
-            return f"{name}: {', '.join(show_spaces(terms[column]) for column in heaviest)}"
-        pending += getattr(points, "parts", ())
+            return f"{ids[index]}: {', '.join(show_spaces(terms[column]) for column in heaviest)}"
+        return ids[index]
+
     return name
-
-
-def _terms(predictor: Predictor) -> list[str] | None:
-    """The names of the features beneath the model, unless it mixes several kinds."""
-    single = all(len(node.inputs) < 2 for node in predictor.node.walk())
-    return Columns(predictor, predictor.node).names if single else None
 
 
 def similarities(subject_points: Any, reference: Any, precise: bool) -> Floats:

@@ -66,13 +66,18 @@ def _print_table(table: Table, console: Console) -> None:
     """In as many parts as it takes to cut no number short."""
     rows = [as_cells(row) for row in (table.header, *table.rows, *table.footer)]
     by_column = list(enumerate(zip(*rows, strict=True)))
-    columns, title = (
-        [_column(cells, n < table.words, bool(table.second)) for n, cells in by_column],
-        table.title,
-    )
+    title = table.title
+    for longest in (_WIDEST_PROSE, _LONGEST_WORDS):  # words are shortened only where room is short
+        columns = [_column(cells, longest * (n < table.words), bool(table.second)) for n, cells in by_column]
+        if _width(columns) <= console.width:
+            break
     if _width(columns) > console.width:
         # Second figures go first, with any column that has no heading and so only glosses its neighbour.
-        columns = [_column(cells, n < table.words, False) for n, cells in by_column if cells[0].text or not n]
+        columns = [
+            _column(cells, longest * (n < table.words), False)
+            for n, cells in by_column
+            if cells[0].text or not n
+        ]
     elif table.second:
         title += f", with {table.second} in brackets"
     if title:
@@ -102,17 +107,18 @@ def _laid_out(columns: Sequence[_Column], width: int, body_rows: int) -> RichTab
     return table
 
 
-def _column(cells: tuple[Cell, ...], words: bool, asides: bool) -> _Column:
+def _column(cells: tuple[Cell, ...], longest: int, asides: bool) -> _Column:
+    """`longest` limits a column of words. It is 0 for one of numbers."""
     top, *body = cells
-    heading = RichText(plain(top.text), justify="left" if words else "right")
+    heading = RichText(plain(top.text), justify="left" if longest else "right")
     if top.aside:
         heading.append(f"\n({top.aside})", "not bold dim")
     aside_width = max((len(cell.aside) for cell in body), default=0) if asides or top.aside else 0
     texts = []
     for cell in body:
         shown = plain(cell.text)
-        if words and len(shown) > _LONGEST_WORDS:  # long names tend to differ at their ends
-            shown = shortened(shown, _LONGEST_WORDS - _KEPT_AT_END) + shown[-_KEPT_AT_END:]
+        if 0 < longest < len(shown):  # long names tend to differ at their ends
+            shown = shortened(shown, longest - _KEPT_AT_END) + shown[-_KEPT_AT_END:]
         text = RichText.assemble((shown, "bold" if cell.strong else ""))
         if aside_width:
             text.append((cell.aside and f"({cell.aside})").rjust(aside_width + 3), "dim")

@@ -130,3 +130,10 @@ def test_a_sampled_leakage_check_says_so():
         "Of a random 9 of the 240 test items, 2 have a duplicate among the training items, and another 7"
         in text
     )
+
+
+def test_the_terminal_shortens_words_only_for_want_of_room():
+    word = "a rather long title, which ends in its number"
+    result = make_run("multiclass", word=word)
+    assert f"\n{word} m0  " in terminal_report(result, width=140)
+    assert "\na rather long title, … number m0  " in terminal_report(result, width=80)

@@ -90,7 +90,7 @@ def _ranges(figure: Figure, entries: Mapping[str, Mapping[str, Any]]) -> Plot:
     ) * (100 if figure.style == "percent" else 1)
     down = Axis.named("", list(entries), len(entries), 18)
     across = Axis.around(figure.heading, ends)
-    plot = Plot("", across, Axis("", down.high, down.low, down.ticks), 380, 56 + 32 * len(entries))
+    plot = Plot("", across, Axis("", down.high, down.low, down.ticks), 345, 50 + 34 * len(entries))
     for series, (title, (value, low, high)) in enumerate(zip(entries, ends, strict=True)):
         plot.interval(low, high, series, series)
         plot.marker(value, series, series, f"{title}: {figure.show(figure.of(entries[title]))}")
