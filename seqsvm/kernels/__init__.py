@@ -9,6 +9,7 @@ from seqsvm.kernels.local_alignment import LocalAlignment
 from seqsvm.kernels.maps import Polynomial, Sigmoid
 from seqsvm.kernels.matern import Matern
 from seqsvm.kernels.mismatch import Mismatch
+from seqsvm.kernels.precomputed import Precomputed
 from seqsvm.kernels.rbf import Rbf
 from seqsvm.kernels.repair import Repair
 from seqsvm.kernels.spectrum import Spectrum
@@ -23,6 +24,7 @@ __all__ = [
     "Matern",
     "Mismatch",
     "Polynomial",
+    "Precomputed",
     "Product",
     "Rbf",
     "Repair",

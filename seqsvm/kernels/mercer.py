@@ -11,6 +11,7 @@ from seqsvm.core.errors import Error
 from seqsvm.core.memory import reserve
 from seqsvm.core.threads import checkpoint, in_threads, spans
 from seqsvm.kernels.blocks import is_symmetric
+from seqsvm.kernels.lapack import interruptibly
 
 _ROUNDING = 1e-6  # as a share of the largest eigenvalue: what float32, or six printed digits, can move
 _ASYMMETRY = 1e-5
@@ -53,7 +54,7 @@ def eigenpairs(matrix: Floats) -> tuple[Floats, Floats]:
     """The non-zero eigenvalues of a symmetric matrix, largest first, and their eigenvectors as columns."""
     matrix = _square(matrix)[0]
     reserve(4 * 8 * matrix.size, f"the eigenvectors of {len(matrix):,} items")
-    values, vectors = np.linalg.eigh(matrix.astype(np.float64, copy=False))
+    values, vectors = interruptibly(lambda: np.linalg.eigh(matrix.astype(np.float64, copy=False)))
     floor = max(np.finfo(matrix.dtype).eps, 1e-10) * np.abs(values).max()
     kept = np.flatnonzero(np.abs(values) > floor)[::-1]
     return values[kept], _signed(vectors[:, kept])

@@ -42,12 +42,12 @@ class Mismatch(WindowKernel):
     def learns_from_items(self) -> bool:
         return self.alphabet == "text" and self.m > 0
 
-    def fit(self, *inputs: list[str]) -> AlphabetSize | None:
+    def alphabet_size(self, strings: list[str]) -> AlphabetSize | None:
         if not self.learns_from_items:
             return None
         seen = np.zeros(self.radix + 1, bool)
-        for batch in batches(inputs[0], 2**20):
-            seen[self.encode(inputs[0][batch]).codes] = True
+        for batch in batches(strings, 2**20):
+            seen[self.encode(strings[batch]).codes] = True
         return AlphabetSize(max(int(seen[:BREAK].sum()), 2))
 
     def shapes(self, letters: int) -> list[Shape]:

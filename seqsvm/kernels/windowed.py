@@ -27,6 +27,15 @@ class WindowKernel(CountingKernel):
         """What to count, in an alphabet of this many letters."""
         raise NotImplementedError
 
+    def alphabet_size(self, strings: list[str]) -> AlphabetSize | None:
+        """What the shapes need to know of the training items, if anything."""
+        return None
+
+    def fit(self, *inputs: list[str]) -> AlphabetSize | None:
+        state = self.alphabet_size(inputs[0])
+        self.apply(state, *inputs).reserve_counts()  # now, since even measuring too many takes minutes
+        return state
+
     def apply(self, state: AlphabetSize | None, *inputs: list[str]) -> "Windows":
         return Windows(self, inputs[0], state.letters if state else self.radix)
 
@@ -158,13 +167,18 @@ class Windows(Counted, tag="windows"):
     def _encode(self, batch: slice) -> Encoded:
         return self.stage.encode(self.sequences[batch])
 
-    def _count(self) -> tuple[Counts, Floats]:
+    def reserve_counts(self) -> int:
+        """Refuse counts that would not fit, and give a bound on how many there are."""
         shapes, stage = self._shapes, self.stage
         lengths = np.fromiter(map(len, self.sequences), np.int64, len(self))
         lengths = np.minimum(lengths, (stage.first or 0) + (stage.last or 0) or lengths)
         entries = shapes.most_entries(lengths * (1 + stage.reverse_complement))
         if entries > 2**22:
             reserve(entries * 16, f"counting for the {stage.type} kernel", "use a smaller k, m or distance")
+        return entries
+
+    def _count(self) -> tuple[Counts, Floats]:
+        shapes, entries = self._shapes, self.reserve_counts()
         # An index has a few numbers for every column, which pays only if enough of them occur.
         vocabulary = Vocabulary(shapes, complete=shapes.possible <= min(max(2**16, entries), 2**28))
         blocks, squares = [], []

@@ -55,7 +55,9 @@ class Rows:
         starts = sparse.indptr.astype(np.uint64)
         columns = sparse.indices.astype(np.int32, copy=False).view(np.uint32)
         values = sparse.data if sparse.dtype == np.float32 else sparse.data.astype(np.float64, copy=False)
-        return cls(starts, columns, values, sparse.shape[1], steps.squares(starts, values))
+        squares = np.empty(sparse.shape[0])
+        steps.squares(starts, values, squares)
+        return cls(starts, columns, values, sparse.shape[1], squares)
 
     @property
     def lanes(self) -> int:
@@ -107,15 +109,16 @@ class _Descent:
 
     def follow(self, costs: Sequence[float], tolerance: float) -> Iterator[bool]:
         """Fill `solutions`, each started from the last. It pauses whenever `products` are out of date."""
+        active = np.empty(len(self.items), np.int64)
         for cost in costs:
             limits = self._set_cost(finite_cost(cost, self.scale))
             state = (self.problem.targets, limits, self.alpha, self.bias, self.random)
             effort, iterations = _EFFORT + _PASSES * self.pass_effort, 0
             while True:
-                active, violation = steps.survey(self.products, *state, _FEWEST_ADMITTED)
+                count, violation = steps.survey(self.products, *state, _FEWEST_ADMITTED, active)
                 if violation <= tolerance or effort <= 0:
                     break
-                moves, spent = self._round(state, active, violation, tolerance)
+                moves, spent = self._round(state, active[:count], violation, tolerance)
                 iterations, effort = iterations + moves, effort - spent - self.pass_effort
                 yield True
             overlapping = is_hard(cost) and bool((self.alpha == limits).any())
@@ -130,10 +133,10 @@ class _Descent:
         moves = 0
         while violation > goal and left > 0:
             checkpoint()
-            active, violation, moved, spent = steps.sweep(
+            count, violation, moved, spent = steps.sweep(
                 *arrays, active, self.coupling, violation, goal, min(_EFFORT_PER_CALL, left)
             )
-            moves, left = moves + moved, left - spent
+            active, moves, left = active[:count], moves + moved, left - spent
         if violation > goal:
             self.coupling = min(1.5 * self.coupling, 1.0)
         return moves, allowed - left

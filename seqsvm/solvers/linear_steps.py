@@ -21,14 +21,12 @@ _BINS = 256
 
 
 @compiled()
-def squares(starts: Array, values: Floats) -> Floats:
-    totals = np.empty(len(starts) - 1)
+def squares(starts: Array, values: Floats, totals: Floats) -> None:
     for row in range(len(totals)):
         total = 0.0
         for k in range(starts[row], starts[row + 1]):
             total += np.float64(values[k]) * values[k]
         totals[row] = total
-    return totals
 
 
 @compiled(fastmath={"contract"})
@@ -70,9 +68,10 @@ def _draw(state: Any, count: int) -> tuple[Any, Any]:
 
 @compiled()
 def survey(
-    products: Floats, signs: Floats, limits: Floats, alpha: Floats, bias: Floats, random: Array, fewest: int
-) -> tuple[Indices, float]:
-    """The variables to work on, and the violation: the spread of the slopes, or the bias's lag.
+    products: Floats, signs: Floats, limits: Floats, alpha: Floats, bias: Floats, random: Array,
+    fewest: int, active: Indices,
+) -> tuple[int, float]:  # fmt: skip
+    """List the `active` variables. Gives their number, and the slopes' spread or else the bias's lag.
 
     The free ones are all taken. Of those at a bound, the most eager come first, as a histogram tells.
     """
@@ -84,7 +83,7 @@ def survey(
         eagerness[v] = slope if alpha[v] == 0 else -slope if alpha[v] == limits[v] else np.inf
         support += alpha[v] > 0
     violation = max(highest - lowest, abs(bias[1] - bias[0]))
-    edge, active, found = -_SLACK * violation, np.empty(len(alpha), np.int64), 0
+    edge, found = -_SLACK * violation, 0
     for v in range(len(alpha)):
         active[found] = v
         found += eagerness[v] > edge
@@ -110,7 +109,7 @@ def survey(
         active[kept] = active[c]
         kept += (bins[c] > cuts[side]) | ((bins[c] == cuts[side]) & (np.int64(lot) < quotas[side]))
     random[0] = state
-    return active[:kept], violation
+    return kept, violation
 
 
 @compiled(fastmath={"contract"})
@@ -118,10 +117,10 @@ def sweep(
     starts: Array, columns: Array, values: Floats, squares: Floats, items: Indices, weights: Floats,
     signs: Floats, limits: Floats, alpha: Floats, bias: Floats, random: Array,
     active: Indices, coupling: float, violation: float, goal: float, effort: int,
-) -> tuple[Indices, float, int, int]:  # fmt: skip
+) -> tuple[int, float, int, int]:  # fmt: skip
     """Move each active variable in turn, until their violation meets `goal` or `effort` is spent.
 
-    Gives those still active, the last sweep's violation, the moves made and the effort spent.
+    Gives how many are still active, the last sweep's violation, the moves made and the effort spent.
     """
     count, moves, spent, level, total, state = len(active), 0, 0, bias[0], bias[1], random[0]
     while True:
@@ -155,4 +154,4 @@ def sweep(
         count, violation, spent = kept, max(highest - lowest, abs(total - level)), spent + VISIT_OVERHEAD
         if violation <= goal or spent >= effort:
             bias[0], bias[1], random[0] = level, total, state
-            return active[:count], violation, moves, spent
+            return count, violation, moves, spent

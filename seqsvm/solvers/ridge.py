@@ -11,7 +11,9 @@ import scipy.sparse
 
 from seqsvm.core.arrays import Floats, Matrix
 from seqsvm.core.errors import Error
+from seqsvm.core.memory import reserve
 from seqsvm.core.threads import checkpoint, spans
+from seqsvm.kernels.lapack import interruptibly
 
 _PANEL = 256
 
@@ -55,8 +57,10 @@ def _solve_shifted(make: Callable[[], Floats], shift: float, sides: Floats) -> F
     if (factor := _cholesky(shifted())) is not None:
         solved = scipy.linalg.cho_solve((factor.T, False), sides, check_finite=False)
         return solved
-    try:  # the kernel is indefinite
-        solved = scipy.linalg.solve(shifted().T, sides, assume_a="sym", overwrite_a=True, check_finite=False)
+    indefinite = shifted()
+    reserve(indefinite.nbytes, "ridge on a kernel that is not positive semi-definite", "repair the kernel")
+    try:
+        solved = interruptibly(lambda: np.linalg.solve(indefinite, sides))
     except np.linalg.LinAlgError:
         raise Error(f"ridge has no solution on this kernel with penalty {shift:g}; raise it") from None
     return solved

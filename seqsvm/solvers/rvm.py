@@ -18,7 +18,7 @@ from seqsvm.core.threads import checkpoint
 
 _LEAST_NOISE = 1e-6  # as a share of the targets' variance
 _PARALLEL = 1 - 1e-9  # a squared cosine at which one column merely repeats another
-_PATIENCE = 25  # rounds with no better evidence; the Laplace approximation can cycle
+_PATIENCE = 12  # rounds with no better evidence; the Laplace approximation can cycle
 _NEWTON_STEPS = 50
 _HALVINGS = 20
 
@@ -63,7 +63,7 @@ def solve_rvm(basis: Floats, y: Floats, logistic: bool, tolerance: float, max_it
         if stalled >= _PATIENCE or iterations >= max_iterations:
             return Solution(*best, iterations, converged=stalled >= _PATIENCE)
         search, steps = _Search(basis, posterior, used, alpha), 0
-        while steps <= len(used) // 4 and search.step(tolerance):
+        while steps <= len(used) // 2 and search.step(tolerance):
             steps += 1
         used, alpha, weights = search.used, search.alpha, search.weights
         if not steps and stalled:

@@ -67,27 +67,17 @@ class _Search:
                 break
             level = min(max(bias, self.gradient[faller]), self.gradient[riser])
             self._choose_members(riser, faller, level, violation, free, crawling)
-            whole = self.size == len(self.beta)
-            done, moved, changes = steps.optimise(
-                *(
-                    self.matrix,
-                    self.items,
-                    self.diagonal,
-                    self.members[: self.size],
-                    self.kernel,
-                    self.filled,
-                ),
-                *state,
-                level,
-                self.scale,
-                max(0.9 * tolerance, 0.0 if whole else _PROGRESS * violation),
-                _STEPS_PER_ROUND,
-            )
-            if not len(moved):  # the steps that are left are lost in rounding
+            goal = max(0.9 * tolerance, 0.0 if self.size == len(self.beta) else _PROGRESS * violation)
+            moved, changes = np.empty(self.size, np.int64), np.empty(self.size)
+            done, count = steps.optimise(
+                self.matrix, self.items, self.diagonal, self.members[: self.size], self.kernel, self.filled,
+                *state, level, self.scale, goal, _STEPS_PER_ROUND, moved, changes,
+            )  # fmt: skip
+            if not count:  # the steps that are left are lost in rounding
                 break
-            self._update_gradient(moved, changes)
+            self._update_gradient(moved[:count], changes[:count])
             iterations, crawling = iterations + done, done == _STEPS_PER_ROUND
-            effort -= done * (self.size + _STEP_OVERHEAD) + len(moved) * _ROW_EFFORT
+            effort -= done * (self.size + _STEP_OVERHEAD) + count * _ROW_EFFORT
 
         support = self.beta.nonzero()[0]
         linear, squared_norm = self._objective_terms(support)
@@ -136,18 +126,8 @@ class _Search:
             quota = min(quota, (capacity - old) // 2)
         for bound, worst, side in (self.upper, riser, 1.0), (self.lower, faller, -1.0):
             edge = level - side * _SLACK * violation
-            self.size = steps.admit(
-                self.gradient,
-                self.beta,
-                bound,
-                worst,
-                side,
-                edge,
-                quota,
-                self.inside,
-                self.members,
-                self.size,
-            )
+            wanted = (self.gradient, self.beta, bound, worst, side, edge, quota)
+            self.size = steps.admit(*wanted, self.inside, self.members, self.size)
         if self.matrix is self.kernel and self.size > old:
             items = self.items[self.members[: self.size]]
             block = self.source.block(items[old:], items)

@@ -42,17 +42,9 @@ def survey(
 
 @compiled()
 def admit(
-    gradient: Floats,
-    beta: Floats,
-    bound: Floats,
-    worst: int,
-    side: float,
-    edge: float,
-    quota: int,
-    inside: Mask,
-    members: Indices,
-    size: int,
-) -> int:
+    gradient: Floats, beta: Floats, bound: Floats, worst: int, side: float, edge: float, quota: int,
+    inside: Mask, members: Indices, size: int,
+) -> int:  # fmt: skip
     """Append to `members` up to `quota` outsiders that can move towards `bound`, and give the new size.
 
     `side` is 1 to rise and −1 to fall. Those whose gradient is furthest beyond `edge` come first, and
@@ -139,25 +131,14 @@ def _row(matrix: Floats, places: Array, kernel: Floats, filled: Indices, member:
 
 @compiled()
 def optimise(
-    matrix: Floats,
-    items: Indices,
-    diagonals: Floats,
-    members: Indices,
-    kernel: Floats,
-    filled: Indices,
-    gradient: Floats,
-    beta: Floats,
-    lower: Floats,
-    upper: Floats,
-    level: float,
-    scale: float,
-    tolerance: float,
-    limit: int,
-) -> tuple[int, Indices, Floats]:
+    matrix: Floats, items: Indices, diagonals: Floats, members: Indices, kernel: Floats, filled: Indices,
+    gradient: Floats, beta: Floats, lower: Floats, upper: Floats,
+    level: float, scale: float, tolerance: float, limit: int, moved: Indices, changes: Floats,
+) -> tuple[int, int]:  # fmt: skip
     """Run SMO over `members` alone, changing `beta` but not `gradient`.
 
-    Gives the iterations, the items whose coefficients changed, and by how much. It works in the
-    matrix's own precision, on the gradient less `level`, which is small where it matters.
+    Gives the iterations and how many coefficients changed, whose items and `changes` it lists. It works
+    in the matrix's own precision, on the gradient less `level`, which is small where it matters.
     """
     size = len(members)
     places, before = np.empty(size, np.uint64), np.empty(size)
@@ -190,11 +171,11 @@ def optimise(
         i = _step_and_choose_riser(local, first, second, real(step), local[i], no_rise)
         iterations += 1
 
-    moved, changes, count = np.empty(size, np.int64), np.empty(size), 0
+    count = 0
     for t in range(size):
         moved[count], changes[count] = items[members[t]], beta[members[t]] - before[t]
         count += changes[count] != 0
-    return iterations, moved[:count], changes[:count]
+    return iterations, count
 
 
 @compiled(fastmath={"contract"})
