@@ -123,6 +123,12 @@ def review_classes(target: Target, training: int, given_test: bool, where: str) 
         numeric = all(map(is_number, seen))
         advice = "for a numeric target, set data.task to regression" if numeric else "are they ids?"
         raise Error(f"{where}: nearly every item has a label of its own ({first_few(seen, 3)}); {advice}")
+    tested = target.values[training:].any(axis=0)
+    if target.task == "multiclass" and given_test and not sizes[tested].any():
+        raise Error(
+            f"{where}: none of its labels ({first_few(seen)}) occurs in the test set, which has "
+            f"{first_few(list(names[tested]))}"
+        )
     notes = []
     if single := list(names[sizes == 1]):
         side = "training item" if given_test else "item"

@@ -165,7 +165,9 @@ class Loader:
             self.records = kept
         if unlabelled := next((record for record in self.records if record.label is None), None):
             raise Error(
-                f"{unlabelled.source.name} holds no labels, as the other files do; set data.labels.from"
+                f"{unlabelled.source.name} has no labels, though the other files have. To classify its "
+                "items, "
+                "train without it, and give it to seqsvm predict"
             )
         return True
 

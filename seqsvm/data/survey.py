@@ -22,7 +22,8 @@ from seqsvm.data.records import Request
 from seqsvm.data.settings import data_settings, merged
 from seqsvm.data.sources import find_sources
 
-_KINDS = {"text": "text", "protein": "protein sequences", "dna": "DNA sequences", "vectors": "vectors"}
+_NOUNS = {"text": "document", "protein": "protein sequence", "dna": "DNA sequence", "vectors": "vector"}
+_FORMATS = {"text": "one per file", "lines": "one per line"}
 _ORIGINS = {
     "header": "each record's header",
     "filename": "the files' names",
@@ -149,7 +150,9 @@ def _guess_regression(loader: Loader) -> Guess:
     varied = len(labels) > max(10, len(loader.records) / 4)
     if loader.settings.task or not varied or not all(map(is_number, labels)):
         return None
-    return {"task": "regression"}, "The labels are numbers that seldom repeat, so the task is regression."
+    return {
+        "task": "regression"
+    }, "The labels are numbers that seldom repeat; if they are classes, give --task multiclass."
 
 
 def _guess_separator(dataset: Dataset, loader: Loader) -> Guess:
@@ -177,14 +180,14 @@ def _guess_header_labels(loader: Loader, error: NoLabelsError) -> Guess:
 
 def _describe(dataset: Dataset, loader: Loader) -> list[str]:
     resolved, target, training = dataset.resolved, dataset.target, len(loader.training)
-    formats = " and ".join(loader.request.detected["format"])
-    sentences = [f"Found {count(len(dataset.items), 'item')} of {_KINDS[dataset.kind]}, read as {formats}."]
+    formats = " and ".join(_FORMATS.get(name, name) for name in loader.request.detected["format"])
+    sentences = [f"Found {count(len(dataset.items), _NOUNS[dataset.kind])}, read as {formats}."]
     if training < len(dataset.items):
         sentences.append(f"{training:,} are for training and {len(dataset.items) - training:,} for testing.")
     if resolved.get("header") is False:
         sentences.append("The table has no header, so its columns go by position.")
     for role in ("content", "label", "id"):
-        if columns := resolved.get("columns", {}).get(role):
+        if columns := dataset.reading.get("columns", {}).get(role):
             names = [str(name) for name in (columns if isinstance(columns, list | dict) else [columns])]
             sentences.append(
                 f"The {role} is in {'columns' if len(names) > 1 else 'column'} {first_few(names)}."

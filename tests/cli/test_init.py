@@ -43,7 +43,7 @@ def test_a_spreadsheet_is_two_commands_from_a_model(cli):
         "my tickets.xlsx", workbook(["March"], [], ("Ticket #", "Via", "What happened", "Category"), *cells)
     )
     said = cli("init", "my tickets.xlsx").out
-    for finding in ("30 items of text", "column What happened", "Not read: column Via", "farm, money, ships"):
+    for finding in ("30 documents", "column What happened", "Not read: column Via", "farm, money, ships"):
         assert finding in said
     assert data_of()["columns"] == {"id": "Ticket #", "label": "Category", "content": "What happened"}
     metrics = run(cli)

@@ -128,6 +128,18 @@ def test_a_test_set_may_be_in_another_format_and_have_new_labels():
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("text\ng h i\n", "u.csv has no labels, though"),
+        ("text,stars\ng h i,5\n", "none of its labels .* which has 5"),
+    ],
+)
+def test_a_test_set_without_the_training_labels(text, message):
+    with pytest.raises(Error, match=message):
+        load(write("t.csv", "text,label\na b c,x\nd e f,y\n"), test=write("u.csv", text))
+
+
 @pytest.mark.parametrize("train", ["parts", "parts/*.csv", "**/?.csv", ["parts/a.csv", "parts/b.csv"]])
 def test_train_is_a_folder_a_glob_or_a_list(train):
     write_all({"parts/a.csv": "text,label\na b c,x\n", "parts/b.csv": "Label;Text\ny;d e f\n"})

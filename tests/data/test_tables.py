@@ -96,6 +96,14 @@ def test_a_row_with_more_cells_is_an_error_at_its_line(delimiter, copies):
         load("t.csv")
 
 
+def test_delimiters_that_fit_equally_and_a_nul():
+    dataset = load(
+        write("t.txt", "x;one\0 two three, four\ny;five six, seven\n" + "x;a b, c\n" * 9),
+        columns={"label": 1, "content": 2},
+    )
+    assert labels(dataset)[:2] == ["x", "y"]
+
+
 def test_an_unclosed_quote_is_an_error_at_its_line():
     with pytest.raises(Error, match=r"t.csv:8: a quote opens a cell"):
         load(write("t.csv", table() + 't6,"it never ends,billing\nt7,more text here,billing\n'))

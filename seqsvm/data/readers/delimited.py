@@ -139,9 +139,8 @@ def best_fit(text: Text, request: Request) -> Fit:
         from clevercsv import Detector
 
         # It scores each dialect by how many of the cells read as numbers, dates, words and so on.
-        judged = Detector().detect(
-            "".join(lines[:30])[:20_000], delimiters=list(rivals), method="consistency"
-        )
+        top = "".join(lines[:30])[:20_000].replace("\0", " ")
+        judged = Detector().detect(top, delimiters=list(rivals), method="consistency")
         return rivals.get(judged.delimiter, best) if judged else best
     return best
 
