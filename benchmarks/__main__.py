@@ -15,8 +15,8 @@ ON_REQUEST = ("scaling", "defaults")
 
 def row(found: Ratio) -> str:
     cells = [
-        found.work, found.peer, f"{found.our_seconds:.3g}", f"{found.peer_seconds:.3g}", f"{found.ratio:.1f}×",
-        f"{found.target:g}×, {verdict(found.ratio >= found.target)}", found.remark,
+        found.work, found.peer, f"{found.our_seconds:.3g}", f"{found.peer_seconds:.3g}",
+        f"{found.ratio:.1f}×", f"{found.target:g}×, {verdict(found.ratio >= found.target)}", found.remark,
     ]  # fmt: skip
     return f"| {' | '.join(cells)} |"
 

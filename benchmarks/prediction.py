@@ -23,7 +23,8 @@ def measure() -> Iterator[Ratio]:
     )  # fmt: skip
     yield _compare(
         "Bulk prediction, text", "TfidfVectorizer and LinearSVC", 1.5, "reuters-r52",
-        [text for text, label in documents(100_000, "test") if label], {}, [TfidfVectorizer(sublinear_tf=True)],
+        [text for text, label in documents(100_000, "test") if label],
+        {}, [TfidfVectorizer(sublinear_tf=True)],
     )  # fmt: skip
 
 

@@ -6,8 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-# A child's peak starts at its parent's size, so the command is started by a small process and not by this
-# one.
+# A child's peak starts at its parent's size, so a small process starts the command.
 _LAUNCHER = """
 import json, resource, subprocess, sys, time
 start = time.perf_counter()

@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.harness import Ratio, verdict
 from benchmarks.processes import python, seqsvm
 from seqsvm.core.memory import format_size
+from seqsvm.data.corpora import find_manifest
 from seqsvm.features.words_english import STOP_WORDS
 
 

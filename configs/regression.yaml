@@ -1,4 +1,4 @@
-# Added to the defaults for numeric targets: support vector and ridge regression
+# Added to the defaults for numeric targets: support vector regression, and no naive Bayes
 models:
-  svm: {type: svr, input: kernel, tune: {C: [0.1, 1, 10, 100, 1000], epsilon: [0.01, 0.1, 1]}}
+  svm: {type: svr, input: kernel, relative: true, tune: {C: [0.3, 1, 3, 10, 100], epsilon: [0.03, 0.1, 0.3]}}
   nb: null

@@ -13,12 +13,21 @@ Task = Literal["multiclass", "multilabel", "regression", "clustering"]
 
 
 def take(column: Any, rows: Indices) -> Any:
-    """Some rows of a list, a matrix or a kernel's points. All the rows in order cost no copy."""
+    """Some rows of a list, a matrix or a kernel's points. The result may share memory with the whole:
+    all the rows in order cost no copy, nor do the first rows of a sparse matrix, as a training set is."""
     size = column.shape[0] if hasattr(column, "shape") else len(column)
     if len(rows) == size and np.array_equal(rows, np.arange(size)):
         return column
     if isinstance(column, list):
         return [column[row] for row in rows.tolist()]
+    if (
+        getattr(column, "format", None) == "csr"
+        and len(rows) > size // 2
+        and np.array_equal(rows, np.arange(len(rows)))
+    ):
+        end = column.indptr[len(rows)]
+        parts = column.data[:end], column.indices[:end], column.indptr[: len(rows) + 1]
+        return type(column)(parts, (len(rows), column.shape[1]))
     return column[rows] if hasattr(column, "shape") else column.take(rows)
 
 
@@ -54,6 +63,8 @@ class Items:
         texts = [column for column in self.fields.values() if isinstance(column, list)]
         if len(texts) > 1:
             return ["\n".join(parts) for parts in zip(*texts, strict=True)]
+        if not self.fields:
+            raise Error("the items have only ids, so only a precomputed kernel can read them")
         return texts[0] if texts else next(iter(self.fields.values()))
 
 

@@ -1,5 +1,6 @@
 """The memory budget."""
 
+import ctypes
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ _CGROUP_FILES = [  # (limit, usage, the statistic for file pages that the kernel
     ("memory.max", "memory.current", "inactive_file"),
     ("memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes", "total_inactive_file"),
 ]
+_SHARE_BEFORE_TRIMMING = 0.15  # taking memory again is slow, so keep it while there is plenty
 
 _budget: ContextVar[int | None] = ContextVar("budget", default=None)
 
@@ -48,6 +50,12 @@ def resident() -> int:
     return int(psutil.Process().memory_info().rss)
 
 
+def give_back() -> None:
+    """Return freed memory to the system. The GNU allocator keeps it otherwise, where it counts as held."""
+    with suppress(AttributeError, OSError, TypeError):  # another C library, or Windows
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def free(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     """What the machine, or the container that we run in, can still give us."""
     available = int(psutil.virtual_memory().available)
@@ -67,6 +75,8 @@ def budget() -> int:
 
 def headroom() -> int:
     """What may still be allocated."""
+    if resident() > _SHARE_BEFORE_TRIMMING * budget():
+        give_back()
     return max(budget() - resident(), 0)
 
 

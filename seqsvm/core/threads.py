@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 Piece = TypeVar("Piece")
@@ -52,11 +52,11 @@ def in_threads(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> 
 
     Calls may nest: a pool thread works through its own pieces, and idle threads join in.
     """
-    pending = list(pieces)
-    results: list[Any] = [None] * len(pending)
+    pending = [partial(function, piece) for piece in pieces]
     nested = bool(_stops.get())
     if len(pending) <= 1:
-        return [function(piece) for piece in pending]
+        return [work() for work in pending]
+    results: dict[int, Result] = {}
     numbers = iter(range(len(pending)))
     stop = threading.Event()
     failures: list[BaseException] = []
@@ -66,7 +66,7 @@ def in_threads(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> 
         try:
             for number in numbers:
                 checkpoint()
-                results[number] = function(pending[number])
+                results[number] = pending[number]()
         except BaseException as failure:
             failures.append(failure)
             stop.set()
@@ -84,7 +84,9 @@ def in_threads(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> 
             stop.set()
     if failures:
         raise failures[0]
-    return results
+    # A cancelled helper stays in the pool's queue until a thread is idle. It must keep nothing alive.
+    pending.clear()
+    return [results.pop(number) for number in sorted(results)]
 
 
 @cache

@@ -1,14 +1,20 @@
 """The model file: a graph of stages, each with its type, version, settings and arrays."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
+
+import numpy as np
 
 from seqsvm import features, kernels, learners  # noqa: F401  (importing them registers every stage)
 from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
 from seqsvm.core.files import written_aside
-from seqsvm.core.stage import Kind, Transform
+from seqsvm.core.items import Items
+from seqsvm.core.progress import Listener, listening
+from seqsvm.core.stage import Transform
 from seqsvm.core.state import State, require
+from seqsvm.data.resolving import check_reading
 from seqsvm.learners.base import Learner
 from seqsvm.model.archive import opened_archive, read_arrays, read_contents, write_archive
 from seqsvm.model.codec import TooNew, decode, encode
@@ -71,10 +77,30 @@ def _predictor(contents: dict[str, Any], arrays: list[Array]) -> Predictor:
     learned = states.pop(root.name)
     require(isinstance(root.stage, Learner) and isinstance(learned, Learned), "its last stage is no model")
     require(all(isinstance(node.stage, Transform) for node in transforms), "it holds a second model")
-    reading, about = dict(contents["reading"]), dict(contents["about"])
-    require(reading["kind"] in get_args(Kind), "its kind of data is unknown")
+    reading, about = check_reading(contents["reading"]), dict(contents["about"])
     described = {"title": str, "trained_on": int, "notes": list, "versions": dict}
     require(
         all(isinstance(about[key], kind) for key, kind in described.items()), "its description is unusable"
     )
-    return Predictor(root, states, learned, reading, about)
+    predictor = Predictor(root, states, learned, reading, about)
+    _try_out(predictor)
+    return predictor
+
+
+def _try_out(predictor: Predictor) -> None:
+    """Each stage has checked its own arrays. An empty item shows whether they fit one another."""
+    reading, learned = predictor.reading, predictor.learned
+    widths = reading.get("widths", {})
+    fields = {name: np.zeros((1, widths[name])) if name in widths else [""] for name in reading["fields"]}
+    # An `Error`, as for a supplied matrix that has moved, is the user's to mend when the model is used.
+    with suppress(Error), np.errstate(all="ignore"), listening(_Silent()):
+        scores = predictor.assess(Items([""], fields)).scores
+        if scores.shape != (1, len(learned.categories) or 1) or (learned.task == "regression") == bool(
+            learned.categories
+        ):
+            raise ValueError("its scores do not fit its categories")
+
+
+class _Silent(Listener):
+    def warn(self, message: str) -> None:
+        pass

@@ -13,7 +13,7 @@ from seqsvm.pipeline.run import read_data
 from seqsvm.training.experiment import has_test_set, whole_workspace
 from seqsvm.training.kernel_weights import evenly_weighted
 from seqsvm.training.recipe import Recipe
-from seqsvm.training.routes import choose_route, reads_kernel, refuse_if_too_large, room_in
+from seqsvm.training.routes import plan_routes
 from seqsvm.training.splits import lay_out_splits
 
 _CLASSES_SHOWN = 10
@@ -64,15 +64,12 @@ def _about_splits(splits: Sequence[Split]) -> str:
 
 
 def _about_memory(dataset: Dataset, splits: Sequence[Split], recipes: Sequence[Recipe]) -> Iterator[str]:
-    workspace, largest = whole_workspace(dataset, splits), 0
+    workspace = whole_workspace(dataset, splits)
+    routes = plan_routes([recipe.node for recipe in recipes], workspace)
+    yield from (f"{name} {route.reason}." for name, route in routes.items())
     for recipe in recipes:
-        node = recipe.node
-        refuse_if_too_large(node, workspace.training)
-        inputs = workspace.input_of(evenly_weighted(node))
-        if reads_kernel(node):
-            route = choose_route(node, inputs, workspace.training, room_in(workspace))
-            largest = max(largest, route.peak_bytes)
-            yield f"{node.name} {route.reason}."
+        workspace.input_of(evenly_weighted(recipe.node))
+    largest = max((route.peak_bytes for route in routes.values()), default=0)
     tested = sum(len(split.test) for split in splits) if splits[0].category is None else len(dataset.items)
     scores = len(recipes) * tested * len(dataset.target.categories) * _BYTES_PER_SCORE
     memory.reserve(largest + scores, "training", "use fewer items or models")

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, cast, get_args
+from typing import Any, cast
 
 import numpy as np
 from pydantic import Field
@@ -12,17 +12,25 @@ from pydantic import Field
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.progress import warn
 from seqsvm.core.settings import Settings
-from seqsvm.core.stage import Flow, Kind
+from seqsvm.core.stage import Flow
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.settings import DataSettings
 from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
 from seqsvm.pipeline.grids import recipe_for
-from seqsvm.pipeline.layers import SECTIONS, load_defaults, load_layers, merged, overridden, stages_in
+from seqsvm.pipeline.layers import (
+    SECTIONS,
+    bundled_files,
+    load_defaults,
+    load_layers,
+    merged,
+    overridden,
+    stages_in,
+)
 from seqsvm.pipeline.problems import Problems
 from seqsvm.pipeline.stages import Entry, ModelWiring, read_entries
 from seqsvm.pipeline.wiring import Wirer
-from seqsvm.pipeline.yaml_text import Document
+from seqsvm.pipeline.yaml_text import Document, read_yaml
 from seqsvm.training.kernel_weights import open_sums
 from seqsvm.training.recipe import Evaluation, Labelling, Recipe
 
@@ -39,6 +47,7 @@ class General(Settings):
 
 
 _TOP_KEYS = ("extends", "data", *SECTIONS, *General.model_fields)
+_MOST_LETTERS = {"protein": 20_000_000, "dna": 1_000_000}  # beyond these, mismatch counts take gigabytes
 
 
 @dataclass(frozen=True)
@@ -90,20 +99,25 @@ def _uses_defaults(document: Document) -> bool:
 
 
 def _default_names() -> frozenset[str]:
-    every = [
-        load_defaults(*names).values
-        for kind in get_args(Kind)
-        for names in [(kind,), (kind, "regression"), (kind, "clustering")]
-    ]
+    every = (read_yaml(path, name).values for name, path in bundled_files("configs").items())
     return frozenset(name for values in every for name in stages_in(values, *SECTIONS))
+
+
+def _defaults_for(dataset: Dataset) -> Document:
+    kind, task, base = dataset.kind, dataset.target.task, str(dataset.kind)
+    if kind in _MOST_LETTERS:
+        fields = (column for column in dataset.items.fields.values() if isinstance(column, list))
+        if sum(sum(map(len, column)) for column in fields) > _MOST_LETTERS[kind]:
+            base = f"{kind}-large"
+    known = bundled_files("configs")
+    return load_defaults(*(name for name in (base, task, f"{kind}-{task}") if name in known))
 
 
 def graph_for(pipeline: Pipeline, dataset: Dataset, report_unused: bool = True) -> Graph:
     """The stages, with defaults for this kind of data, checked against the data."""
-    document, task = pipeline.document, dataset.target.task
+    document = pipeline.document
     if _uses_defaults(document):
-        fragments = [dataset.kind] if task == "multiclass" else [dataset.kind, task]
-        document = merged(load_defaults(*fragments), _without_empty_sections(document))
+        document = merged(_defaults_for(dataset), _without_empty_sections(document))
     found = Problems(document)
     entries = {
         name: _for_data(found, entry, dataset, pipeline.general.seed)
@@ -156,8 +170,6 @@ def _check_reading(found: Problems, entry: Entry, node: Node, dataset: Dataset) 
     if node.inputs or Flow.IDS in node.stage.reads:
         return
     try:
-        if not dataset.items.fields:
-            raise Error("the items have only ids, so only a precomputed kernel can read them")
         content = dataset.items.take(np.arange(1)).content(node.field)
     except Error as error:
         found.add((*entry.keys, "field") if node.field else entry.keys, str(error))

@@ -19,20 +19,29 @@ from filelock import FileLock
 
 from seqsvm.core.errors import Error
 from seqsvm.core.wording import first_few
+from seqsvm.report.scores import GROUPS_FILE
 
 RECORD = "run.json"
 """Its `files` lists what the run wrote. Nothing else in a folder is ever replaced or deleted."""
 
 _OUR_NAMES = re.compile(
-    r"config\.yaml|metrics\.json|run\.json|report\.(html|md)|scores/[\w-]+\.tsv|models/[\w-]+\.seqsvm"
+    r"config\.yaml|groups\.tsv|metrics\.json|run\.json|report\.(html|md)|scores/[\w-]+\.tsv|models/[\w-]+\.seqsvm"
 )
 _SUBFOLDERS = ("scores", "models")
 _PARTIAL, _READY = ".seqsvm-partial-", ".seqsvm-ready"
 
 
-def run_files(models: list[str], trained: bool = True) -> list[str]:
+def run_files(models: list[str], *, trained: bool = True, grouped: bool = False) -> list[str]:
     each = [f"scores/{name}.tsv" for name in models] + [f"models/{name}.seqsvm" for name in models if trained]
-    return ["config.yaml", "metrics.json", "report.html", "report.md", *each, RECORD]
+    return [
+        "config.yaml",
+        "metrics.json",
+        "report.html",
+        "report.md",
+        *[GROUPS_FILE] * grouped,
+        *each,
+        RECORD,
+    ]
 
 
 def check_destination(out: Path, files: list[str]) -> None:

@@ -1,13 +1,15 @@
 """What goes into a run folder."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
+from operator import call
 from pathlib import Path
 from typing import Any
 
 from seqsvm.core.memory import budget
 from seqsvm.core.progress import step
-from seqsvm.core.threads import thread_count
+from seqsvm.core.threads import in_threads, thread_count
 from seqsvm.evaluation.results import RunResult
 from seqsvm.model.file import write_model
 from seqsvm.model.predictor import Predictor
@@ -27,22 +29,21 @@ def write_run(
     recorder: Recorder,
     reused: Mapping[str, bool],
 ) -> None:
-    files = run_files([model.name for model in result.models], trained=bool(predictors))
-    files = [GROUPS_FILE] * (result.dataset.groups is not None) + files
+    dataset, models = result.dataset, result.models
+    grouped = dataset.groups is not None
+    files = run_files([model.name for model in models], trained=bool(predictors), grouped=grouped)
     with new_run_folder(out, files) as folder:
+        # Reports are Python and the rest is mostly compiled, so they overlap.
+        writers: list[Callable[[], None]] = [partial(_write_reports, folder, result)]
+        for name, predictor in predictors.items():
+            writers.append(partial(write_model, predictor, folder / "models" / f"{name}.seqsvm"))
+        for model in models:
+            path = folder / "scores" / f"{model.name}.tsv"
+            writers.append(partial(write_scores, path, dataset, result.splits, model.predictions))
+        if grouped:
+            writers.append(partial(write_groups, folder / GROUPS_FILE, dataset, models[0].predictions.rows))
         with step("Writing the results"):
-            _write_text(folder / "config.yaml", result.config)
-            _write_text(folder / "report.md", markdown_report(result))
-            _write_text(folder / "report.html", html_report(result))
-            _write_json(folder / "metrics.json", result.metrics)
-            for model in result.models:
-                write_scores(
-                    folder / "scores" / f"{model.name}.tsv", result.dataset, result.splits, model.predictions
-                )
-            if GROUPS_FILE in files:
-                write_groups(folder / GROUPS_FILE, result.dataset, result.models[0].predictions.rows)
-            for name, predictor in predictors.items():
-                write_model(predictor, folder / "models" / f"{name}.seqsvm")
+            in_threads(call, writers)
         record = {
             "format": RECORD_FORMAT,
             "pipeline": result.name,
@@ -58,6 +59,13 @@ def write_run(
             "files": files,
         }
         _write_json(folder / RECORD, record)
+
+
+def _write_reports(folder: Path, result: RunResult) -> None:
+    _write_text(folder / "config.yaml", result.config)
+    _write_text(folder / "report.md", markdown_report(result))
+    _write_text(folder / "report.html", html_report(result))
+    _write_json(folder / "metrics.json", result.metrics)
 
 
 def _write_text(path: Path, text: str) -> None:

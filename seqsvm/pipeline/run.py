@@ -84,13 +84,14 @@ def execute(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[str, 
     with listening(recorder):
         dataset = read_data(pipeline)
         recipes = graph_for(pipeline, dataset).recipes
-        if out:
-            check_destination(out, run_files([recipe.node.name for recipe in recipes]))
         dataset, splits = lay_out_splits(dataset, general.evaluation, general.seed)
+        if out:
+            names = [recipe.node.name for recipe in recipes]
+            check_destination(out, run_files(names, grouped=dataset.groups is not None))
+        with step("Looking for near-duplicates"):  # first, while no Gram matrix takes up the budget
+            leakage = check_leakage(dataset, splits) if dataset.target.task != "clustering" else None
         experiment = Experiment(dataset, splits, general.evaluation, general.seed)
         outcomes = experiment.run(recipes)
-        with step("Looking for near-duplicates"):
-            leakage = check_leakage(dataset, splits) if dataset.target.task != "clustering" else None
         with step("Scoring"):
             models = tuple(model_result(outcome, dataset, splits) for outcome in outcomes)
             metrics = all_metrics(dataset, splits, models, leakage, general.seed)

@@ -20,18 +20,9 @@ from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Learned, Predictor, joined
 from seqsvm.model.workspace import Workspace
 from seqsvm.training.held_out import HeldOut, Verdict
-from seqsvm.training.kernel_weights import evenly_weighted, open_sums
 from seqsvm.training.out_of_fold import present, trainable
 from seqsvm.training.recipe import Evaluation, Recipe
-from seqsvm.training.routes import (
-    Route,
-    choose_route,
-    inputs_for,
-    precision,
-    reads_kernel,
-    refuse_if_too_large,
-    room_in,
-)
+from seqsvm.training.routes import Route, inputs_for, plan_routes, precision
 from seqsvm.training.trainer import Lesson, Trained, Trainer, side_by_side
 from seqsvm.training.views import project
 
@@ -68,8 +59,10 @@ class Experiment:
         self._routes: dict[str, Route] = {}
 
     def run(self, recipes: Sequence[Recipe]) -> list[Outcome]:
-        for recipe in recipes:
-            refuse_if_too_large(recipe.node, self.whole.training)
+        self._routes = routes = plan_routes([recipe.node for recipe in recipes], self.whole)
+        for name, route in routes.items():
+            note(f"{name} {route.reason}")
+        recipes = [replace(r, node=routes[r.node.name].node) if r.node.name in routes else r for r in recipes]
         held_out = {recipe: HeldOut(self.dataset.target, self.splits) for recipe in recipes}
         if not self.has_test_set:
             self._refit_for_each_split({r: held_out[r] for r in recipes if r.node.learns_from_items})
@@ -91,20 +84,18 @@ class Experiment:
                 part = self.whole.part(split.train, split.test)
                 rows, test = np.split(np.arange(len(part.items)), [part.training])
                 for recipe, collected in held_out.items():
-                    job = self._job(self._planned(recipe, part), split, rows, test)
+                    job = self._job(recipe, split, rows, test)
                     collected.add(number, self._run_in(part, job)[1])
                     advance(1)
                 self.whole.matrices.forget(part)
 
     def _share_between_splits(self, recipe: Recipe, held_out: HeldOut) -> None:
         """A model whose inputs are computed once, for all the items."""
-        recipe = self._planned(recipe, self.whole)
         node = recipe.node
-        fixed = not open_sums(node) and not any("." in key for key in recipe.tune)
-        inputs = self._inputs(self.whole, node) if fixed else None
+        inputs = self._inputs(self.whole, node) if recipe.has_fixed_inputs else None
         jobs = [self._job(recipe, split, split.train, split.test) for split in self.splits]
         with step(f"{node.name}: {self._splits_in_words()}", len(jobs)) as advance:
-            if fixed and side_by_side(node, inputs, len(jobs[0].columns)):
+            if recipe.has_fixed_inputs and side_by_side(node, inputs, len(jobs[0].columns)):
                 blank = self.whole.blank(node)
                 verdicts = spread(_run_shared, inputs, [replace(job, blank=blank[job.test]) for job in jobs])
                 for number, verdict in enumerate(verdicts):
@@ -118,10 +109,9 @@ class Experiment:
     def _finish(self, recipe: Recipe, held_out: HeldOut) -> Outcome:
         """Train the model to save: on the training set, or after cross-validation on everything."""
         whole = self.whole
-        recipe = self._planned(recipe, whole)
         rows, test = np.split(np.arange(len(whole.items)), [whole.training])
         job = self._job(recipe, Split("all", rows, test), rows, test)
-        if not open_sums(recipe.node) and not any("." in key for key in recipe.tune):
+        if recipe.has_fixed_inputs:
             self._inputs(whole, recipe.node)  # so that its stages are announced and timed by themselves
         with step(
             f"{recipe.node.name}: {'tuning and ' * bool(recipe.tune)}training on {count(len(rows), 'item')}"
@@ -138,18 +128,6 @@ class Experiment:
             )
         self._warn_of_blank_items(trained.node)
         return Outcome(recipe, held_out.predictions(), trained, self._predictor(trained, job.lesson.target))
-
-    def _planned(self, recipe: Recipe, workspace: Workspace) -> Recipe:
-        """The recipe with its route decided: once, and for the largest matrix that the run will need."""
-        node = recipe.node
-        if not reads_kernel(node):
-            return recipe
-        if node.name not in self._routes:
-            points = workspace.input_of(evenly_weighted(node))
-            route = choose_route(node, points, self.whole.training, room_in(workspace))
-            self._routes[node.name] = route
-            note(f"{node.name} {route.reason}")
-        return replace(recipe, node=self._routes[node.name].node)
 
     def _job(self, recipe: Recipe, split: Split, rows: Indices, test: Indices) -> _SplitJob:
         """`rows` and `test` are the split's items as the learner's inputs number them."""

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from seqsvm.core.settings import Settings
 from seqsvm.model.graph import Node
+from seqsvm.training.kernel_weights import open_sums
 
 
 class Precision(Settings):
@@ -51,6 +52,11 @@ class Recipe:
     labelling: Labelling = field(default_factory=Labelling)
     tune: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     """Values to try, by setting: `C` for the model's own, `mismatch.k` for another stage's."""
+
+    @property
+    def has_fixed_inputs(self) -> bool:
+        """Whether no stage that it reads is tuned or learns from labels."""
+        return not open_sums(self.node) and not any("." in key for key in self.tune)
 
     @property
     def needs_inner_folds(self) -> bool:

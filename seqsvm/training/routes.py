@@ -1,5 +1,6 @@
 """Planning, before anything is allocated, how a model gets its kernel values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -15,6 +16,7 @@ from seqsvm.kernels.sources import LazyGram
 from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
 from seqsvm.model.workspace import Precision, Workspace
+from seqsvm.training.kernel_weights import evenly_weighted
 
 MOST_FOR_MATRIX = 30_000
 """Above this many training items, a learner that can do without the matrix is quicker without it."""
@@ -48,7 +50,19 @@ def own_bytes(model: Node, training: int) -> int:
     return learner_of(model).matrices() * training**2 * 8
 
 
-def refuse_if_too_large(model: Node, training: int) -> None:
+def plan_routes(models: Sequence[Node], workspace: Workspace) -> dict[str, Route]:
+    """The route of each kernel machine, by name, for the largest matrix that the run will need."""
+    for model in models:  # at once, before any features are computed
+        _refuse_if_too_large(model, workspace.training)
+    routes = {}
+    for model in filter(reads_kernel, models):
+        points = workspace.input_of(evenly_weighted(model))
+        route = routes[model.name] = choose_route(model, points, workspace.training, room_in(workspace))
+        _refuse_if_too_large(route.node, workspace.training)
+    return routes
+
+
+def _refuse_if_too_large(model: Node, training: int) -> None:
     """Some machines factorise whole matrices, and no route helps them."""
     options = "train on fewer items, or use an svm or svr, which need no whole matrix"
     memory.reserve(

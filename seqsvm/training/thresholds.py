@@ -6,7 +6,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Mask
 
-FEWEST_POSITIVES = 5
+FEWEST_POSITIVES = 20
 """A category with fewer members than this cannot place its own threshold, and takes the shared one."""
 
 
@@ -44,10 +44,15 @@ def best_cut(truth: Mask, scores: Floats, precision: float | None) -> Cut:
 
 
 def category_cuts(truth: Mask, scores: Floats, precision: float | None) -> tuple[list[Cut], Mask]:
-    """A cut for each category, and which of them are too rare for their own."""
+    """A cut for each category, and which of them are too rare for their own.
+
+    Rare categories score lower than common ones, so their shared cut is placed among themselves. If they
+    have too few members even together, the next rarest join in.
+    """
     counts = truth.sum(axis=0)
-    rare = counts < FEWEST_POSITIVES
-    pool = np.ones_like(rare)
+    rare, rarest_first = counts < FEWEST_POSITIVES, np.argsort(counts, kind="stable")
+    enough = np.searchsorted(np.cumsum(counts[rarest_first]), FEWEST_POSITIVES) + 1
+    pool = rarest_first[: max(rare.sum(), enough)]
     shared = best_cut(truth[:, pool].ravel(), scores[:, pool].ravel(), precision) if rare.any() else None
     cuts = [
         shared if shared and is_rare else best_cut(truth[:, column], scores[:, column], precision)

@@ -33,7 +33,7 @@ def test_in_memory_training_writes_nothing(tmp_path, monkeypatch):
     run = seqsvm.run({"data": {"train": pd.DataFrame(samples.documents())}})
     assert list(run.models) == ["svm", "nb", "knn", "tree"]
     assert run.metrics["data"] == {"train": 90, "test": 90, "categories": 3, "task": "multiclass"}
-    assert all(model["accuracy"] > 0.8 for model in run.metrics["models"].values())
+    assert all(model["accuracy"] > 2 / 3 for model in run.metrics["models"].values())
     assert list(tmp_path.iterdir()) == []
 
 

@@ -1,0 +1,66 @@
+"""Writes the files that stand for a format version: a small model of each kind, and a run folder.
+
+Stored files are never written again. When a format number rises, add a folder for it:
+
+    python -m tests.formats.kinds 2
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+import seqsvm
+from seqsvm.kernels.matrix_files import write_matrix
+from tests import samples
+
+FOLDER = Path(__file__).parent
+
+_XY, _NEW_XY = np.split(np.random.default_rng(0).normal(size=(33, 2)).round(3), [30])
+_IDS = [f"item{number}" for number in range(8)]
+_DNA = {"content": ["ACGTTGCAAC", "ACGTTGCATT", "GGGCCCGGAT", "GGGCCAGGAT"], "label": list("aabb")}
+_NEW_PROTEINS = samples.proteins(3, seed=1)["content"]
+
+KINDS = {  # the data to train on, and new items
+    "text": ({"train": samples.documents(24)}, ["Wheat harvests", "bank loan rates", ""]),
+    "tags": ({"train": samples.tagged_documents(30)}, ["wheat port cargo", "today"]),
+    "protein": ({"train": samples.proteins(12)}, _NEW_PROTEINS),
+    "dna": ({"train": _DNA, "kind": "dna", "positive": "a"}, ["acguugca", "ATCCGGGCCC"]),
+    "vectors": ({"train": {"content": _XY, "label": _XY.prod(axis=1) > 0}}, _NEW_XY.tolist()),
+    "values": ({"train": {"content": _XY, "label": _XY.sum(axis=1)}, "task": "regression"}, _NEW_XY.tolist()),
+    "clusters": ({"train": {"content": _XY}, "task": "clustering"}, _NEW_XY.tolist()),
+    "supplied": (
+        {"train": {"id": _IDS, "label": list("abababab")}, "columns": {"content": []}},
+        _IDS[:3],
+    ),
+    "embedded": ({"train": samples.proteins(6)}, _NEW_PROTEINS),
+}
+RUN = {
+    "data": {"corpus": "viral"},
+    "kernels": {"letters": {"type": "spectrum", "k": 1}},
+    "models": {"svm": {"type": "svm", "input": "letters"}},
+}
+
+
+def answers(model, items):
+    return {"labels": model.predict(items), "scores": model.decision_function(items).tolist()}
+
+
+def write(folder):
+    folder.mkdir()
+    os.chdir(folder)  # so that every stored path is relative
+    write_matrix(Path("matrix.csv"), (_XY[:8] @ _XY[:8].T).round(6), _IDS, _IDS, None, None)
+    stages, lines = yaml.safe_load((FOLDER / "kinds.yaml").read_text()), []
+    for kind, (data, items) in KINDS.items():
+        for name, model in seqsvm.run({"data": data, **stages[kind]}).models.items():
+            model.save(f"models/{kind}-{name}.seqsvm")
+            lines.append(f' "{kind}-{name}": {json.dumps({"items": items, **answers(model, items)})}')
+    Path("expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    seqsvm.run(RUN, "run")
+
+
+if __name__ == "__main__":
+    write(FOLDER / sys.argv[1])

@@ -1,0 +1,85 @@
+# For each kind of data in kinds.py, stages that between them use every stage type.
+text:
+  features: &words
+    counts: {type: words, stem: porter, stop_words: english, ngrams: 2, min_df: 2}
+    tfidf: {type: tfidf, input: counts}
+  kernels:
+    linear: {type: linear, input: tfidf}
+    cosine: {type: cosine, input: counts}
+  models:
+    svm: {type: svm, input: linear, probabilities: true, abstain_below: 0.4}
+    pairs: {type: svm, input: cosine, multiclass: ovo, probabilities: true}
+    rows: {type: svm, input: linear, solver: linear}
+    nb: {type: naive_bayes, input: counts}
+    knn: {type: knn, input: linear}
+    tree: {type: tree, input: counts, min_leaf: 2}
+tags:
+  features: *words
+  models:
+    svm: {type: svm, input: tfidf, threshold: f1, at_least_one: true, probabilities: true}
+    nb: {type: naive_bayes, input: counts, select: 5}
+    tree: {type: tree, input: counts, min_leaf: 2}
+protein:
+  features:
+    kmers: {type: kmers, k: 1}
+  kernels:
+    spectrum1: {type: spectrum, k: 1}
+    mismatch4: {type: mismatch, k: 4, m: 1}
+    gappy: {type: gappy_pair, max_distance: 2, first: 30}
+    substrings: {type: substring, decay: 0.8}
+    aligned: {type: local_alignment}
+    edits: {type: edit}
+    repaired: {type: repair, input: edits}
+    mixed: {type: sum, input: [mismatch4, gappy], weights: auto}
+    letters: {type: sum, input: [spectrum1, spectrum1]}
+    joint: {type: product, input: [substrings, aligned]}
+  models:
+    weights: {type: svm, input: letters}
+    sum: {type: svm, input: mixed}
+    product: {type: svm, input: joint}
+    edit: {type: ridge, input: repaired}
+    nb: {type: naive_bayes, input: kmers}
+dna:
+  kernels:
+    kernel: {type: spectrum, k: 4, reverse_complement: true}
+  models:
+    svm: {type: svm, input: kernel, threshold: 0.1}
+vectors:
+  features:
+    scaled: {type: standardize}
+  kernels:
+    rbf: {type: rbf, input: scaled, sigma: [1, 2]}
+    matern: {type: matern, nu: 1.2}
+    polynomial: {type: polynomial, degree: 2}
+    sigmoid: {type: sigmoid}
+  models:
+    svm: {type: svm, input: sigmoid}
+    glm: {type: glm, input: rbf, centroids: 4}
+    rvm: {type: rvm, input: matern}
+    ridge: {type: ridge, input: polynomial}
+    nb: {type: naive_bayes}
+values:
+  kernels:
+    rbf: {type: rbf}
+  models:
+    svr: {type: svr, input: rbf}
+    rvm: {type: rvm, input: rbf}
+    knn: {type: knn, input: rbf}
+    tree: {type: tree}
+clusters:
+  models:
+    kmedoids: {type: kmedoids}
+supplied:
+  kernels:
+    own: {type: precomputed, path: matrix.csv}
+  models:
+    svm: {type: svm, input: own}
+embedded:
+  features:
+    esm: {type: embedding, model: facebook/esm2_t6_8M_UR50D}
+  kernels:
+    embedded: {type: cosine, input: esm}
+    letters: {type: spectrum, k: 1}
+    both: {type: sum, input: [embedded, letters]}
+  models:
+    svm: {type: svm, input: both}

@@ -1,0 +1,48 @@
+"""What users stored with any released version must open whole."""
+
+import json
+import shutil
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+
+import seqsvm
+from seqsvm.core.stage import Stage
+from seqsvm.model.file import FORMAT, read_model
+from tests.formats.kinds import FOLDER, answers
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+VERSIONS = [FOLDER / str(number) for number in range(1, FORMAT + 1)]
+MODELS = [path for version in VERSIONS for path in sorted(version.glob("models/*.seqsvm"))]
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parents[1].name}/{path.stem}")
+def test_a_stored_model_gives_the_answers_that_it_gave_then(path, need, cli, monkeypatch):
+    if path.stem.startswith("embedded"):
+        need(find_spec("torch"), "needs the embeddings extra")
+    monkeypatch.chdir(path.parents[1])
+    expected = json.loads((path.parents[1] / "expected.json").read_text())[path.stem]
+    found = answers(seqsvm.load(path), expected["items"])
+    assert path.stem.startswith("values") or found["labels"] == expected["labels"]
+    np.testing.assert_allclose(found["scores"], expected["scores"], atol=1e-4)
+    assert read_model(path).node.stage.type in cli("inspect", path).out
+
+
+def test_every_stage_type_has_a_stored_model():
+    assert {node.stage.type for path in MODELS for node in read_model(path).node.walk()} == set(
+        Stage.registry
+    )
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)
+def test_a_stored_run_is_repeated_compared_and_replaced(version, cli, tmp_path):
+    old = shutil.copytree(version / "run", tmp_path / "old")
+    stored = json.loads((old / "metrics.json").read_text())["models"]["svm"]["accuracy"]
+    again = seqsvm.run(old / "config.yaml", "new")
+    assert again.metrics["models"]["svm"]["accuracy"] == pytest.approx(stored, abs=0.005)
+    assert f"{100 * stored:.1f}" in cli("compare", "old", "new").out
+    assert seqsvm.load(old / "models/svm.seqsvm").categories == ["capsid", "other", "tail"]
+    cli("run", "xor", "--out", "old")
+    assert (old / "models/rvm.seqsvm").exists()

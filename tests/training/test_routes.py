@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+import yaml
+
+import seqsvm
+from seqsvm.core import memory
+from tests import samples
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+KERNELS = {"linear": {"type": "linear", "input": "tfidf"}, "rbf": {"type": "rbf", "input": "linear"}}
+
+
+def run(tmp_path, kernel, **model):
+    train, test = samples.documents(900, noise=0.6), samples.documents(200, seed=1, noise=0.6)
+    pipeline = samples.text_pipeline(train, test) | {"kernels": KERNELS}
+    pipeline["models"] = {"model": {"type": "svm", "input": kernel, **model}}
+    done = seqsvm.run(pipeline, tmp_path / "run")
+    config = yaml.safe_load((done.folder / "config.yaml").read_text())["models"]["model"]
+    scores = done.models["model"].decision_function(test["content"])
+    return scores, config, (done.folder / "report.md").read_text()
+
+
+@pytest.fixture
+def short_of_memory(monkeypatch):
+    """Call it to leave less room than the 4 MB of these tests' Gram matrices."""
+    return lambda: monkeypatch.setattr("seqsvm.training.routes.room_in", lambda workspace: 3_000_000)
+
+
+@pytest.mark.parametrize("model", [{"tol": 1e-5, "tune": {"C": [0.1, 1]}}, {"type": "knn"}])
+def test_kernel_rows_on_demand_match_the_whole_matrix(tmp_path, short_of_memory, model):
+    whole, _, report = run(tmp_path, "rbf", **model)
+    assert "as it needs them" not in report
+    short_of_memory()
+    by_rows, _, report = run(tmp_path, "rbf", **model)
+    assert "computes kernel rows as it needs them, because its Gram matrix would take 4 MB" in report
+    assert np.quantile(np.abs(by_rows - whole), 0.99) < 1e-3  # kNN may break a near tie the other way
+
+
+def test_explicit_features_take_the_linear_solver_and_the_config_says_so(tmp_path, short_of_memory):
+    whole, config, _ = run(tmp_path, "linear")
+    assert config["solver"] == "smo"
+    short_of_memory()
+    by_features, config, report = run(tmp_path, "linear")
+    assert config["solver"] == "linear"
+    assert "uses the linear solver" in report
+    assert (by_features.argmax(axis=1) == whole.argmax(axis=1)).mean() > 0.98
+
+
+def test_a_solver_that_was_asked_for_is_kept(tmp_path, short_of_memory):
+    short_of_memory()
+    assert run(tmp_path, "linear", solver="smo")[1]["solver"] == "smo"
+
+
+def test_the_config_records_the_ridge_solver(tmp_path):
+    assert run(tmp_path, "linear", type="ridge")[1]["solver"] == "primal"
+    assert run(tmp_path, "rbf", type="ridge")[1]["solver"] == "dual"
+
+
+@pytest.mark.parametrize("machine", [{"type": "ridge"}, {"type": "rvm"}, {"type": "glm"}])
+def test_a_machine_that_cannot_fit_refuses_before_any_gram_matrix(monkeypatch, machine):
+    monkeypatch.setattr("seqsvm.model.workspace.gram_matrix", lambda *_: pytest.fail("work began"))
+    rng = np.random.default_rng(0)
+    data = {"train": {"content": rng.random((20_000, 2)), "label": rng.choice(["a", "b"], 20_000)}}
+    models = {"svm": {"type": "svm", "input": "rbf"}, "big": {"input": "rbf", **machine}}
+    with pytest.raises(seqsvm.Error, match=r"big: .* needs \d+\.\d GB.*raise --memory, or"):
+        seqsvm.run(
+            {"data": data, "kernels": {"rbf": {"type": "rbf"}}, "models": models},
+            memory=memory.resident() + 2 * 10**9,
+        )
