@@ -76,7 +76,7 @@ class Trainer:
         recipe, lesson, remarks = self.recipe, self.lesson, Remarks()
         node, tuning, held_out = recipe.node, None, None
         if recipe.needs_inner_folds and len(lesson.folds) > 1:
-            node, tuning, held_out = search(node, recipe.tune, lesson.target, self._cross_validate)
+            node, tuning, held_out = search(recipe, lesson.target, self._cross_validate)
         elif recipe.needs_inner_folds:
             remarks.warnings.append(
                 "its training items are all of one group and cannot be split again, so it has no tuning, "
