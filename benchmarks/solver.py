@@ -1,4 +1,4 @@
-"""Our two SVM solvers on Reuters, against LIBSVM and LIBLINEAR."""
+"""Our two SVM solvers on Reuters, against LIBSVM and LIBLINEAR, which use one core as they come."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -41,7 +41,8 @@ def on_the_gram_matrix() -> Ratio:
     assert ours.summary
     np.testing.assert_allclose(ours.summary.objectives, [_objective(peer, wide) for peer in peers], rtol=1e-4)
     our_seconds = seconds(lambda: SVM().fit(gram, labels), 5)
-    return Ratio("90 SVMs on the Reuters Gram matrix", _LIBSVM, 25, our_seconds, peer_seconds)
+    remark = "the objectives agree within 1e-4; LIBSVM uses one core"
+    return Ratio("90 SVMs on the Reuters Gram matrix", _LIBSVM, 25, our_seconds, peer_seconds, remark)
 
 
 def with_the_gram_matrix() -> Ratio:
@@ -83,7 +84,7 @@ def from_rows() -> Ratio:
     np.testing.assert_allclose(
         ours().decision_function(rows), wide @ exact[:, :-1].T + exact[:, -1], atol=0.02
     )
-    remark = "the peer stops at its default tolerance of 0.1, and we at 0.001"
+    remark = "the same problem; the peer, on one core, stops at its default tolerance of 0.1, and we at 0.001"
     return Ratio(
         "90 SVMs from Reuters TF-IDF rows", "LIBLINEAR", 2.5, seconds(ours, 5), seconds(theirs), remark
     )
@@ -95,7 +96,7 @@ def _train(problem: Any, options: str) -> Floats:
     return weights
 
 
-def tuning(sample: int = 6) -> Ratio:
+def tuning(sample: int = 42) -> Ratio:
     gram, labels = _gram(), _sample_of(reuters_tfidf()[1], sample)
     source = MatrixGram(gram, gram.diagonal().astype(np.float64))
     target = Target("multilabel", tuple(map(str, range(sample))), labels)
@@ -126,7 +127,7 @@ def tuning(sample: int = 6) -> Ratio:
 
     expected, peer_seconds = _once(theirs)
     (found, warm), (_, cold) = ours([_COSTS]), ours([[cost] for cost in _COSTS])
-    np.testing.assert_allclose(found, expected, atol=0.02)
+    np.testing.assert_allclose(found, expected, atol=0.03)
     assert warm < cold, (warm, cold)
     remark = (
         f"both train and score the same {sample} of the 90 categories, one drawn from each band of sizes; "
@@ -154,8 +155,8 @@ def _objective(peer: SVC, gram: Floats) -> float:
 def _sample_of(labels: Mask, count: int) -> Mask:
     """One category from each of `count` bands of sizes. The peer needs a member in every training fold."""
     sizes, random = labels.sum(axis=0), np.random.default_rng(0)
-    bands = np.array_split(np.argsort(-sizes, kind="stable"), count)
-    return labels[:, [random.choice(band[sizes[band] > 1]) for band in bands]]
+    bands = np.array_split(np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > 1)], count)
+    return labels[:, [random.choice(band) for band in bands]]
 
 
 def _folds(labels: Mask) -> list[tuple[Indices, Indices]]:

@@ -8,6 +8,7 @@ from seqsvm.kernels.linear import Linear
 from seqsvm.kernels.local_alignment import LocalAlignment
 from seqsvm.kernels.maps import Polynomial, Sigmoid
 from seqsvm.kernels.matern import Matern
+from seqsvm.kernels.mercer import check_mercer, eigen_features
 from seqsvm.kernels.mismatch import Mismatch
 from seqsvm.kernels.precomputed import Precomputed
 from seqsvm.kernels.rbf import Rbf
@@ -32,4 +33,6 @@ __all__ = [
     "Spectrum",
     "Substring",
     "Sum",
+    "check_mercer",
+    "eigen_features",
 ]
