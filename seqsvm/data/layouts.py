@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note, step
 from seqsvm.core.wording import count, first_few
@@ -23,6 +25,7 @@ def read_inputs(
     inputs: Sequence[str], request: Request, hashes: dict[str, str] | None = None
 ) -> Iterator[Piece]:
     """Every record of the inputs, in order."""
+    _keep_freed_memory()
     sources = _without_side_files(find_sources(inputs, hashes), request)
     if any(source.inside == ("cats.txt",) for source in sources):
         yield from _read_categorised(sources, request)
@@ -38,6 +41,14 @@ def read_inputs(
         return
     for source, side in zip(sources, sides, strict=True):
         yield from _placed(read_source(source, request), side)
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from handing each block's memory back, which the next block pays for in page faults.
+
+    It keeps freed memory for reuse up to the size of the largest piece, under 32 MiB, that it has seen freed.
+    """
+    np.empty(30_000_000, np.uint8)
 
 
 def _divided(sources: list[Source]) -> tuple[list[Source], list[str]]:
@@ -64,7 +75,7 @@ def _placed(pieces: Iterator[Piece], side: str) -> Iterator[Piece]:
             number += len(piece)
             yield piece
             continue
-        for record in flattened([piece]):
+        for record in piece.records() if isinstance(piece, Block) else [piece]:
             number += 1
             if not record.id or not record.line:
                 name = name or record.source.short_name

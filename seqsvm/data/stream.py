@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
 from seqsvm.core.progress import warn
@@ -38,7 +36,6 @@ def read_batches(
     sources: list[str], reading: Mapping[str, Any], overrides: Mapping[str, Any], *, keep: Sequence[str] = ()
 ) -> Iterator[Batch]:
     """Every record of the sources, in order and in constant memory."""
-    _keep_freed_memory()
     settings = _settings(overrides, reading)
     request = Request(settings, "predict", check_reading(reading), keep)
     supplied = supplied_vectors(reading, settings.vectors)
@@ -71,12 +68,6 @@ def read_labelled(sources: list[str], reading: Mapping[str, Any], overrides: Map
     dataset = loader.load()
     _look_at(loader.records, KindWatch(reading["kind"]))
     return dataset
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands each batch's memory back to the system, and the next pays a third of its time in page
-    faults. It stops doing so for sizes up to the largest block that it has freed."""
-    np.empty(30_000_000, np.uint8)
 
 
 def _settings(overrides: Mapping[str, Any], reading: Mapping[str, Any]) -> DataSettings:

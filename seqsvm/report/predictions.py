@@ -1,6 +1,7 @@
 """Predictions as TSV, CSV, JSON Lines or a workbook, written as they come."""
 
 import gzip
+import io
 import json
 import sys
 import tempfile
@@ -86,6 +87,8 @@ def write_predictions(
 @contextmanager
 def _opened(output: Path | None) -> Iterator[IO[str]]:
     if output is None:
+        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8", newline="")  # the same bytes as `-o`, in any locale
         yield sys.stdout
         return
     opener: Any = gzip.open if output.suffix.lower() == ".gz" else open

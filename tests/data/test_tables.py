@@ -96,12 +96,9 @@ def test_a_row_with_more_cells_is_an_error_at_its_line(delimiter, copies):
         load("t.csv")
 
 
-def test_delimiters_that_fit_equally_and_a_nul():
-    dataset = load(
-        write("t.txt", "x;one\0 two three, four\ny;five six, seven\n" + "x;a b, c\n" * 9),
-        columns={"label": 1, "content": 2},
-    )
-    assert labels(dataset)[:2] == ["x", "y"]
+def test_of_delimiters_that_fit_equally_the_one_that_gives_numbers_wins():
+    dataset = load(write("t.csv", "1,5;2,5;x\n0,5;3,5;y\n" * 9 + "1,5;2,5;x\0\n"), header=False)
+    assert dataset.items.content()[:2].tolist() == [[1.5, 2.5], [0.5, 3.5]]
 
 
 def test_an_unclosed_quote_is_an_error_at_its_line():

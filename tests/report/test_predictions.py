@@ -130,6 +130,12 @@ def test_a_workbook_stores_text_as_text_and_scores_as_numbers(written, tmp_path,
     assert load_workbook(tmp_path / "p.xlsx").active["A2"].data_type == "s"
 
 
+def test_a_pipe_gets_utf8_in_any_locale(monkeypatch):
+    monkeypatch.setattr("sys.stdout", io.TextIOWrapper(pipe := io.BytesIO(), "ascii", "backslashreplace"))
+    write_predictions([with_text("café")], None)
+    assert "\ncafé\tcafé\t" in pipe.getvalue().decode()
+
+
 def test_a_workbook_is_refused_where_it_cannot_go(written, monkeypatch, tmp_path):
     with pytest.raises(Error, match="name a file with -o"):
         write_predictions([BATCH], None, "xlsx")
