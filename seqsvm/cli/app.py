@@ -94,7 +94,7 @@ def invoke(arguments: list[str]) -> int:
         _discard_output()
     except (Error, OSError, MemoryError) as error:
         for line in _explanation(error).splitlines():
-            say(line, "error")
+            say(line, "" if line.startswith(" ") else "error")
         if isinstance(error, OSError):
             _discard_output()
         return USER_ERROR

@@ -68,7 +68,7 @@ def explain(
     from seqsvm.model.model import Model
     from seqsvm.pipeline.resources import resources
     from seqsvm.pipeline.saved import open_model
-    from seqsvm.report.cells import table_writer
+    from seqsvm.report.cells import TableWriter
     from seqsvm.report.explanation import item_rows, model_rows, print_items, print_model
     from seqsvm.report.explanation_html import items_html, model_html
 
@@ -82,7 +82,7 @@ def explain(
             if form == "html":
                 stream.write(model_html(whole))
             elif form == "tsv":
-                table_writer(stream, "\t").writerows(model_rows(whole))
+                TableWriter(stream, "\t").writerows(model_rows(whole))
             else:
                 print_model(whole, _console(stream))
             return
@@ -94,7 +94,7 @@ def explain(
         if form == "html":
             stream.write(items_html(predictor.about.get("title") or predictor.node.name, found))
         elif form == "tsv":
-            table_writer(stream, "\t").writerows(item_rows(found, reads_residues(predictor)))
+            TableWriter(stream, "\t").writerows(item_rows(found, reads_residues(predictor)))
         else:
             print_items(found, _console(stream))
 

@@ -72,7 +72,7 @@ def _in_model_terms(dataset: Dataset, learned: Learned) -> Dataset:
     if unknown and len(unknown) == len(target.categories):
         raise Error(
             f"none of the data's labels ({first_few(unknown)}) is one of the model's "
-            f"({first_few(learned.categories)})"
+            f"({first_few(learned.categories)}); say where they are, as with --set data.columns.label=NAME"
         )
     if unknown:
         warn(f"The model has no category {first_few(unknown)}, so those labels count as missed")

@@ -1,5 +1,8 @@
 """YAML as it was typed: every scalar stays text until a setting's type says what it is."""
 
+import os
+import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -54,7 +57,7 @@ def read_yaml(path: Path, shown: str) -> Document:
         raise Error(
             f"{shown} is over {format_size(MOST_BYTES)}, the limit for a pipeline; is it a data file?"
         )
-    return parse_yaml(_decoded(content, shown), Origin(shown, None, path.absolute().parent))
+    return parse_yaml(_unpasted(_decoded(content, shown)), Origin(shown, None, path.absolute().parent))
 
 
 def _decoded(content: bytes, shown: str) -> str:
@@ -66,6 +69,12 @@ def _decoded(content: bytes, shown: str) -> str:
         except UnicodeDecodeError:
             continue
     raise Error(f"{shown} is not readable text; save it as UTF-8")
+
+
+def _unpasted(text: str) -> str:
+    """Less what copying from a web page or a chat leaves: code fences, and no-break spaces in the layout."""
+    text = re.sub(r"(?m)^```\w*(?=\r?$)", "", text)
+    return re.sub(r"(?m)(?:^|(?<=[:,-]))[ \xa0]+", lambda gap: " " * len(gap[0]), text)
 
 
 def parse_yaml(text: str, origin: Origin, numbered: bool = True) -> Document:
@@ -111,10 +120,15 @@ class _Builder:
         if isinstance(node, yaml.ScalarNode):
             if node.tag == _FLOAT and node.value.lower() == ".inf":
                 return "inf"
-            return None if node.tag == _NULL else node.value
+            return None if node.tag == _NULL else self._composed(node.value)
         if isinstance(node, yaml.SequenceNode):
             return [self.build(part, (*keys, n), depth + 1) for n, part in enumerate(node.value)]
         return self._mapping(node, keys, depth + 1)
+
+    def _composed(self, text: str) -> str:
+        """Accents are composed, as they are in data, except in the name of a file that is spelled so."""
+        composed = unicodedata.normalize("NFC", text)
+        return text if composed == text or os.path.lexists(self._origin.folder / text) else composed
 
     def _mapping(self, node: yaml.Node, keys: KeyPath, depth: int) -> dict[str, Any]:
         values: dict[str, Any] = {}
@@ -129,11 +143,12 @@ class _Builder:
                         raise Error(f"{where}: << should name a mapping")
                     values |= {name: found for name, found in merged.items() if name not in values}
                 continue
-            path = (*keys, key.value)
-            if key.value in lines:
+            name = self._composed(key.value)
+            path = (*keys, name)
+            if name in lines:
                 dotted = ".".join(map(str, path))
-                self.problems.append(f"{where}: {dotted}: this key is also on line {lines[key.value]}")
-            lines[key.value] = key.start_mark.line + 1
+                self.problems.append(f"{where}: {dotted}: this key is also on line {lines[name]}")
+            lines[name] = key.start_mark.line + 1
             self.origins[path] = where
-            values[key.value] = self.build(value, path, depth)
+            values[name] = self.build(value, path, depth)
         return values

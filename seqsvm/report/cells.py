@@ -56,11 +56,6 @@ class TableWriter:
             self.writerow(row)
 
 
-def table_writer(stream: IO[str], delimiter: str) -> TableWriter:
-    """Strings are made safe and quoted as needed, None is an empty cell, and numbers are written by `str`."""
-    return TableWriter(stream, delimiter)
-
-
 def write_workbook(path: Path, title: str, rows: Iterable[Iterable[Any]]) -> None:
     """One sheet, whose first row is a header. Every string is stored as text, whatever it looks like."""
     from openpyxl import Workbook

@@ -8,6 +8,7 @@ from seqsvm.core.arrays import Floats, Mask
 
 FEWEST_POSITIVES = 20
 """A category with fewer members than this cannot place its own threshold, and takes the shared one."""
+_LEAST_F1 = 0.1  # below this the scores know too little, and the best cut would label nearly everything
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Cut:
 def best_cut(truth: Mask, scores: Floats, precision: float | None) -> Cut:
     """The cut with the best F1, or else the best recall at a `precision`, midway between two scores.
 
-    Where no cut is that precise, it is the most precise one.
+    Where no cut is that precise, it is the most precise one. Where no cut has a useful F1, it is 0.
     """
     seen = np.isfinite(scores)
     truth, scores = truth[seen], scores[seen]
@@ -35,7 +36,10 @@ def best_cut(truth: Mask, scores: Floats, precision: float | None) -> Cut:
     hits = np.cumsum(truth[near][order])[ends]
     precisions = hits / (ends + 1)
     if precision is None:
-        best = np.argmax(hits / (ends + 1 + hits[-1]))
+        f1 = 2 * hits / (ends + 1 + hits[-1])
+        best = np.argmax(f1)
+        if f1[best] < _LEAST_F1:
+            return Cut(0.0, 0.0)
     else:
         enough = precisions >= min(precision, precisions.max())
         best = np.argmax(np.where(enough, hits, -1))

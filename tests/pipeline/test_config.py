@@ -67,6 +67,14 @@ def test_files_from_windows_editors(graph, encoding):
     assert graph(text.encode(encoding))["svm"].title == "Café"
 
 
+def test_a_pipeline_pasted_from_a_web_page(tmp_path):
+    pasted = BASE.replace("  ", "\xa0 ").replace(": ", ":\xa0").replace("C:", "title: cafe\u0301, C:")
+    (tmp_path / "pasted.yaml").write_text(f"```yaml\n{pasted}```\n", "utf-8")
+    (tmp_path / "typed.yaml").write_text(BASE.replace("C:", "title: caf\xe9, C:"), "utf-8")
+    pasted, typed = (load_pipeline(tmp_path / f"{name}.yaml", {}) for name in ("pasted", "typed"))
+    assert pasted.document.values == typed.document.values
+
+
 def test_a_key_twice_names_both_lines(graph):
     assert problems(graph, BASE + "  svm: {type: svm}\n") == [
         "p.yaml:10: models.svm: this key is also on line 8"

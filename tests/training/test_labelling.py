@@ -115,6 +115,10 @@ def test_a_threshold_decides_for_the_positive_class():
     assert model.predict(train["content"]) == np.where(scores > 0.9, "money", "farm").tolist()
 
 
+def test_scores_that_know_nothing_keep_the_threshold_at_zero():
+    assert best_cut(np.arange(1000) < 25, np.full(1000, -0.5), None).threshold == 0
+
+
 def test_at_least_one_label():
     train = samples.tagged_documents()
     for wanted, expected in [(False, []), (True, ["farm"])]:
