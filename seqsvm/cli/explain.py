@@ -47,7 +47,10 @@ def explain(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")
     ] = None,
     chosen_format: Annotated[
-        ExplanationFormat | None, typer.Option("--format", help="By default from the file's name, or text.")
+        ExplanationFormat | None,
+        typer.Option(
+            "--format", metavar="|".join(ExplanationFormat), help="By default from the file's name, or text."
+        ),
     ] = None,
     category: Annotated[
         str | None, typer.Option(metavar="LABEL", help="Explain this one, and not all or the predicted ones.")

@@ -35,7 +35,10 @@ def predict(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")
     ] = None,
     table_format: Annotated[
-        TableFormat | None, typer.Option("--format", help="By default from the file's name, or tsv.")
+        TableFormat | None,
+        typer.Option(
+            "--format", metavar="|".join(TableFormat), help="By default from the file's name, or tsv."
+        ),
     ] = None,
     top: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Add each item's N best labels.")

@@ -13,6 +13,7 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
 
     A cached caller does not notice that a callee in another file changed, so keep the two together.
     Compiled code ignores Ctrl-C: give it a bounded piece of work, and call `checkpoint` between pieces.
+    Let it fill arrays and not return them: a Ctrl-C while one is handed back becomes a `SystemError`.
     """
 
     def decorate(function: Function) -> Function:

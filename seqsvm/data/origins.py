@@ -48,7 +48,8 @@ def evident_origin(training: Sequence[Record], request: Request) -> dict[str, An
         )
     raise NoLabelsError(
         f"{name}: found no labels. Set data.labels.from to header, table, filename or folder "
-        "(--label-from and --pattern in seqsvm init), or data.task to clustering"
+        "(--label-from and --pattern in seqsvm init), data.columns.label to a table's column (--label), "
+        "or data.task to clustering"
     )
 
 

@@ -21,8 +21,8 @@ _UNBOUNDED = 10**6  # tokenizers write a huge number for "no limit"
 def require_extra() -> None:
     if not (find_spec("torch") and find_spec("transformers")):
         raise Error(
-            "the embedding stage needs PyTorch and transformers; install them with: "
-            'pip install "seqsvm[embeddings]"'
+            "the embedding stage needs PyTorch and transformers; in the seqsvm folder, run: "
+            'pip install ".[embeddings]"'
         )
 
 

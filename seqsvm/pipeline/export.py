@@ -32,13 +32,13 @@ def export_gram(pipeline: Pipeline, kernel: str, output: Path) -> None:
             f"kernels.{sums[0].name}.weights=[…]"
         )
     workspace = whole_workspace(dataset, dataset.splits)
-    matrix = workspace.gram(node, np.float64 if workspace.output(node).precise else np.float32).matrix
-    ids, target = dataset.items.ids, dataset.target
+    source = workspace.gram(node, np.float64 if workspace.output(node).precise else np.float32)
+    matrix, ids, target = source.matrix, dataset.items.ids, dataset.target
     if target.task == "regression":
         labels = [repr(value) for value in target.values.tolist()]
     else:
         labels = [
             "|".join(target.categories[column] for column in np.flatnonzero(row)) for row in target.values
         ]
-    write_matrix(output, matrix, ids, ids[: workspace.training], labels, None)
+    write_matrix(output, matrix, ids, ids[: workspace.training], labels, diagonal=source.diagonal)
     note(f"Wrote a {matrix.shape[0]:,} × {matrix.shape[1]:,} matrix to {output}")

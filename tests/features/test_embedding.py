@@ -222,7 +222,7 @@ def test_the_wrong_kind_of_data_gets_a_warning(tiny):
 
 def test_without_the_extra_the_error_gives_the_command(monkeypatch):
     monkeypatch.setattr(embedding_files, "find_spec", lambda name: None)
-    with pytest.raises(Error, match=r'pip install "seqsvm\[embeddings\]"'):
+    with pytest.raises(Error, match=r'pip install "\.\[embeddings\]"'):
         Embedding(model=ESM).in_pipeline("protein", 0)
 
 

@@ -1,0 +1,138 @@
+"""Write docs/reference.md and docs/pipeline.schema.json from the settings classes and the commands."""
+
+import inspect
+import json
+import types
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import typer
+import yaml
+
+from seqsvm.cli.app import app
+from seqsvm.core.settings import Settings
+from seqsvm.data.settings import Annotation, Columns, DataSettings, Labels
+from seqsvm.model.codec import plain
+from seqsvm.pipeline.catalogue import stage_types
+from seqsvm.pipeline.config import General
+from seqsvm.pipeline.layers import SECTIONS
+from seqsvm.pipeline.schema import json_schema
+from seqsvm.pipeline.stages import ModelWiring, Wiring, own_keys
+from seqsvm.training.recipe import Evaluation, Labelling
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+_INTRODUCTION = """\
+# Reference
+
+Every command and YAML key. [Pipelines](pipelines.md) says how they fit together.
+`make reference` writes this page from the code.
+"""
+_WORDS = {str: "text", int: "whole number", float: "number", bool: "`true`, `false`"}
+
+
+def files() -> dict[Path, str]:
+    return {
+        DOCS / "reference.md": "\n".join([_INTRODUCTION, *_contents(), *_commands(), *_keys()]),
+        DOCS / "pipeline.schema.json": json.dumps(json_schema(), indent=1) + "\n",
+    }
+
+
+def _contents() -> Iterator[str]:
+    yield "- [Commands](#commands), [data](#data), [evaluation and seed](#evaluation-and-seed)"
+    for section in SECTIONS:
+        yield f"- [{section}](#{section}): " + ", ".join(
+            f"[{name}](#{name})" for name in stage_types(section)
+        )
+
+
+def _commands() -> Iterator[str]:
+    yield "\n## Commands\n"
+    yield (
+        "Results go to standard output, and progress and warnings to standard error. The exit code is 0 for "
+        "success, 2 for anything that you can mend, 130 for Ctrl-C, and 1 for a bug in seqsvm.\n"
+    )
+    for name, command in typer.main.get_command(app).commands.items():
+        arguments = [part for part in command.params if part.param_type_name == "argument"]
+        yield f"### seqsvm {' '.join([name, *(part.metavar or part.name.upper() for part in arguments)])}\n"
+        yield _prose(command.help) + "\n"
+        rows = [
+            (f"`{' '.join([', '.join(part.opts), part.metavar or '']).strip()}`", _prose(part.help))
+            for part in command.params
+            if part not in arguments
+        ]
+        yield from _table(["Option", "Meaning"], rows)
+
+
+def _keys() -> Iterator[str]:
+    groups = {
+        "## data": DataSettings,
+        "### data.columns": Columns,
+        "### data.labels": Labels,
+        "### data.groups and data.folds": Annotation,
+        "## evaluation and seed": General,
+        "### evaluation": Evaluation,
+    }
+    for heading, settings in groups.items():
+        yield f"{heading}\n"
+        yield from _fields(settings, settings.model_fields)
+    yield "## Every stage\n"
+    yield from _fields(Wiring, Wiring.model_fields)
+    for section in SECTIONS:
+        yield f"## {section}\n"
+        if section == "models":
+            yield "Every model takes these, beside its type's own.\n"
+            yield from _fields(
+                ModelWiring, [key for key in ModelWiring.model_fields if key not in Wiring.model_fields]
+            )
+            yield "Every classifier also takes these.\n"
+            yield from _fields(Labelling, Labelling.model_fields)
+        for name, stage in stage_types(section).items():
+            yield f"### {name}\n\n{inspect.cleandoc(stage.__doc__)}\n"
+            yield from _fields(stage, own_keys(stage))
+
+
+def _fields(settings: type[Settings], names: Iterable[str]) -> Iterator[str]:
+    rows = []
+    for name in names:
+        field = settings.model_fields[name]
+        assert field.description, f"{settings.__name__}.{name} has no docstring"
+        default = "required" if field.is_required() else ""
+        if not (field.is_required() or field.default_factory or field.default is None):
+            default = f"`{yaml.safe_dump([plain(field.default)], default_flow_style=True).strip()[1:-1]}`"
+        if name == "alphabet":
+            default = "`data.kind`"
+        takes = ", ".join(dict.fromkeys(_takes(field.annotation)))
+        rows.append((f"`{field.alias or name}`", takes, default, _prose(field.description)))
+    return _table(["Key", "Takes", "Default", "Meaning"], rows)
+
+
+def _takes(annotation: Any) -> list[str]:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return _takes(arguments[0])
+    if origin in (Union, types.UnionType):
+        return [word for option in arguments if option is not type(None) for word in _takes(option)]
+    if origin is Literal:
+        return [f"`{value}`" for value in arguments]
+    if annotation is Any:
+        return ["text", "list"]
+    return ["list" if origin in (list, tuple) else _WORDS.get(annotation, "mapping")]
+
+
+def _table(header: list[str], rows: list[tuple[str, ...]]) -> Iterator[str]:
+    if rows:
+        lines = (" | ".join(cell.replace("|", r"\|") for cell in row) for row in rows)
+        yield "\n".join(
+            [f"| {' | '.join(header)} |", "|---" * len(header) + "|", *(f"| {line} |" for line in lines), ""]
+        )
+
+
+def _prose(text: str | None) -> str:
+    return " ".join((text or "").split())
+
+
+if __name__ == "__main__":
+    for path, text in files().items():
+        path.write_text(text, encoding="utf-8")

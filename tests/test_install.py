@@ -1,0 +1,32 @@
+"""The package as users get it: built, and installed away from the checkout."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_the_wheel_works_by_itself(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {name.partition("/")[0].partition("-")[0] for name in wheel.namelist()} == {"seqsvm"}
+        wheel.extractall(tmp_path / "site")
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "SEQSVM_DATA": ""}
+
+    def python(*arguments):
+        done = subprocess.run(
+            [sys.executable, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    assert python("-c", "import seqsvm; print(seqsvm.__file__)").startswith(str(tmp_path))
+    assert "capsid" in python("-m", "seqsvm", "run", "viral")
+    new = tmp_path / "site/seqsvm/bundled/corpora/viral/new.fasta"
+    rows = python("-m", "seqsvm", "predict", "runs/viral/models/svm.seqsvm", new).splitlines()[1:]
+    assert len(rows) == new.read_text().count(">")
+    assert {row.split("\t")[2] for row in rows} <= {"capsid", "other", "tail"}
