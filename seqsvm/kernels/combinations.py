@@ -101,13 +101,14 @@ class Summed(Derived, tag="summed"):
         return scipy.sparse.hstack([scipy.sparse.csr_array(b, dtype=np.float32) for b in blocks], "csr")
 
     def collapse(self, coefficients: Sparse) -> SumWeights | None:
-        folded: list[Weights] = []
-        for part, weight in zip(self.parts, self.weights, strict=True):
-            weights = part.collapse(coefficients * weight)
-            if weights is None or size_in_bytes([*folded, weights]) > 8 * MOST_WEIGHTS:
+        folded: dict[int, Weights] = {}
+        # Parts with no explicit features are likeliest to decline, so they are asked first.
+        for place in sorted(range(len(self.parts)), key=lambda place: self.parts[place].explicit):
+            weights = self.parts[place].collapse(coefficients * self.weights[place])
+            if weights is None or size_in_bytes([*folded.values(), weights]) > 8 * MOST_WEIGHTS:
                 return None
-            folded.append(weights)
-        return SumWeights(tuple(folded))
+            folded[place] = weights
+        return SumWeights(tuple(folded[place] for place in sorted(folded)))
 
     def score(self, weights: SumWeights) -> Floats:
         scores: Floats = np.sum(self._ask(weights, lambda part, own: part.score(own)), axis=0)
