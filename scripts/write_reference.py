@@ -16,6 +16,7 @@ from seqsvm.data.settings import Annotation, Columns, DataSettings, Labels
 from seqsvm.model.codec import plain
 from seqsvm.pipeline.catalogue import stage_types
 from seqsvm.pipeline.config import General
+from seqsvm.pipeline.descriptions import descriptions
 from seqsvm.pipeline.layers import SECTIONS
 from seqsvm.pipeline.schema import json_schema
 from seqsvm.pipeline.stages import ModelWiring, Wiring, own_keys
@@ -94,17 +95,17 @@ def _keys() -> Iterator[str]:
 
 
 def _fields(settings: type[Settings], names: Iterable[str]) -> Iterator[str]:
-    rows = []
+    rows, texts = [], descriptions(settings)
     for name in names:
         field = settings.model_fields[name]
-        assert field.description, f"{settings.__name__}.{name} has no docstring"
+        key = field.alias or name
         default = "required" if field.is_required() else ""
         if not (field.is_required() or field.default_factory or field.default is None):
             default = f"`{yaml.safe_dump([plain(field.default)], default_flow_style=True).strip()[1:-1]}`"
         if name == "alphabet":
             default = "`data.kind`"
         takes = ", ".join(dict.fromkeys(_takes(field.annotation)))
-        rows.append((f"`{field.alias or name}`", takes, default, _prose(field.description)))
+        rows.append((f"`{key}`", takes, default, texts[key]))
     return _table(["Key", "Takes", "Default", "Meaning"], rows)
 
 

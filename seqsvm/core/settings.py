@@ -27,9 +27,7 @@ class Settings(BaseModel):
     was typed, and the field's type converts them: `no` stays text unless a bool is expected.
     """
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
 
     def __init__(self, /, **settings: Any) -> None:
         try:

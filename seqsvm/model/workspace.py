@@ -56,6 +56,8 @@ class Workspace:
         """For each stage computed so far, whether it came from the cache."""
         self.checked: set[str] = set()
         """The keys of the kernels whose eigenvalues have been looked at."""
+        self.last_use: set[str] = set()
+        """The keys of kernels whose matrices nothing will read once another has been derived from them."""
         self._whole: Workspace | None = None
         self._rows: Indices = np.arange(len(items))
         self._results: dict[str, tuple[State | None, Any]] = {}
@@ -112,8 +114,13 @@ class Workspace:
         if isinstance(points, Derived) and on_kernels and (len(node.inputs) + 1) * size < spare:
             parts = [self.gram(source, dtype) for source in node.inputs]
             diagonals = [part.diagonal for part in parts]
-            self.matrices.make_room(size)
-            out = np.empty(shape, dtype)
+            first, *others = (source.key for source in node.inputs)
+            if first in self.last_use and first not in others:  # new memory is slow to touch
+                self.matrices.held.pop((self, first, dtype), None)
+                out = parts[0].matrix
+            else:
+                self.matrices.make_room(size)
+                out = np.empty(shape, dtype)
             with step(f"{node.name}: Gram matrix, from {', '.join(source.name for source in node.inputs)}"):
                 points.derive(
                     [p.matrix for p in parts], diagonals, [d[: self.training] for d in diagonals], out

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from seqsvm.core.progress import current_listener, listening, note, step
+from seqsvm.core.threads import in_threads
 from seqsvm.core.wording import count
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.load import load_dataset
@@ -93,7 +94,7 @@ def execute(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[str, 
         experiment = Experiment(dataset, splits, general.evaluation, general.seed)
         outcomes = experiment.run(recipes)
         with step("Scoring"):
-            models = tuple(model_result(outcome, dataset, splits) for outcome in outcomes)
+            models = tuple(in_threads(lambda outcome: model_result(outcome, dataset, splits), outcomes))
             metrics = all_metrics(dataset, splits, models, leakage, general.seed)
         config = resolved_config(dataset, [outcome.recipe for outcome in outcomes], general)
         warnings = tuple(recorder.warnings)

@@ -8,6 +8,7 @@ from seqsvm.core.settings import Settings
 from seqsvm.data.settings import DataSettings
 from seqsvm.pipeline.catalogue import stage_types
 from seqsvm.pipeline.config import General
+from seqsvm.pipeline.descriptions import descriptions
 from seqsvm.pipeline.layers import SECTIONS
 from seqsvm.pipeline.stages import STAGE_NAME, ModelWiring, Wiring, own_keys
 from seqsvm.training.recipe import Labelling
@@ -23,6 +24,12 @@ class _AsTyped(GenerateJsonSchema):
 
     def str_schema(self, schema: Any) -> dict[str, Any]:
         return super().str_schema(schema) | {"type": ["string", "number", "boolean"]}
+
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        described, texts = super().model_schema(schema), descriptions(schema["cls"])
+        for key, entry in described["properties"].items():
+            entry["description"] = texts[key]
+        return described
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False

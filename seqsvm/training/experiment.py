@@ -1,5 +1,6 @@
 """Running every model on every split, and then on all the data."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -68,10 +69,12 @@ class Experiment:
             self._refit_for_each_split({r: held_out[r] for r in recipes if r.node.learns_from_items})
         outcomes = []
         for position, recipe in enumerate(recipes):
+            later = [other.node for other in recipes[position + 1 :]]
+            self.whole.last_use = _read_once(recipe, later)
             if not self.has_test_set and not recipe.node.learns_from_items:
                 self._share_between_splits(recipe, held_out[recipe])
             outcomes.append(self._finish(recipe, held_out.pop(recipe)))
-            self.whole.keep_only([later.node for later in recipes[position + 1 :]])
+            self.whole.keep_only(later)
         return outcomes
 
     def _refit_for_each_split(self, held_out: dict[Recipe, HeldOut]) -> None:
@@ -193,6 +196,16 @@ def has_test_set(splits: Sequence[Split]) -> bool:
 
 def whole_workspace(dataset: Dataset, splits: Sequence[Split]) -> Workspace:
     return Workspace(dataset.items, len(splits[0].train) if has_test_set(splits) else len(dataset.items))
+
+
+def _read_once(recipe: Recipe, later: Sequence[Node]) -> set[str]:
+    """The keys of the stages that only one other reads, from here to the end of the run."""
+    if not recipe.has_fixed_inputs:
+        return set()
+    readings = Counter(
+        source.key for model in [recipe.node, *later] for node in model.walk() for source in node.inputs
+    )
+    return {key for key, times in readings.items() if times == 1}
 
 
 def _run_shared(inputs: Any, job: _SplitJob) -> Verdict:
