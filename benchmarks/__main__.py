@@ -14,10 +14,9 @@ ON_REQUEST = ("scaling", "defaults")
 
 
 def row(found: Ratio) -> str:
-    cells = [
-        found.work, found.peer, f"{found.our_seconds:.3g}", f"{found.peer_seconds:.3g}",
-        f"{found.ratio:.1f}×", f"{found.target:g}×, {verdict(found.ratio >= found.target)}", found.remark,
-    ]  # fmt: skip
+    target = f"{found.target:g}×, {verdict(found.ratio >= found.target)}" if found.target else "none"
+    times = f"{found.our_seconds:.3g}", f"{found.peer_seconds:.3g}"
+    cells = [found.work, found.peer, *times, f"{found.ratio:.1f}×", target, found.remark]
     return f"| {' | '.join(cells)} |"
 
 

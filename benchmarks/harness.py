@@ -13,7 +13,7 @@ class Ratio:
 
     work: str
     peer: str
-    target: float
+    target: float | None
     our_seconds: float
     peer_seconds: float
     remark: str = ""

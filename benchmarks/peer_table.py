@@ -1,9 +1,10 @@
 """The Reuters table as a careful scikit-learn script would make it. It uses nothing of seqsvm's.
 
 It stems each word once, computes one Gram matrix for all four kernel machines, skips scikit-learn's
-checks for NaN, scores by matrix products, and trains categories on all cores.
+checks for NaN, and scores by matrix products. LIBSVM uses one core; with JOBS above 1 the script trains
+that many categories at once.
 
-    python benchmarks/peer_table.py SGML_FOLDER STOP_WORDS_FILE
+    python benchmarks/peer_table.py SGML_FOLDER STOP_WORDS_FILE JOBS
 """
 
 import html
@@ -54,7 +55,7 @@ def information_gain(present, frequencies, y):
     return (cells * np.log((cells + 1e-300) / (expected + 1e-300))).sum(axis=(0, 1))
 
 
-def main(folder, stop_words):
+def main(folder, stop_words, jobs):
     sklearn.set_config(assume_finite=True)
     (texts, labels), (new_texts, new_labels) = read(folder)
     categories = set().union(*labels) & set().union(*new_labels)
@@ -75,7 +76,7 @@ def main(folder, stop_words):
 
     def each_category(score, *settings):
         return np.transpose(
-            Parallel(-1, prefer="threads")(delayed(score)(column, *settings) for column in y.T)
+            Parallel(jobs, prefer="threads")(delayed(score)(column, *settings) for column in y.T)
         )
 
     def bayes(members):
@@ -114,4 +115,4 @@ def main(folder, stop_words):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), set(Path(sys.argv[2]).read_text().split()))
+    main(Path(sys.argv[1]), set(Path(sys.argv[2]).read_text().split()), int(sys.argv[3]))

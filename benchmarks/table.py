@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.harness import Ratio, verdict
 from benchmarks.processes import python, seqsvm
 from seqsvm.core.memory import format_size
+from seqsvm.core.threads import thread_count
 from seqsvm.data.corpora import find_manifest
 from seqsvm.features.words_english import STOP_WORDS
 
@@ -16,21 +17,21 @@ def measure() -> Iterator[Ratio]:
     with tempfile.TemporaryDirectory() as name:
         out, stop_words = Path(name, "run"), Path(name, "stop-words.txt")
         stop_words.write_text("\n".join(STOP_WORDS))
-        ours = min((seqsvm("run", "reuters", "--out", out) for _ in range(3)), key=lambda cost: cost.seconds)
         script = "-m", "benchmarks.peer_table", find_manifest("reuters21578").locate(), stop_words
-        peer = min((python(*script) for _ in range(2)), key=lambda cost: cost.seconds)
+        rounds = [  # in turn, so that a slow spell of the machine falls on all three
+            (seqsvm("run", "reuters", "--out", out), python(*script, 1), python(*script, thread_count()))
+            for _ in range(3)
+        ]
+        ours, plain, threaded = (
+            min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds, strict=True)
+        )
         models = json.loads((out / "metrics.json").read_text())["models"]
-    for model, column in json.loads(peer.output).items():
+    for model, column in json.loads(plain.output).items():
         assert abs(models[model]["micro"]["break_even"] - column["micro"]) < 0.01, (model, column["micro"])
     remark = (
         f"ours also writes the report, error bars, scores and models. It peaks at {format_size(ours.peak)} "
-        f"(under 2.5 GB: {verdict(ours.peak < 2.5e9)}), and the script at {format_size(peer.peak)}"
+        f"(under 2.5 GB: {verdict(ours.peak < 2.5e9)}), and the script at {format_size(plain.peak)}"
     )
-    yield Ratio(
-        "The whole Reuters table, as a process",
-        "a scikit-learn script",
-        4,
-        ours.seconds,
-        peer.seconds,
-        remark,
-    )
+    work = "The whole Reuters table, as a process"
+    yield Ratio(work, "a scikit-learn script", 4, ours.seconds, plain.seconds, remark)
+    yield Ratio(work, "that script, with its categories on threads", None, ours.seconds, threaded.seconds)

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import seconds
+from benchmarks.harness import seconds, verdict
 from benchmarks.inputs import REUTERS_WORDS, reuters_texts
 from seqsvm.core.memory import format_size, resident
 from seqsvm.data.load import load_dataset
@@ -31,7 +31,7 @@ def describe() -> list[str]:
         f"Reading {len(texts):,} Reuters stories from a CSV file and counting their stems takes "
         f"{short:.2f} s and {format_size(small)} beyond start-up.",
         f"{_TIMES} copies of them take {long:.2f} s ({long / short:.1f}×) and {format_size(large)} "
-        f"({large / small:.1f}×). The limit is {_MOST_GROWTH}× for each: {'met' if met else 'MISSED'}.",
+        f"({large / small:.1f}×). The limit is {_MOST_GROWTH}× for each: {verdict(met)}.",
     ]
 
 
