@@ -57,6 +57,9 @@ class Counted(Points):
             vars(taken)["_counts"] = Counts(self._counts.matrix[rows], self._counts.columns)
         return taken
 
+    def drop_scratch(self) -> None:
+        vars(self).pop("_counts", None)
+
     def diagonal(self) -> Floats:
         return (self._squares > 0).astype(np.float64) if self.stage.normalize else self._squares
 

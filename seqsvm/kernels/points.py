@@ -78,6 +78,13 @@ class Points(State):
         blank: Mask = self.diagonal() == 0
         return blank
 
+    def scratch_bytes(self) -> int:
+        """Roughly the most that its counts and indexes take while it computes values."""
+        return 0
+
+    def drop_scratch(self) -> None:
+        """Let go of them. They are made again if they are needed."""
+
     @property
     def explicit(self) -> bool:
         """Whether `features` can be called."""
@@ -158,6 +165,13 @@ class Derived(Points):
     def blank(self) -> Mask:
         blank: Mask = np.logical_and.reduce([part.blank() for part in self.parts])
         return blank
+
+    def scratch_bytes(self) -> int:
+        return sum(part.scratch_bytes() for part in self.parts)
+
+    def drop_scratch(self) -> None:
+        for part in self.parts:
+            part.drop_scratch()
 
     def check(self) -> None:
         require(len({len(part) for part in self.parts}) == 1, "a kernel's parts differ in length")

@@ -16,6 +16,7 @@ from seqsvm.kernels.counting import Counted, CountingKernel, Counts
 from seqsvm.kernels.points import MOST_WEIGHTS, Weights
 
 _MOST_TABULATED = 2**23  # up to this many possible words, an array beats a hash table
+_BYTES_PER_COUNT = 16  # a column and a value, held twice: while batches are joined, and then in an index
 
 
 class AlphabetSize(State, tag="alphabet_size"):
@@ -102,7 +103,10 @@ class Windows(Counted, tag="windows"):
         return rows
 
     def collapse(self, coefficients: Sparse) -> WindowWeights | None:
+        borrowed = "_counts" in vars(self)
         counts, vocabulary = self._counts.matrix, self._counts.columns
+        if not borrowed:  # so that a sum's parts do not hold theirs all at once
+            self.drop_scratch()
         held = np.zeros(vocabulary.size, bool)
         held[counts.indices] = True
         words = np.flatnonzero(held)
@@ -167,15 +171,18 @@ class Windows(Counted, tag="windows"):
     def _encode(self, batch: slice) -> Encoded:
         return self.stage.encode(self.sequences[batch])
 
-    def reserve_counts(self) -> int:
-        """Refuse counts that would not fit, and give a bound on how many there are."""
-        shapes, stage = self._shapes, self.stage
+    def scratch_bytes(self) -> int:
+        stage = self.stage
         lengths = np.fromiter(map(len, self.sequences), np.int64, len(self))
         lengths = np.minimum(lengths, (stage.first or 0) + (stage.last or 0) or lengths)
-        entries = shapes.most_entries(lengths * (1 + stage.reverse_complement))
-        if entries > 2**22:
-            reserve(entries * 16, f"counting for the {stage.type} kernel", "use a smaller k, m or distance")
-        return entries
+        return _BYTES_PER_COUNT * self._shapes.most_entries(lengths * (1 + stage.reverse_complement))
+
+    def reserve_counts(self) -> int:
+        """Refuse counts that would not fit, and give a bound on how many there are."""
+        size = self.scratch_bytes()
+        if size > 2**26:
+            reserve(size, f"counting for the {self.stage.type} kernel", "use a smaller k, m or distance")
+        return size // _BYTES_PER_COUNT
 
     def _count(self) -> tuple[Counts, Floats]:
         shapes, entries = self._shapes, self.reserve_counts()

@@ -99,6 +99,7 @@ class Workspace:
             points = self.output(node)
             matrix = self._matrix(node, points, dtype)
             held[key] = MatrixGram(matrix, points.diagonal(), points)
+            points.drop_scratch()
         held.move_to_end(key)
         return held[key]
 
@@ -111,7 +112,7 @@ class Workspace:
             if 2 * whole_size < spare:
                 return self._whole.gram(node, dtype).block(self._rows, self._rows[: self.training])
         on_kernels = bool(node.inputs) and node.inputs[0].flow is Flow.KERNEL
-        if isinstance(points, Derived) and on_kernels and (len(node.inputs) + 1) * size < spare:
+        if isinstance(points, Derived) and on_kernels and part_by_part(points, size) < spare:
             parts = [self.gram(source, dtype) for source in node.inputs]
             diagonals = [part.diagonal for part in parts]
             first, *others = (source.key for source in node.inputs)
@@ -183,6 +184,11 @@ class Workspace:
         if key not in self._digests:
             self._digests[key] = _content_digest(leaf.read(self.items))
         return self._digests[key]
+
+
+def part_by_part(points: Derived, size: int) -> int:
+    """The bytes that a matrix of `size` takes to derive from its parts' own, which are made in turn."""
+    return (len(points.parts) + 1) * size + max(part.scratch_bytes() for part in points.parts)
 
 
 def _content_digest(content: Any) -> str:

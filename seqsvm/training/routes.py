@@ -7,21 +7,23 @@ from typing import Any, cast
 import numpy as np
 
 from seqsvm.core import memory
+from seqsvm.core.errors import Error
 from seqsvm.core.memory import format_size
 from seqsvm.core.progress import warn
 from seqsvm.core.stage import Flow
 from seqsvm.kernels.mercer import check_mercer
-from seqsvm.kernels.points import Points
+from seqsvm.kernels.points import Derived, Points
 from seqsvm.kernels.sources import LazyGram
 from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
-from seqsvm.model.workspace import Precision, Workspace
+from seqsvm.model.workspace import Precision, Workspace, part_by_part
 from seqsvm.training.kernel_weights import evenly_weighted
 
 MOST_FOR_MATRIX = 30_000
 """Above this many training items, a learner that can do without the matrix is quicker without it."""
 _WORKING_BYTES = 250 * 10**6  # strips, solver state and scores, beside the matrix
 _CACHE_SHARE = 0.6
+_ROW_COPIES = 2  # counts become feature rows, which the linear solver lays out again
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,18 @@ def plan_routes(models: Sequence[Node], workspace: Workspace) -> dict[str, Route
     for model in filter(reads_kernel, models):
         points = workspace.input_of(evenly_weighted(model))
         route = routes[model.name] = choose_route(model, points, workspace.training, room_in(workspace))
+        if learner_of(route.node).takes_rows and not points.explicit:
+            raise Error(
+                f"{model.name}: its solver needs a kernel with explicit features, such as linear, and "
+                f"{model.inputs[0].name} has none; use `solver: auto`"
+            )
         _refuse_if_too_large(route.node, workspace.training)
+        if points.scratch_bytes():
+            memory.reserve(
+                route.peak_bytes,
+                f"{model.name}: training on {model.inputs[0].name}",
+                "use a lighter kernel, such as a spectrum",
+            )
     return routes
 
 
@@ -85,11 +98,23 @@ def choose_route(model: Node, points: Points, columns: int, room: int) -> Route:
         why = f"its Gram matrix would take {format_size(size)}, and the budget leaves {format_size(room)}"
     else:
         why = f"that is quicker than a Gram matrix for {columns:,} items" if large else "the pipeline says so"
+    scratch = points.scratch_bytes()
     if learner.takes_rows:
-        return Route(node, False, working, f"uses the linear solver on feature rows, because {why}")
+        return Route(
+            node,
+            False,
+            working + _ROW_COPIES * scratch,
+            f"uses the linear solver on feature rows, because {why}",
+        )
     if fits and not (large and learner.streams):
-        return Route(node, True, size + own + working, f"uses the whole Gram matrix ({format_size(size)})")
-    return Route(node, False, own + working, f"computes kernel rows as it needs them, because {why}")
+        filling = size + scratch
+        if isinstance(points, Derived):
+            filling = min(filling, part_by_part(points, size))
+        peak = max(filling, size + own + working)
+        return Route(node, True, peak, f"uses the whole Gram matrix ({format_size(size)})")
+    return Route(
+        node, False, own + working + scratch, f"computes kernel rows as it needs them, because {why}"
+    )
 
 
 def room_in(workspace: Workspace) -> int:

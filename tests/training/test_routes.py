@@ -4,6 +4,7 @@ import yaml
 
 import seqsvm
 from seqsvm.core import memory
+from seqsvm.kernels.windowed import Windows
 from tests import samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -19,6 +20,11 @@ def run(tmp_path, kernel, **model):
     config = yaml.safe_load((done.folder / "config.yaml").read_text())["models"]["model"]
     scores = done.models["model"].decision_function(test["content"])
     return scores, config, (done.folder / "report.md").read_text()
+
+
+@pytest.fixture
+def no_gram_matrix(monkeypatch):
+    monkeypatch.setattr("seqsvm.model.workspace.gram_matrix", lambda *_: pytest.fail("work began"))
 
 
 @pytest.fixture
@@ -58,8 +64,7 @@ def test_the_config_records_the_ridge_solver(tmp_path):
 
 
 @pytest.mark.parametrize("machine", [{"type": "ridge"}, {"type": "rvm"}, {"type": "glm"}])
-def test_a_machine_that_cannot_fit_refuses_before_any_gram_matrix(monkeypatch, machine):
-    monkeypatch.setattr("seqsvm.model.workspace.gram_matrix", lambda *_: pytest.fail("work began"))
+def test_a_machine_that_cannot_fit_refuses_before_any_gram_matrix(no_gram_matrix, machine):
     rng = np.random.default_rng(0)
     data = {"train": {"content": rng.random((20_000, 2)), "label": rng.choice(["a", "b"], 20_000)}}
     models = {"svm": {"type": "svm", "input": "rbf"}, "big": {"input": "rbf", **machine}}
@@ -68,3 +73,34 @@ def test_a_machine_that_cannot_fit_refuses_before_any_gram_matrix(monkeypatch, m
             {"data": data, "kernels": {"rbf": {"type": "rbf"}}, "models": models},
             memory=memory.resident() + 2 * 10**9,
         )
+
+
+def test_a_solver_that_cannot_read_the_kernel_refuses_before_any_gram_matrix(no_gram_matrix):
+    pipeline = samples.text_pipeline(samples.documents()) | {"kernels": KERNELS}
+    pipeline["models"]["second"] = {"type": "svm", "input": "rbf", "solver": "linear"}
+    with pytest.raises(seqsvm.Error, match=r"second: .* explicit features.* rbf has none"):
+        seqsvm.run(pipeline)
+
+
+def test_counts_that_fit_only_one_kernel_at_a_time_do_not_add_up(monkeypatch):
+    """Neither in the Gram matrices of a sum's parts, nor in the saved model's weights."""
+    counted, count = [], Windows._count
+
+    def watched(points):
+        assert not any("_counts" in vars(earlier) for earlier in counted if earlier.stage != points.stage)
+        if points.stage.type != "spectrum":  # which only looks for near-duplicates
+            counted.append(points)
+        return count(points)
+
+    monkeypatch.setattr(Windows, "_count", watched)
+    data = samples.proteins()
+    model = seqsvm.run({"data": {"train": data}}).models["svm"]
+    assert model.predict(data["content"]) == data["label"]
+    assert {points.stage.type for points in counted} >= {"mismatch", "gappy_pair"}
+
+
+def test_counts_and_matrices_that_cannot_fit_together_refuse_at_once(monkeypatch, no_gram_matrix):
+    monkeypatch.setattr(Windows, "scratch_bytes", lambda points: 50_000_000)
+    monkeypatch.setattr(memory, "headroom", lambda: 51_000_000)
+    with pytest.raises(seqsvm.Error, match=r"svm: training on kernel needs 56 MB.*raise --memory"):
+        seqsvm.run({"data": {"train": samples.proteins(600)}})
