@@ -58,6 +58,10 @@ class Stage(Settings):
         """A digest of anything outside the settings that the result depends on, such as a file."""
         return ""
 
+    def pinned(self) -> Self:
+        """These settings with whatever they leave to the day, such as the newest revision, written out."""
+        return self
+
 
 class Transform(Stage):
     """A feature or kernel stage. It never sees labels."""

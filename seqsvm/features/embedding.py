@@ -67,6 +67,10 @@ class Embedding(Features):
     def fingerprint(self) -> str:
         return locate(self.model, self.revision)[1]
 
+    def pinned(self) -> Self:
+        revision = self.fingerprint()
+        return self if revision.startswith(DIGEST) else self.replace(revision=revision)
+
     def fit(self, *inputs: Any) -> Pretrained:
         folder, revision = locate(self.model, self.revision)
         usual, most = windows(folder)

@@ -16,9 +16,10 @@ from seqsvm.training.recipe import Recipe
 
 def resolved_config(dataset: Dataset, recipes: Sequence[Recipe], general: General) -> str:
     sections: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS}
+    tuned = {key.rpartition(".")[0] for recipe in recipes for key in recipe.tune if key.endswith(".model")}
     for recipe in recipes:
         for node in recipe.node.walk():
-            sections[node.stage.section][node.name] = _written(node)
+            sections[node.stage.section][node.name] = _written(node, pin=node.name not in tuned)
         model = sections["models"][recipe.node.name]
         for key in recipe.tune:
             model.pop(key, None)
@@ -42,10 +43,11 @@ def dump_yaml(values: Any) -> str:
     return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100)
 
 
-def _written(node: Node) -> dict[str, Any]:
+def _written(node: Node, pin: bool) -> dict[str, Any]:
+    """One pretrained model's revision would not suit the others that tuning tries."""
     values: dict[str, Any] = {"type": node.stage.type}
     if names := [source.name for source in node.inputs]:
         values["input"] = names if node.stage.many_inputs else names[0]
     if node.field:
         values["field"] = node.field
-    return values | node.stage.model_dump()
+    return values | (node.stage.pinned() if pin else node.stage).model_dump()

@@ -8,7 +8,9 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
+import yaml
 
+import seqsvm
 from seqsvm.core.errors import Error
 from seqsvm.core.files import cache_folder, use_cache
 from seqsvm.core.threads import in_threads
@@ -263,3 +265,22 @@ def test_an_unusable_cache_folder_is_only_a_warning():
     (cache_folder() / "embeddings").write_text("in the way")
     with pytest.warns(UserWarning, match="not being cached"):
         VectorCache("recipe").write({"a": np.ones(2)})
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_config_pins_a_revision_on_the_hub(tiny, tmp_path, monkeypatch):
+    snapshot = shutil.copytree(tiny.model, tmp_path / ("ab" * 20))
+    monkeypatch.setattr(embedding_files, "_snapshot", lambda model, revision: snapshot)
+
+    def written(model, **svm):
+        pipeline = {
+            "data": {"train": {"content": PROTEINS, "label": list("ababa")}, "kind": "protein"},
+            "features": {"vectors": {"type": "embedding", "model": model}},
+            "models": {"svm": {"type": "svm", "input": "vectors", **svm}},
+        }
+        config = seqsvm.run(pipeline, tmp_path / "run").folder / "config.yaml"
+        return yaml.safe_load(config.read_text())["features"]["vectors"]["revision"]
+
+    assert written("lab/tiny") == "ab" * 20
+    assert written("lab/tiny", tune={"vectors.model": ["lab/tiny", "lab/other"]}) is None
+    assert written(tiny.model) is None
