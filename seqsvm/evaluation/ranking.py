@@ -35,13 +35,8 @@ def roc_auc(truth: Mask, scores: Floats) -> float | None:
     return roc_areas(truth, scores)[0]
 
 
-def roc50(truth: Mask, scores: Floats) -> float | None:
-    """The area under the ROC curve up to the first 50 false positives, scaled to at most 1."""
-    return roc_areas(truth, scores)[1]
-
-
 def roc_areas(truth: Mask, scores: Floats) -> tuple[float | None, float | None]:
-    """`roc_auc` and `roc50`, from one sort."""
+    """`roc_auc`, and ROC50: the area up to the first 50 false positives, scaled to at most 1."""
     truth = truth.astype(bool, copy=False)
     positives, negatives = scores[truth], np.sort(scores[~truth])
     if not len(positives) or not len(negatives):

@@ -60,6 +60,14 @@ class Learned(State, tag="learned"):
             return replace(self, reference=None, reference_ids=None, weights=self.collapsed)
         return self
 
+    def batch_size(self) -> int:
+        """How many items' outputs and kernel values to hold at once."""
+        pairs = self.machine.pairs()
+        cells = max(len(self.categories), 0 if pairs is None else len(pairs), 1)
+        if self.collapsed is None:
+            cells += len(self.reference or ())
+        return _CELLS_PER_BATCH // cells + 1
+
     def outputs(self, value: Any, count: int) -> Floats:
         """The machine's raw outputs, from what the stage before it gave for `count` items."""
         if self.collapsed is not None and isinstance(self.machine, Expansion):
@@ -120,11 +128,7 @@ class Predictor:
             none = np.zeros((0, width or 1))
             calibrated = learned.decision.calibration is not None
             return Assessment(none, none > 0, none if calibrated else None, np.zeros(0, bool))
-        pairs = learned.machine.pairs()
-        cells = max(width, 0 if pairs is None else len(pairs), 1)
-        if learned.collapsed is None:
-            cells += len(learned.reference or ())
-        size = min(_CELLS_PER_BATCH // cells + 1, _ITEMS_PER_BATCH)
+        size = min(learned.batch_size(), _ITEMS_PER_BATCH)
         rows = np.arange(len(items))
         return joined([self._assess_batch(items.take(rows[span])) for span in spans(len(items), size)])
 

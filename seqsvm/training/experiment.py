@@ -27,8 +27,6 @@ from seqsvm.training.routes import Route, inputs_for, plan_routes, precision
 from seqsvm.training.trainer import Lesson, Trained, Trainer, side_by_side
 from seqsvm.training.views import project
 
-_CELLS_PER_BATCH = 2**23
-
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
@@ -223,10 +221,9 @@ def _learned(trained: Trained, target: Target) -> Learned:
 
 
 def _test(trained: Trained, inputs: Any, job: _SplitJob, blank: Mask) -> Verdict:
-    learned, pairs = _learned(trained, job.lesson.target), trained.machine.pairs()
-    width = max(len(learned.categories), 0 if pairs is None else len(pairs), 1)
+    learned = _learned(trained, job.lesson.target)
     parts = [
         learned.assess(trained.machine.outputs(inputs, job.test[batch]), blank[batch])
-        for batch in spans(len(job.test), _CELLS_PER_BATCH // width + 1)
+        for batch in spans(len(job.test), learned.batch_size())
     ]
     return Verdict(job.columns, joined(parts) if parts else None, trained.remarks.warnings)

@@ -44,12 +44,12 @@ def trainable(target: Target) -> Target:
     return target.only(present(target)) if target.categories else target
 
 
-def widened(values: Any, columns: Indices, width: int, fill: Any) -> Any:
+def _widened(scores: Floats, columns: Indices, width: int) -> Floats:
     """Columns put back in their places among all the categories."""
-    if values is None or len(columns) == width:
-        return values
-    out = np.full((len(values), width), fill, values.dtype)
-    out[:, columns] = values
+    if len(columns) == width:
+        return scores
+    out = np.full((len(scores), width), -np.inf, scores.dtype)
+    out[:, columns] = scores
     return out
 
 
@@ -68,9 +68,7 @@ def score_fold(inputs: Any, job: FoldJob) -> list[OutOfFold]:
     results = []
     for machine in machines:
         outputs = machine.outputs(inputs, test)
-        scores = widened(
-            machine.scores(outputs).astype(np.float32 if width else float), columns, width, -np.inf
-        )
+        scores = _widened(machine.scores(outputs).astype(np.float32 if width else float), columns, width)
         pairs, kept = machine.pairs(), machine.columns()
         duels = None if pairs is None else _duels(outputs, columns[pairs], job.target.values[job.fold.test])
         results.append(OutOfFold(scores, duels, None if kept is None else len(kept)))

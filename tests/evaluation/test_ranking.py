@@ -7,9 +7,13 @@ from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_curve, roc_auc_score
 
 from seqsvm.evaluation import ranking
-from seqsvm.evaluation.ranking import break_even, precision_recall, roc50, roc_auc
+from seqsvm.evaluation.ranking import break_even, precision_recall, roc_areas, roc_auc
 
 tied_cases = st.lists(st.tuples(st.booleans(), st.sampled_from([-np.inf, 0.0, 1.0])), min_size=1, max_size=6)
+
+
+def roc50(truth, scores):
+    return roc_areas(truth, scores)[1]
 
 
 def unzip(cases):
