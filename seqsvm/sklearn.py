@@ -205,7 +205,7 @@ class KernelSVC(ClassifierMixin, _SupportVectors):  # type: ignore[misc]
                     dict(self.class_weight), classes=self.classes_, y=self.classes_
                 )
                 learner = learner.replace(class_weight=dict(zip(target.categories, weights, strict=True)))
-            learner.check_categories(target.categories)
+            learner.check_target(target)
             self._train(learner, source, target)
         return self
 

@@ -102,8 +102,8 @@ class Learner(Stage):
         """These settings with `solver: auto` decided, for training on all the columns of `source`."""
         return self
 
-    def check_categories(self, categories: Sequence[str]) -> None:
-        """Raise `Error` if the settings name a category that is not among all of the data's."""
+    def check_target(self, target: Target) -> None:
+        """Raise `Error` if the settings do not suit the task, or name a category that all the data lacks."""
 
     def train(self, inputs: Any, rows: Indices, target: Target) -> Machine:
         """Learn `target`, which has one entry for each of the sorted `rows` of `inputs`.

@@ -99,7 +99,7 @@ def fit(learner: Learner, gram: Any, y: Any) -> Fitted:
     if not count:
         raise Error("there are no items to train on")
     target, categories = as_target(learner, y, count)
-    learner.check_categories(target.categories)
+    learner.check_target(target)
     learned: Mask = target.values.sum(axis=0) > 0 if target.task == "multilabel" else np.ones(0, np.bool_)
     if not learned.all():
         target = target.only(np.flatnonzero(learned))

@@ -64,7 +64,10 @@ class SVM(Learner):
             solver="linear" if avoid_matrix and source.points and source.points.explicit else "smo"
         )
 
-    def check_categories(self, categories: Sequence[str]) -> None:
+    def check_target(self, target: Target) -> None:
+        if self.multiclass == "ovo" and target.task == "multilabel":
+            raise Error("multiclass: ovo needs one label per item, and this data is multilabel; use ovr")
+        categories = target.categories
         for name in self.class_weight if isinstance(self.class_weight, dict) else ():
             if name not in categories:
                 hint = did_you_mean(name, categories) or f"; the categories are {first_few(categories)}"
@@ -76,8 +79,6 @@ class SVM(Learner):
     def train_path(
         self, values: Sequence[Any], inputs: GramSource, rows: Indices, target: Target
     ) -> list[Expansion]:
-        if self.multiclass == "ovo" and target.task == "multilabel":
-            raise Error("multiclass: ovo needs one label per item, and this data is multilabel; use ovr")
         classes = len(target.categories)
         paired = target.task == "multiclass" and (classes == 2 or (classes > 2 and self.multiclass == "ovo"))
         costs = [float(value) for value in values]

@@ -110,7 +110,11 @@ def _defaults_for(dataset: Dataset) -> Document:
         if sum(sum(map(len, column)) for column in fields) > _MOST_LETTERS[kind]:
             base = f"{kind}-large"
     known = bundled_files("configs")
-    return load_defaults(*(name for name in (base, task, f"{kind}-{task}") if name in known))
+    defaults = load_defaults(*(name for name in (base, task, f"{kind}-{task}") if name in known))
+    if dataset.items.fields:
+        return defaults
+    # Items with only ids have no features for these two, but a supplied kernel serves the rest.
+    return overridden(defaults, {"models.nb": None, "models.tree": None}, "defaults")
 
 
 def graph_for(pipeline: Pipeline, dataset: Dataset, report_unused: bool = True) -> Graph:
@@ -188,8 +192,12 @@ def _check_model(found: Problems, recipe: Recipe, dataset: Dataset) -> None:
             keys, f"{learner.type} is for {tasks}, but the task is {target.task}; change it, or set data.task"
         )
         return
+    own = {key: values for key, values in recipe.tune.items() if "." not in key}
     try:
-        learner.check_categories(target.categories)
+        learner.check_target(target)
+        for key, values in own.items():
+            for value in values:
+                learner.replace(**{key: value}).check_target(target)
     except Error as error:
         found.add(keys, str(error))
     if target.task == "clustering" and (recipe.tune or open_sums(recipe.node)):
@@ -215,6 +223,8 @@ def _labelling_problems(wanted: Labelling, dataset: Dataset) -> dict[str, str]:
             )
     if wanted.at_least_one and task == "multiclass":
         problems["at_least_one"] = "this is for multilabel data; here each item gets one label already"
+    if wanted.at_least_one and any(split.category is not None for split in dataset.splits):
+        problems["at_least_one"] = "each task has one category, so every item would be given it"
     if wanted.abstain_below is not None and not wanted.probabilities:
         problems["abstain_below"] = "this needs `probabilities: true`"
     return problems

@@ -35,9 +35,10 @@ def _grid(found: Problems, keys: KeyPath, model: Node, key: str, values: list[An
         f"{node.name}.{name}".removeprefix(f"{model.name}."): node.stage
         for node in model.walk()
         for name in own_keys(type(node.stage))
+        if name != "solver"  # it decides the route, which is planned before any tuning
     }
-    if key not in stages or key == "solver":
-        hint = did_you_mean(key, stages.keys() - {"solver"}) or f"; it can tune {', '.join(stages)}"
+    if key not in stages:
+        hint = did_you_mean(key, stages) or f"; it can tune {', '.join(stages)}"
         found.add(keys, f"this is no tunable setting of {model.name} or of a stage that it reads{hint}")
         return ()
     if not values:

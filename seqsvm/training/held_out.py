@@ -12,6 +12,9 @@ from seqsvm.core.progress import warn
 from seqsvm.evaluation.results import Predictions
 from seqsvm.model.predictor import Assessment
 
+_FILLS = {"scores": (np.nan, -np.inf), "chosen": (False, False), "probabilities": (np.nan, 0.0)}
+"""For what no split gave, and for a category that the item's own split never trained on."""
+
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
@@ -43,15 +46,12 @@ class HeldOut:
         by_category = self._target.task in ("multiclass", "multilabel")
         columns = verdict.columns if by_category else np.arange(found.scores.shape[1])
         width = len(self._target.categories) if by_category else len(columns)
-        blanks = {
-            "scores": np.nan if is_task else -np.inf,
-            "chosen": False,
-            "probabilities": np.nan if is_task else 0.0,
-        }
-        for name, blank in blanks.items():
+        for name, (untested, unseen) in _FILLS.items():
             if (values := getattr(found, name)) is not None:
                 if name not in self._arrays:
-                    self._arrays[name] = np.full((len(self._rows), width), blank)
+                    self._arrays[name] = np.full((len(self._rows), width), untested)
+                if not is_task:
+                    self._arrays[name][places] = unseen
                 self._arrays[name][np.ix_(places, columns)] = values
 
     def predictions(self) -> Predictions:

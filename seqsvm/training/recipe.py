@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from seqsvm.core.settings import Settings
 from seqsvm.model.graph import Node
@@ -28,6 +28,12 @@ class Labelling(Settings):
     """In multilabel data, give the best label to an item that passes no threshold."""
     abstain_below: float | None = Field(None, gt=0, le=1)
     """Give no label whose probability is below this. It needs `probabilities`."""
+
+    @field_validator("threshold", mode="before")
+    @classmethod
+    def _not_a_switch(cls, threshold: Any) -> Any:
+        """As a number, `True` would be a threshold of 1."""
+        return str(threshold) if isinstance(threshold, bool) else threshold
 
     @property
     def is_learned(self) -> bool:

@@ -125,7 +125,7 @@ def _most_confident(run: Run, model: ModelResult, chosen: Mask) -> Iterator[Bloc
             *run.identify(run.rows[i]),
             *([] if run.tasks else [run.labels(run.rows[i])]),
             run.target.categories[c],
-            *(f"{measure[i, c]:z.3f}" for measure in measures.values()),
+            *("" if np.isnan(measure[i, c]) else f"{measure[i, c]:z.3f}" for measure in measures.values()),
         ]
         for i, c in zip(item[order], category[order], strict=True)
     ]
