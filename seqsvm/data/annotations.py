@@ -9,6 +9,7 @@ from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.formats import read_table
 from seqsvm.data.matching import IdIndex, require_unique_ids
+from seqsvm.data.readers.columns import ColumnChooser
 from seqsvm.data.readers.grid import USUAL_NAMES, Table, name_key
 from seqsvm.data.readers.tables import cell_text
 from seqsvm.data.records import Record, Request
@@ -64,8 +65,19 @@ def _from_table(
     if table.width < 2:
         raise Error(f"{path} should have ids in its first column and {role}s in its second")
     key, column = _named(table, "id", 0), _named(table, role, None)
-    if column is None or column == key:
+    if role == "label" and isinstance(given := request.settings.columns.label, str | int):
+        column = ColumnChooser(table, request).find(given, "data.columns.label")
+        if column == key:
+            raise Error(f"{path}: {table.listing([key])} holds the ids, so it cannot hold the labels")
+    elif column is None or column == key:
         column = 1 if key == 0 else 0
+        if role == "label" and table.width > 2:
+            others = table.listing([index for index in range(table.width) if index not in (key, column)])
+            warn(
+                f"Took the labels from column {table.listing([column])} of {path}, which also has {others}. "
+                + request.advice("columns.label", "--label")
+                + " to be sure"
+            )
     entries = [(line, cell_text(cells[key]), cells[column]) for line, cells in table.rows]
     if table.names and IdIndex([record.id for record in records]).find(table.names[key]) is not None:
         entries.insert(0, (1, table.names[key], table.names[column]))  # it only looked like a header

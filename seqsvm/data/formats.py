@@ -36,7 +36,7 @@ _READERS: dict[str, Callable[[Text, Request], Iterator[Piece]]] = {
     "fasttext": plain.read_fasttext,
     "libsvm": plain.read_libsvm,
 }
-_SUFFIXES = {
+SUFFIXES = {
     f".{suffix}": name
     for name, suffixes in {
         "csv": "csv",
@@ -60,6 +60,12 @@ _COMMENT_LINES = re.compile(r"(?:\s*[;#].*\n)*+\s*")
 _LIBSVM_LINE = re.compile(r"\s*([^\s:]+\s+)?(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:[-+.\deE]+)*\s*(#.*)?")
 
 
+def named_like_data(name: str) -> bool:
+    """JSON is left out, as it is YAML too."""
+    suffixes = {*SUFFIXES, ".xlsx", ".xls", ".zip", ".gz", ".bz2", ".xz"} - {".json"}
+    return name.lower().endswith(tuple(suffixes))
+
+
 def read_source(source: Source, request: Request) -> Iterator[Piece]:
     opened = _open(source, request)
     if isinstance(opened, Table):
@@ -70,7 +76,9 @@ def read_source(source: Source, request: Request) -> Iterator[Piece]:
         return table_blocks(_TABLES[name](opened, request), request)
     if request.keep:
         raise Error(f"--keep takes a column of a table, but {source.name} was read as {name}")
-    if idle := sorted(_TABLE_KEYS & request.settings.model_fields_set):
+    settings = request.settings
+    for_labels = settings.labels.path and settings.columns.model_fields_set == {"label"}
+    if idle := sorted((_TABLE_KEYS - {"columns"} if for_labels else _TABLE_KEYS) & settings.model_fields_set):
         request.once("idle", f"data.{idle[0]} is for tables, but {source.name} was read as {name}")
     trained_on = request.remembered.get("format", name)
     if request.kind == "text" and name in SEQUENCE_FORMATS and trained_on not in SEQUENCE_FORMATS:
@@ -105,7 +113,7 @@ def detect_format(text: Text, request: Request) -> str:
     """By content where that is unmistakable, then by suffix, then by what reads best."""
     top = text.head[:200_000]
     top = top[comments.end() if (comments := _COMMENT_LINES.match(top)) else 0 :]
-    by_suffix = _SUFFIXES.get(text.source.suffix)
+    by_suffix = SUFFIXES.get(text.source.suffix)
     document = request.documents and by_suffix is None
     if _is_fasta(top, document, request):
         return "fasta"

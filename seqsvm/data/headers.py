@@ -37,7 +37,11 @@ def label_candidates(headers: Sequence[str]) -> list[Candidate]:
         alone = sum(size == 1 for size in sizes.values())
         if "" in sizes or len(sizes) < 2 or (not named and alone > _MOST_ALONE * len(sample)):
             continue
-        if sizes.keys() != {"sp", "tr"} and all(map(search, headers)):
+        # A value like `SV=1` is whichever key came last. Keys that all headers have get their own pattern.
+        keyed = sum(size for value, size in sizes.items() if re.match(r"\w+=", value))
+        if 2 * keyed > len(sample) or sizes.keys() == {"sp", "tr"}:
+            continue
+        if all(map(search, headers)):
             numbers = {value: number for number, value in enumerate(sizes)}
             candidate = Candidate(pattern, tuple(value for value, _ in sizes.most_common()), named)
             found.setdefault(tuple(numbers[value] for value in values), candidate)

@@ -67,6 +67,11 @@ def warn_of_odd_labels(categories: Sequence[str], separator: str | None) -> None
         )
 
 
+def look_measured(labels: Collection[str], items: int) -> bool:
+    """Whether these distinct labels are numbers that seldom repeat, but for a stray `n/a` or two."""
+    return len(labels) > max(10, items / 4) and sum(map(is_number, labels)) >= 0.9 * len(labels)
+
+
 def infer_task(records: Sequence[Record]) -> Task:
     """An empty list says that an item has no label, where an empty cell says that it is missing."""
     return "multilabel" if any(isinstance(r.label, tuple) and not r.label for r in records) else "multiclass"

@@ -194,6 +194,11 @@ class Loader:
         if task != "clustering" and self.request.purpose == "train":
             training, where = len(self.training), self.records[0].source.name
             self.notes += labelling.review_classes(target, training, training < len(self.records), where)
+            if not given and labelling.look_measured(categories, len(self.records)):
+                warn(
+                    f"The labels are numbers that seldom repeat, yet each of the {len(categories):,} is "
+                    "taken as a class; to predict a number, set data.task to regression"
+                )
             if empty := sorted({name for names in listed for name in names} - categories):
                 self.notes.append(f"Left out the label columns with no members: {first_few(empty)}.")
         return target

@@ -18,11 +18,13 @@ from seqsvm.core.wording import count, first_few
 from seqsvm.data.assembly import assemble, is_vector, own_fields
 from seqsvm.data.decoding import tidy
 from seqsvm.data.kinds import KindWatch, all_residues_of
-from seqsvm.data.readers.grid import SAMPLE_ROWS, Table
+from seqsvm.data.readers.grid import SAMPLE_ROWS, Table, name_key
 from seqsvm.data.readers.tables import table_blocks
 from seqsvm.data.records import Record, Request, SparseRow, flattened
 from seqsvm.data.settings import Columns, DataSettings
 from seqsvm.data.sources import Source
+
+_WIDEST_ROW = 1000
 
 
 def as_strings(objects: Any) -> list[str]:
@@ -58,14 +60,16 @@ def as_matrix(rows: Any) -> Matrix:
 def as_items(objects: Any, reading: Mapping[str, Any]) -> Items:
     """New items, with the fields of the data that `reading` describes."""
     wanted, own = list(reading["fields"]), own_fields(reading)
-    columns = _columns(objects, reading.get("main", own[-1]) if own else wanted[0] if wanted else "id")
-    size = _size(columns, "the items")
     remembered = reading.get("columns", {})
     content = remembered.get("content")
     aliases = {"id": remembered.get("id")} | (content if isinstance(content, dict) else {"content": content})
-    for name, column in aliases.items():
-        if name not in columns and isinstance(column, str) and column in columns:
-            columns[name] = columns[column]
+    _refuse_a_row(objects, [aliases.get(name) or name for name in own])
+    columns = _columns(objects, reading.get("main", own[-1]) if own else wanted[0] if wanted else "id")
+    size = _size(columns, "the items")
+    spellings = {name_key(name): name for name in columns}
+    for name, column in ({name: name for name in own} | aliases).items():
+        if name not in columns and isinstance(column, str) and name_key(column) in spellings:
+            columns[name] = columns[column if column in columns else spellings[name_key(column)]]
     ids = list(map(_string, columns["id"]) if "id" in columns else map(str, range(1, size + 1)))
     fields: dict[str, Any] = {}
     if own and size and columns.keys().isdisjoint(own):
@@ -83,6 +87,14 @@ def as_items(objects: Any, reading: Mapping[str, Any]) -> Items:
         fields[name] = list(map(tidy, strings)) if reading["kind"] == "text" else all_residues_of(strings)
     described = "description" in columns and "description" not in wanted
     return Items(ids, fields, as_strings(columns["description"]) if described else None)
+
+
+def _refuse_a_row(objects: Any, names: list[Any]) -> None:
+    """A DataFrame's row is a Series, whose cells would each be taken for an item."""
+    if getattr(objects, "ndim", 0) == 1 and hasattr(objects, "iloc") and len(objects) <= _WIDEST_ROW:
+        wanted = {name_key(name) for name in names if isinstance(name, str)}
+        if wanted and wanted <= {name_key(str(key)) for key in objects.index}:
+            raise Error("expected several items, not one row of a table; select it as in table.iloc[[0]]")
 
 
 def _vectors(columns: dict[str, Any], name: str, width: int | None, size: int) -> Matrix:

@@ -21,9 +21,16 @@ def evident_origin(training: Sequence[Record], request: Request) -> dict[str, An
     sources = list(dict.fromkeys(record.source for record in training))
     name, remembered = sources[0].name, request.remembered.get("labels", {})
     if request.settings.columns.label is not None:
-        raise Error(f"{name} is not a table, so it has no column {request.settings.columns.label} of labels")
+        raise Error(
+            f"{name} is not a table, so it has no column {request.settings.columns.label} of labels. For "
+            "labels in headers set data.labels.pattern (--pattern in seqsvm init), and for a table beside it "
+            "data.labels.path (--label-from)"
+        )
     if remembered.get("from") == "table":
-        raise Error("the model's labels came from a table; give the new one with --set data.labels.path=FILE")
+        raise Error(
+            "the model's labels came from a table; give the new one with --set data.labels.path=FILE, or "
+            "else set data.labels.from to header, filename or folder"
+        )
     if "from" in remembered:
         return {key: remembered[key] for key in ("from", "pattern") if key in remembered}
     if candidates := request.detected.get("label_candidates", [""])[0]:

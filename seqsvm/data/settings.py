@@ -64,7 +64,8 @@ class Columns(Settings):
     """A column, a list, or a mapping of field names to columns. A list of numeric columns is one vector,
     and `[]` reads only ids and labels. Detected when it is evident."""
     label: Column | tuple[Column, ...] | None = None
-    """A column, or a list of 0/1 columns that are named after their categories. Detected when evident."""
+    """A column, or a list of 0/1 columns that are named after their categories. Detected when evident.
+    With a table of labels, it is one column of that table."""
     id: Column | None = None
     """By default a column named like `id` or `accession`, or else the item's number."""
     group: Column | None = None
@@ -200,7 +201,9 @@ class DataSettings(Settings):
             raise ValueError("`delimiter` and `quote` should differ")
         for column, key in (("label", "labels"), ("group", "groups"), ("fold", "folds")):
             annotation = getattr(self, key)
-            if annotation and annotation.origin and getattr(self.columns, column) is not None:
+            given = getattr(self.columns, column)
+            of_the_table = key == "labels" and annotation.path and not isinstance(given, tuple)
+            if annotation and annotation.origin and given is not None and not of_the_table:
                 raise ValueError(f"give either `columns.{column}` or `{key}.from`")
             if annotation and not annotation.origin and key != "labels":
                 raise ValueError(f"`{key}` needs `from`: header, table, filename or folder")

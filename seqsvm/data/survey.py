@@ -10,14 +10,14 @@ from seqsvm.core.progress import Listener, listening
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.annotations import header_of
 from seqsvm.data.dataset import Dataset
-from seqsvm.data.formats import SEQUENCE_FORMATS
+from seqsvm.data.formats import SEQUENCE_FORMATS, SUFFIXES
 from seqsvm.data.headers import label_candidates
-from seqsvm.data.labelling import likely_separator
+from seqsvm.data.labelling import likely_separator, look_measured
 from seqsvm.data.layouts import SIDES, is_about_the_data
 from seqsvm.data.load import Loader
-from seqsvm.data.numbers import is_number
 from seqsvm.data.origins import NoLabelsError
 from seqsvm.data.readers.grid import USUAL_NAMES, name_key
+from seqsvm.data.readers.profiles import Profile
 from seqsvm.data.records import Request
 from seqsvm.data.settings import data_settings, merged
 from seqsvm.data.sources import find_sources
@@ -84,6 +84,10 @@ def propose(train: list[str], test: list[str], given: Mapping[str, Any]) -> Prop
                     guess = _guess_separator(dataset, loader)
                 except NoLabelsError as error:
                     guess = _guess_header_labels(loader, error)
+                except Error:  # such as a class for every item
+                    if (guess := _guess_regression(loader)) is None:
+                        raise
+                guess = guess or _guess_regression(loader)  # headers and tables have been read by now
         if guess is None:
             break
         data = merged(data, guess[0])
@@ -103,7 +107,8 @@ Guess = tuple[dict[str, Any], str] | None
 
 def _label_table(train: list[str], given: Mapping[str, Any]) -> str | None:
     """Sequences or documents may come with the one table that labels them."""
-    if given.get("columns") or given.get("labels", {}).keys() - {"separator"}:
+    columns = given.get("columns", {})
+    if columns.keys() - {"label"} or given.get("labels", {}).keys() - {"separator"}:
         return None
     if len(train) == 1 and not Path(train[0]).is_dir():
         return None
@@ -112,6 +117,8 @@ def _label_table(train: list[str], given: Mapping[str, Any]) -> str | None:
     others = [source for source in sources if source not in tables and not is_about_the_data(source)]
     if len(tables) != 1 or len(tables[0].inside) > 1 or not others or not Path(tables[0].name).is_file():
         return None
+    if columns and any(SUFFIXES.get(source.suffix) not in SEQUENCE_FORMATS for source in others):
+        return None  # they may be tables that have the column themselves
     return tables[0].name
 
 
@@ -146,9 +153,9 @@ def _guess_layout(loader: Loader) -> Guess:
 
 
 def _guess_regression(loader: Loader) -> Guess:
-    labels = {record.label for record in loader.records} - {"", None}
-    varied = len(labels) > max(10, len(loader.records) / 4)
-    if loader.settings.task or not varied or not all(map(is_number, labels)):
+    found = (record.label for record in loader.records if record.label)
+    labels = {label if isinstance(label, str) else "|".join(label) for label in found}
+    if loader.settings.task or not look_measured(labels, len(loader.records)):
         return None
     return {
         "task": "regression"
@@ -178,12 +185,18 @@ def _guess_header_labels(loader: Loader, error: NoLabelsError) -> Guess:
     )
 
 
+def _could_label(column: Profile) -> bool:
+    return column.categorical and column.distinct > 1 and not column.numeric and not column.codes
+
+
 def _describe(dataset: Dataset, loader: Loader) -> list[str]:
     resolved, target, training = dataset.resolved, dataset.target, len(loader.training)
     formats = " and ".join(_FORMATS.get(name, name) for name in loader.request.detected["format"])
     sentences = [f"Found {count(len(dataset.items), _NOUNS[dataset.kind])}, read as {formats}."]
     if training < len(dataset.items):
         sentences.append(f"{training:,} are for training and {len(dataset.items) - training:,} for testing.")
+    if sheet := resolved.get("sheet"):
+        sentences.append(f"The table is on the sheet {sheet}.")
     if resolved.get("header") is False:
         sentences.append("The table has no header, so its columns go by position.")
     for role in ("content", "label", "id"):
@@ -195,6 +208,11 @@ def _describe(dataset: Dataset, loader: Loader) -> list[str]:
     if spare := list(map(str, loader.request.spare_columns)):
         sentences.append(f"Not read: {'columns' if len(spare) > 1 else 'column'} {first_few(spare, 10)}.")
     labels = resolved.get("labels", {})
+    rivals = [str(name) for name, each in loader.request.spare_columns.items() if _could_label(each)]
+    if rivals and target.categories and not (loader.settings.columns.label or labels.get("from")):
+        sentences.append(
+            f"To predict {'one of ' * (len(rivals) > 1)}{first_few(rivals)} instead, give --label."
+        )
     if origin := labels.get("from"):
         sentences.append(f"The labels come from {labels.get('path') or _ORIGINS[origin]}.")
     classes = count(len(target.categories), "category", "categories")

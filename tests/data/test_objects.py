@@ -112,3 +112,19 @@ def test_a_model_of_a_data_frame_takes_frames_mappings_and_strings():
         assert model.predict(items) == data["label"]
     assert model.predict(["", None, "qqq"]) == [None] * 3
     assert model.predict([]) == []
+
+
+TWO_FIELDS = {"kind": "text", "fields": ["Subject", "Details"], "main": "Details"}
+
+
+def test_a_frames_columns_match_whatever_their_case_and_spacing(warnings):
+    items = as_items(pd.DataFrame({"Subject": ["late"], "details ": ["my parcel"], "n": [1]}), TWO_FIELDS)
+    assert (items.content(), warnings) == (["late\nmy parcel"], [])
+
+
+def test_a_frames_row_is_not_taken_for_several_items():
+    frame = pd.DataFrame({"Subject": ["late"], "Details": ["my parcel"]})
+    with pytest.raises(Error, match="not one row of a table"):
+        as_items(frame.iloc[0], TWO_FIELDS)
+    assert len(as_items(frame.iloc[[0]], TWO_FIELDS)) == 1
+    assert len(as_items(pd.Series(["a", "b"], index=["x", "y"]), TWO_FIELDS)) == 2

@@ -1,5 +1,7 @@
 """The columns that are evidently a table's ids, labels and content, by their names and first rows."""
 
+from itertools import product
+
 from seqsvm.core.errors import Error
 from seqsvm.data.readers.grid import USUAL_NAMES, Table, name_key
 from seqsvm.data.readers.profiles import Profile
@@ -29,16 +31,20 @@ class ColumnGuesser:
         return [index for index in indices if index not in self.taken]
 
     def _guess_id(self) -> int | None:
-        """A column named like one, or a first column of codes or row numbers that never repeat."""
+        """A column named like one, or a first column of codes or row numbers that hardly repeat."""
         table, free = self.table, self._free()
         if table.width < 2 and self.request.remembered.get("columns", {}).get("content") != []:
             return None
         named = [*self._named("id"), *(index for index in free if self.keys[index].endswith(" id"))]
-        for index in [*named, *({0} & set(free))]:
+        for lenient, index in product((False, True), [*named, *({0} & set(free))]):
             profile, key = self.profiles[index], self.keys[index]
             if key == "id":
                 return index
-            if profile.distinct < len(table.sample) or profile.prose or profile.sequence:
+            # Exports often hold a row twice, or one without its code.
+            coded = (profile.codes and table.width > 2) or key.endswith(" id")
+            if profile.distinct < len(table.sample) * (0.9 if coded and lenient else 1):
+                continue
+            if profile.prose or profile.sequence:
                 continue
             if index in named or (table.names and not key):
                 if key != "name" or len(free) + len(self.taken) > 2:
@@ -146,6 +152,12 @@ class ColumnGuesser:
                 f"{self.table.source.name}: most columns hold numbers, but "
                 f"{self.table.listing(sorted(set(free) - set(numeric)))} does not. To read just the numeric "
                 "ones, set data.kind to vectors (--kind in seqsvm init); or else set data.columns.content"
+            )
+        if not free:
+            raise Error(
+                f"{self.table.source.name}: no column is left to hold the content; it has "
+                f"{self.table.listing()}. {self.request.advice('columns.content', '--content')}. For a "
+                "precomputed kernel, which needs only ids, set data.columns.content to []"
             )
         raise self._undecided(free)
 
