@@ -1,5 +1,7 @@
 """Progress and warnings on standard error: bars on a terminal, plain lines elsewhere."""
 
+import os
+import re
 import sys
 import threading
 import time
@@ -7,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from seqsvm.core.progress import Advance, Listener
@@ -35,8 +38,17 @@ def _terminal() -> "Console":
     return Console(stderr=True, highlight=False, markup=False, emoji=False)
 
 
+def from_here(message: str) -> str:
+    """A pipeline's paths are absolute. Those below the current folder read better as the user typed them."""
+    try:
+        here = f"{Path.cwd()}{os.sep}"
+    except OSError:  # it has been deleted
+        return message
+    return re.sub(rf"(?<![^\s(]){re.escape(here)}(?=\S)", "", message)
+
+
 def say(message: str, level: Literal["note", "warning", "error", ""] = "") -> None:
-    line = (f"{level}: " if level in ("warning", "error") else "") + printable(message)
+    line = (f"{level}: " if level in ("warning", "error") else "") + printable(from_here(message))
     if sys.stderr.isatty():
         _terminal().print(line, style=_STYLES[level], soft_wrap=True)
     else:

@@ -19,6 +19,7 @@ from seqsvm.cli.options import (
     overrides,
     quietly,
     refuse_overwriting,
+    refuse_swapped,
 )
 
 if TYPE_CHECKING:
@@ -77,6 +78,7 @@ def explain(
 
     form = chosen_format or _format_of(output)
     refuse_overwriting(output, [model, *(inputs or [])])
+    refuse_swapped(model, inputs or [])
     # Bars would be drawn over the results if both went to the terminal.
     with quietly(quiet or not output), resources(threads, cache=not no_cache), _opened(output) as stream:
         predictor, reading = open_model(model, overrides(assignments))
@@ -114,6 +116,7 @@ def _format_of(output: Path | None) -> ExplanationFormat:
 @contextmanager
 def _opened(output: Path | None) -> Iterator[IO[str]]:
     from seqsvm.core.files import written_aside
+    from seqsvm.core.progress import note
 
     if output is None:
         yield sys.stdout
@@ -123,6 +126,7 @@ def _opened(output: Path | None) -> Iterator[IO[str]]:
         aside.open("w", encoding="utf-8", errors="replace", newline="") as stream,
     ):
         yield stream
+    note(f"Wrote {output}")
 
 
 def _console(stream: IO[str]) -> "Console":

@@ -18,6 +18,7 @@ from seqsvm.cli.options import (
     overrides,
     quietly,
     refuse_overwriting,
+    refuse_swapped,
 )
 
 
@@ -60,6 +61,7 @@ def predict(
     from seqsvm.pipeline.saved import open_model, predict_files
     from seqsvm.report.predictions import write_predictions
 
+    refuse_swapped(model, inputs)
     # Bars would be drawn over the rows if both went to the terminal.
     with quietly(quiet or not output), resources(threads, None, not no_cache, scheduler):
         refuse_overwriting(output, [model, *inputs])
@@ -84,6 +86,7 @@ def evaluate(
     from seqsvm.pipeline.resources import resources
     from seqsvm.report.terminal import print_report
 
+    refuse_swapped(model, inputs)
     with quietly(quiet), resources(threads, cache=not no_cache):
         print_report(evaluate_model(model, inputs, overrides(assignments), out), results_console())
 

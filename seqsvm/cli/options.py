@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -50,6 +51,11 @@ def overrides(assignments: list[str] | None) -> dict[str, Any]:
 def quietly(quiet: bool) -> Iterator[None]:
     with listening(QuietListener()) if quiet else nullcontext():
         yield
+
+
+def refuse_swapped(model: Path, inputs: list[str]) -> None:
+    if model.suffix != ".seqsvm" and (later := [name for name in inputs if name.endswith(".seqsvm")]):
+        raise Error(f"the model comes first, and then the data: {shlex.join([later[0], str(model)])}")
 
 
 def refuse_overwriting(output: Path | None, inputs: list[str | Path]) -> None:

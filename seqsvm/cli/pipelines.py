@@ -1,13 +1,14 @@
 """The commands that work on pipelines and runs."""
 
 import json
+import os
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from seqsvm.cli.console import results_console, say
+from seqsvm.cli.console import from_here, results_console, say
 from seqsvm.cli.options import (
     Assignments,
     Memory,
@@ -18,9 +19,30 @@ from seqsvm.cli.options import (
     Threads,
     overrides,
     quietly,
+    refuse_overwriting,
 )
 from seqsvm.core.errors import Error
 from seqsvm.core.wording import printable
+
+if TYPE_CHECKING:
+    from seqsvm.data.settings import DataSettings
+    from seqsvm.pipeline.config import Pipeline
+
+
+def _load(name: str, assignments: list[str] | None) -> "Pipeline":
+    from seqsvm.data.formats import named_like_data
+    from seqsvm.pipeline.config import load_pipeline
+
+    changes = overrides(assignments)
+    try:
+        return load_pipeline(name, changes, "--set")
+    except Error as error:
+        advice = f"`seqsvm init {shlex.quote(name)}` writes one for it"
+        if os.path.isfile(name) and named_like_data(name):  # noqa: PTH113  (Path raises on a long name)
+            raise Error(f"{name} is data, not a pipeline; {advice}") from None
+        if os.path.isdir(name) and str(error).startswith("there is no pipeline"):  # noqa: PTH112
+            raise Error(f"{error}\n{name} is a folder; if it holds your data, {advice}") from None
+        raise
 
 
 def init(
@@ -74,21 +96,21 @@ def init(
         "labels.separator": separator,
     }
     output = output or Path("pipeline.yaml")
+    refuse_overwriting(output, [*data, *(test or []), *([label_from] if label_from else [])])
     if output.exists() and not force:
         raise Error(f"{output} exists already; name another file with -o, or replace it with --force")
     chosen = {f"data.{key}": value for key, value in given.items() if value is not None}
     for finding in write_starter(output, data, test or [], chosen):
-        print(printable(finding))
+        print(printable(from_here(finding)))
     print(f"\nWrote {output}. Next: seqsvm run {shlex.quote(str(output))}")
 
 
 def check(pipeline: PipelineName, assignments: Assignments = None, memory: Memory = None) -> None:
     """Validate a pipeline and its data, and say what the run will need, without training."""
     from seqsvm.pipeline.check import check_pipeline
-    from seqsvm.pipeline.config import load_pipeline
     from seqsvm.pipeline.resources import resources
 
-    loaded = load_pipeline(pipeline, overrides(assignments), "--set")
+    loaded = _load(pipeline, assignments)
     with resources(memory=memory):
         for line in check_pipeline(loaded):
             print(printable(line), flush=True)
@@ -109,12 +131,11 @@ def run(
     quiet: Quiet = False,
 ) -> None:
     """Train and evaluate a pipeline's models, and write the report and the model files."""
-    from seqsvm.pipeline.config import load_pipeline
     from seqsvm.pipeline.resources import resources
     from seqsvm.pipeline.run import execute
     from seqsvm.report.terminal import print_report
 
-    loaded = [load_pipeline(pipeline, overrides(assignments), "--set") for pipeline in pipelines]
+    loaded = [_load(pipeline, assignments) for pipeline in pipelines]
     names = [pipeline.name for pipeline in loaded]
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise Error(f"two pipelines are named {repeated} and would share a run folder; run them separately")
@@ -147,13 +168,21 @@ def gram(
     quiet: Quiet = False,
 ) -> None:
     """Write a kernel's Gram matrix, with the items' ids: every item against the training items."""
-    from seqsvm.pipeline.config import load_pipeline
+    from seqsvm.kernels.matrix_files import format_of
     from seqsvm.pipeline.export import export_gram
     from seqsvm.pipeline.resources import resources
 
-    loaded = load_pipeline(pipeline, overrides(assignments), "--set")
+    loaded = _load(pipeline, assignments)
+    format_of(output, None)  # before the work, which may be long
+    refuse_overwriting(output, _files_of(loaded.data))
     with quietly(quiet), resources(threads, memory, not no_cache, scheduler):
         export_gram(loaded, kernel, output)
+
+
+def _files_of(data: "DataSettings") -> list[str | Path]:
+    tables = [each.path for each in (data.labels, data.groups, data.folds) if each]
+    named = [data.train, data.test, *tables, *data.vectors.values()]
+    return [path for each in named if each for path in ([each] if isinstance(each, str) else each)]
 
 
 def list_() -> None:

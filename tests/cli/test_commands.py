@@ -113,3 +113,33 @@ def test_a_mistake_is_a_sentence_and_exit_code_2(cli, arguments, cause):
     shown = cli(*arguments, code=2)
     assert shown.err.splitlines()[-1].startswith("error: ") and cause in shown.err
     assert shown.out == ""
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_data_in_place_of_a_pipeline_points_to_init(cli, pipeline, tmp_path, command):
+    (tmp_path / "my mail").mkdir()
+    assert "`seqsvm init train.csv`" in cli(command, "train.csv", code=2).err
+    assert "`seqsvm init 'my mail'`" in cli(command, "my mail", code=2).err
+
+
+@pytest.mark.parametrize("command", ["predict", "evaluate", "explain"])
+def test_the_model_after_the_data_is_put_right(cli, command):
+    assert "then the data: svm.seqsvm new.csv" in cli(command, "new.csv", "svm.seqsvm", code=2).err
+
+
+def test_gram_checks_its_output_before_it_starts(cli, pipeline, tmp_path):
+    before = (tmp_path / "test.csv").read_text()
+    for output, message in {"test.csv": "one of the inputs", "k.xlsx": "cannot tell the format"}.items():
+        said = cli("gram", pipeline, "linear", "-o", output, code=2).err
+        assert message in said and "Reading the data" not in said
+    assert (tmp_path / "test.csv").read_text() == before
+
+
+def test_messages_name_files_from_the_current_folder(cli, pipeline, tmp_path):
+    (tmp_path / "train.csv").write_text("content,label\na b,x\nc d,y,z\ne f,y\n")
+    assert "error: train.csv:3:" in cli("check", pipeline, code=2).err
+
+
+def test_explain_says_what_it_wrote(cli, pipeline):
+    cli("run", pipeline)
+    assert "Wrote why.html" in cli("explain", "runs/docs/models/svm.seqsvm", "-o", "why.html").err

@@ -179,3 +179,64 @@ def test_real_data_runs_as_init_reads_it(cli, corpus, folder, train, test, expec
     metrics = run(cli, pipeline="quick.yaml")
     assert tuple(metrics["data"][key] for key in ("train", "test", "categories", "task")) == expected
     assert metrics["models"]["svm"]["macro"]["roc_auc"] > 0.55
+
+
+def tickets(header, row):
+    cells = enumerate(zip(*documents(60).values(), strict=True))
+    return write("t.csv", header + "\n" + "".join(row(n, text, label) + "\n" for n, (text, label) in cells))
+
+
+def test_a_row_that_was_exported_twice_does_not_cost_the_ids(cli):
+    cli("init", tickets("Ticket #,text,label", lambda n, text, label: f"T-{min(n, 57)},{text},{label}"))
+    assert data_of()["columns"]["id"] == "Ticket #"
+
+
+def test_a_column_that_never_repeats_is_the_better_id(cli):
+    cli("init", tickets("user id,post id,text,label", lambda n, a, b: f"{min(n, 57)},{n},{a},{b}"))
+    assert data_of()["columns"]["id"] == "post id"
+
+
+def test_it_names_the_other_columns_that_could_be_the_label(cli):
+    tickets("text,Tags,Team,Hours", lambda n, text, label: f"{text},{label},{'ab'[n % 2]},{n % 3}")
+    assert "To predict Team instead, give --label." in cli("init", "t.csv").out
+    assert "instead" not in cli("init", "t.csv", "--label", "Team", "--force").out
+
+
+def test_it_names_the_sheet_that_it_chose(cli):
+    table = [("text", "label"), *zip(*documents(12).values(), strict=True)]
+    write("t.xlsx", workbook(Notes=[["An export"]], March=table))
+    assert "on the sheet March" in cli("init", "t.xlsx").out
+
+
+def test_a_stray_word_does_not_make_classes_of_numbers(cli):
+    tickets("text,target", lambda n, text, _: f"{text},{'n/a' if n == 5 else n // 2 / 10}")
+    assert "t.csv:7: 'n/a' is not a finite number" in cli("init", "t.csv", code=2).err
+    write("p.yaml", "data: {train: t.csv}")
+    assert "set data.task to regression" in cli("check", "p.yaml").err
+    assert "regression" not in cli("check", "p.yaml", "--set", "data.task=multiclass").err
+
+
+def test_the_last_key_of_uniprot_headers_is_not_a_label(cli):
+    headers = [f"sp|P{n}|N{n} Protein {n} PE=1 SV={1 + n % 2}" for n in range(12)]
+    assert "cannot tell where the labels are" in cli("init", write("p.fa", fasta(headers)), code=2).err
+
+
+@pytest.mark.parametrize("table", [["--label-from", "l.tsv"], ["l.tsv"]])
+def test_a_wide_table_of_labels_has_its_column_chosen(cli, table):
+    write("p.fa", fasta([f"P{n}" for n in range(24)]))
+    cells = "".join(f"P{n}\t{'yn'[n % 2]}\t{'abc'[n % 3]}\t{n / 7}\n" for n in range(24))
+    write("l.tsv", "Entry\tReviewed\tFamily\tMass\n" + cells)
+    assert "column Reviewed of l.tsv, which also has Family, Mass" in cli("init", "p.fa", *table).out
+    cli("init", "p.fa", *table, "--force", "--label", "mass")
+    assert data_of()["task"] == "regression"
+    assert "holds the ids" in cli("init", "p.fa", *table, "--force", "--label", "Entry", code=2).err
+    cli("init", "p.fa", *table, "--force", "--label", "family")
+    said = cli("check", "pipeline.yaml")
+    assert "a (8), b (8), c (8)" in said.out
+    assert "warning" not in said.err
+
+
+def test_force_does_not_replace_the_data(cli):
+    before = Path(write("p.fa", fasta("abab"))).read_text()
+    assert "one of the inputs" in cli("init", "p.fa", "-o", "p.fa", "--force", code=2).err
+    assert Path("p.fa").read_text() == before
