@@ -48,7 +48,7 @@ def sum_of_parts(item: ItemExplanation) -> str:
 def heading(listing: Listing, others: list[Listing]) -> str:
     """What a listing's terms are, and their stage if that is needed to tell it from the others."""
     unit = listing.unit if listing.unit == "k-mers" else listing.unit.capitalize()
-    return f"{unit} of {listing.stage}" if len(others) > 1 else unit
+    return f"{unit} ({listing.stage})" if len(others) > 1 else unit
 
 
 def shaded(item: ItemExplanation) -> Iterator[tuple[Track, list[tuple[int, str, float, float]]]]:

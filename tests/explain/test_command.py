@@ -9,7 +9,7 @@ import seqsvm
 from seqsvm.cli.app import invoke
 from seqsvm.explain.explanations import explain_items, explain_model
 from seqsvm.report.explanation import print_items
-from tests.explain.models import MOTIFS, documents, protein_model, trained, word_model
+from tests.explain.models import MOTIFS, documents, protein_model, proteins, trained, word_model
 
 SEQUENCE = f"mkvlaagit--{MOTIFS['bound']}" + "ekklradsgtpnivqlesagrdktvpsnlieqgadtrvksplenigdqatsrl"
 
@@ -125,3 +125,14 @@ def test_columns_go_by_their_headings_and_support_vectors_by_their_words(cli, tm
     )
     (listing,) = explain_model(model).categories["a"]
     assert {name for name, _ in listing.positive} == {"1: wheat, rose", "4: up, wheat"}
+
+
+def test_each_kernel_of_a_sum_is_named_in_its_heading(cli, tmp_path):
+    kernels = {
+        "start": {"type": "spectrum", "k": 2},
+        "triples": {"type": "spectrum"},
+        "kernel": {"type": "sum", "input": ["start", "triples"]},
+    }
+    trained(*proteins(), {"type": "svm", "input": "kernel"}, kernels=kernels).save(tmp_path / "m.seqsvm")
+    (tmp_path / "p.fa").write_text(f">p\n{SEQUENCE}\n")
+    assert "Stretches (start) for" in cli("explain", "m.seqsvm", "p.fa").out

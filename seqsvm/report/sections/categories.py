@@ -75,8 +75,9 @@ def largest(run: Run) -> Iterator[Block]:
     else:
         title = f"Break-even % in {which}"
         caption = (
-            "Break-even places its cut with the test labels, so the second figure is F1 at the model's own "
-            "threshold. The averages are over all the categories."
+            "Break-even is the share of a category's members that a model ranks at the top: of 50 members, "
+            "how many are in its best 50. That cut needs the test labels, so the second figure is F1 for the "
+            "labels that the model really gave. The averages are over all the categories."
         )
     header = ["Task" if run.tasks else "Category", "Tested", *run.titles]
     yield Table(title, header, _by_model(run, names), _averages(run), caption, second=_pair(run)[1].name)
