@@ -41,9 +41,10 @@ def label_candidates(headers: Sequence[str]) -> list[Candidate]:
         keyed = sum(size for value, size in sizes.items() if re.match(r"\w+=", value))
         if 2 * keyed > len(sample) or sizes.keys() == {"sp", "tr"}:
             continue
-        if all(map(search, headers)):
+        if all(matches := list(map(search, headers))):
             numbers = {value: number for number, value in enumerate(sizes)}
-            candidate = Candidate(pattern, tuple(value for value, _ in sizes.most_common()), named)
+            in_all = Counter(match[1].strip() for match in matches if match)
+            candidate = Candidate(pattern, tuple(value for value, _ in in_all.most_common()), named)
             found.setdefault(tuple(numbers[value] for value in values), candidate)
     return list(found.values())
 

@@ -94,6 +94,8 @@ def propose(train: list[str], test: list[str], given: Mapping[str, Any]) -> Prop
         guesses.append(guess[1])
     settled = {key: dataset.resolved[key] for key in _COMMENTS if dataset.resolved.get(key)}
     findings = [*_describe(dataset, loader), *guesses, *dataset.notes]
+    if dataset.target.categories and (dataset.target.values.sum(axis=0) == 1).any():
+        findings.append("To leave out small classes, set min_count under labels in the pipeline.")
     findings += [f"{warning.rstrip('.')}." for warning in dict.fromkeys(warnings.heard)]
     comments = _COMMENTS | (
         {} if test or dataset.splits else {"train": "with no `test`, it is cross-validated"}

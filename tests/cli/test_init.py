@@ -240,3 +240,16 @@ def test_force_does_not_replace_the_data(cli):
     before = Path(write("p.fa", fasta("abab"))).read_text()
     assert "one of the inputs" in cli("init", "p.fa", "-o", "p.fa", "--force", code=2).err
     assert Path("p.fa").read_text() == before
+
+
+def test_a_candidates_values_are_counted_in_all_the_headers(cli, monkeypatch):
+    monkeypatch.setattr("seqsvm.data.headers._SAMPLE", 20)
+    headers = [f"p{n} class={'rare' if n == 1 else 'ab'[n % 4 // 2]}" for n in range(30)]
+    said = cli("init", write("p.fa", fasta(headers))).out
+    assert "gives 3 values" in said
+    assert "min_count" in said
+
+
+def test_columns_joined_by_commas_get_a_hint(cli):
+    tickets("ask,reply,team", lambda n, text, label: f"{text},{text},{label}")
+    assert "repeat the option" in cli("init", "t.csv", "--content", "ask,reply", code=2).err

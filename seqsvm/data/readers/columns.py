@@ -37,6 +37,9 @@ class ColumnChooser(ColumnGuesser):
         if str(column).isdecimal() and len(str(column)) < 10 and 1 <= int(column) <= table.width:
             return int(column) - 1
         hint = did_you_mean(str(column), table.names or []) if table.width > 8 else ""
+        parts = str(column).split(",")
+        if len(parts) > 1 and all(name_key(part) in self.positions for part in parts):
+            hint = "; for several columns, repeat the option, or write a list in [brackets] in a pipeline"
         hint = hint or f"; its columns are {table.listing()}" + ("" if table.names else ", with no header")
         raise Error(f"{table.source.name} has no column {column} for {key}{hint}")
 
