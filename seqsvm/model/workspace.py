@@ -111,8 +111,7 @@ class Workspace:
             whole_size = len(self._whole.items) * self._whole.training * np.dtype(dtype).itemsize
             if 2 * whole_size < spare:
                 return self._whole.gram(node, dtype).block(self._rows, self._rows[: self.training])
-        on_kernels = bool(node.inputs) and node.inputs[0].flow is Flow.KERNEL
-        if isinstance(points, Derived) and on_kernels and part_by_part(points, size) < spare:
+        if isinstance(points, Derived) and self._from_parts(node, points, dtype, size, spare):
             parts = [self.gram(source, dtype) for source in node.inputs]
             diagonals = [part.diagonal for part in parts]
             first, *others = (source.key for source in node.inputs)
@@ -132,6 +131,14 @@ class Workspace:
         memory.reserve(size, f"the Gram matrix of {node.name}")
         title = f"{node.name}: Gram matrix, {shape[0]:,} × {shape[1]:,}"
         return self._cached(node, np.dtype(dtype).name, title, lambda: gram_matrix(points, shape[1], dtype))
+
+    def _from_parts(self, node: Node, points: Derived, dtype: Precision, size: int, spare: int) -> bool:
+        """Whether to use its inputs' matrices: if they fit, or take less than all their counts at once."""
+        if not node.inputs or node.inputs[0].flow is not Flow.KERNEL:
+            return False
+        if all((self, source.key, dtype) in self.matrices.held for source in node.inputs):
+            return (len(node.inputs) + 1) * size < spare
+        return part_by_part(points, size) < max(spare, size + points.scratch_bytes())
 
     def _result(self, node: Node) -> tuple[State | None, Any]:
         if node.key not in self._results:

@@ -98,7 +98,7 @@ def choose_route(model: Node, points: Points, columns: int, room: int) -> Route:
         why = f"its Gram matrix would take {format_size(size)}, and the budget leaves {format_size(room)}"
     else:
         why = f"that is quicker than a Gram matrix for {columns:,} items" if large else "the pipeline says so"
-    scratch = points.scratch_bytes()
+    scratch = points.scratch_bytes() * columns // len(points)  # test items are scored in strips
     if learner.takes_rows:
         return Route(
             node,
@@ -107,7 +107,7 @@ def choose_route(model: Node, points: Points, columns: int, room: int) -> Route:
             f"uses the linear solver on feature rows, because {why}",
         )
     if fits and not (large and learner.streams):
-        filling = size + scratch
+        filling = size + points.scratch_bytes()
         if isinstance(points, Derived):
             filling = min(filling, part_by_part(points, size))
         peak = max(filling, size + own + working)

@@ -5,6 +5,7 @@ import yaml
 import seqsvm
 from seqsvm.core import memory
 from seqsvm.kernels.windowed import Windows
+from seqsvm.model.gram_matrix import gram_matrix
 from tests import samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -104,3 +105,16 @@ def test_counts_and_matrices_that_cannot_fit_together_refuse_at_once(monkeypatch
     monkeypatch.setattr(memory, "headroom", lambda: 51_000_000)
     with pytest.raises(seqsvm.Error, match=r"svm: training on kernel needs 56 MB.*raise --memory"):
         seqsvm.run({"data": {"train": samples.proteins(600)}})
+
+
+def test_learning_weights_with_little_memory_computes_each_part_once(monkeypatch):
+    computed = []
+    monkeypatch.setattr(
+        "seqsvm.model.workspace.gram_matrix",
+        lambda points, *rest: computed.append(type(points)) or gram_matrix(points, *rest),
+    )
+    monkeypatch.setattr(Windows, "scratch_bytes", lambda points: 50_000_000)
+    monkeypatch.setattr(memory, "headroom", lambda: 40_000_000 if computed else 60_000_000)
+    overrides = {"kernels.kernel.weights": "auto", "evaluation.folds": 2, "evaluation.inner_folds": 2}
+    seqsvm.run({"data": {"train": samples.proteins()}}, overrides=overrides)
+    assert computed == [Windows] * 3
