@@ -54,6 +54,9 @@ class Stage(Settings):
         unset = self.__class__.model_fields.keys() - self.model_fields_set
         return self.replace(**{name: value for name, value in supplied.items() if name in unset})
 
+    def check_inputs(self, count: int) -> None:
+        """Raise `Error` if the settings do not suit this many inputs."""
+
     def fingerprint(self) -> str:
         """A digest of anything outside the settings that the result depends on, such as a file."""
         return ""

@@ -53,10 +53,12 @@ class Sum(Combination):
     def apply(self, state: None, *inputs: Points) -> "Summed":
         if self.weights == "auto":
             raise Error("`weights: auto` learns from labels, so it works only in a model; give numbers here")
-        weights = self.weights or (1 / len(inputs),) * len(inputs)
-        if len(weights) != len(inputs):
-            raise Error(self._mismatch(len(weights), len(inputs)))
-        return Summed(inputs, weights)
+        self.check_inputs(len(inputs))
+        return Summed(inputs, self.weights or (1 / len(inputs),) * len(inputs))
+
+    def check_inputs(self, count: int) -> None:
+        if isinstance(self.weights, tuple) and len(self.weights) != count:
+            raise Error(self._mismatch(len(self.weights), count))
 
     @staticmethod
     def _mismatch(weights: int, kernels: int) -> str:

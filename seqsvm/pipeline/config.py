@@ -87,7 +87,14 @@ def load_pipeline(
     pending = _default_names() if _uses_defaults(document) else frozenset()
     partial = frozenset(name for name, stage in stages_in(values, *SECTIONS).items() if "type" not in stage)
     entries = read_entries(found, skip=pending & partial)
-    _recipes(found, entries, Wirer(found, entries, pending).nodes)
+    wirer = Wirer(found, entries, pending)
+    _recipes(found, entries, wirer.nodes)
+    if wirer.missing and not wirer.missing.isdisjoint(_default_names()):
+        found.add(
+            ("models",),
+            "once a model has a type there are no default stages, unless you add `extends: text`, or "
+            "protein, dna or vectors",
+        )
     found.raise_any()
     assert data and general
     return Pipeline(name, document, data, general)

@@ -31,29 +31,31 @@ def recipe_for(found: Problems, entry: Entry, node: Node, title: str) -> Recipe:
 
 def _grid(found: Problems, keys: KeyPath, model: Node, key: str, values: list[Any]) -> tuple[Any, ...]:
     """The values to try, each as its stage would hold it."""
-    stages = {
-        f"{node.name}.{name}".removeprefix(f"{model.name}."): node.stage
+    owners = {
+        f"{node.name}.{name}".removeprefix(f"{model.name}."): node
         for node in model.walk()
         for name in own_keys(type(node.stage))
         if name != "solver"  # it decides the route, which is planned before any tuning
     }
-    if key not in stages:
-        hint = did_you_mean(key, stages) or f"; it can tune {', '.join(stages)}"
+    if key not in owners:
+        hint = did_you_mean(key, owners) or f"; it can tune {', '.join(owners)}"
         found.add(keys, f"this is no tunable setting of {model.name} or of a stage that it reads{hint}")
         return ()
     if not values:
         found.add(keys, "should list at least one value")
-    stage, setting = stages[key], key.rpartition(".")[2]
+    stage, setting = owners[key].stage, key.rpartition(".")[2]
     given = {name: getattr(stage, name) for name in stage.model_fields_set}
     grid: list[Any] = []
     for value in values:
         try:
-            tried = type(stage).model_validate(given | {setting: value}).model_dump()[setting]
+            changed = type(stage).model_validate(given | {setting: value})
+            changed.check_inputs(len(owners[key].inputs))
         except ValidationError as error:
             for _, problem in problems(error, type(stage)):
                 found.add(keys, problem)
         except Error as error:
             found.add(keys, str(error))
         else:
+            tried = changed.model_dump()[setting]
             grid += [tried] * (tried not in grid)
     return tuple(grid)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import field_validator
+
 from seqsvm import features, kernels, learners  # noqa: F401  (importing them registers every stage)
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.settings import Settings
@@ -41,6 +43,14 @@ class ModelWiring(Wiring):
     tune: dict[str, list[Any] | None] | None = None
     """Values to choose among by inner cross-validation: `C` for the model's own setting, `mismatch.k` for
     one of a stage that it reads. A setting that is tuned takes its values from here alone."""
+
+    @field_validator("tune", mode="before")
+    @classmethod
+    def _lists(cls, tune: Any) -> Any:
+        for key, values in tune.items() if isinstance(tune, dict) else ():
+            if not isinstance(values, list | None):
+                raise ValueError(f"{key} should be a list of the values to try, not {values!r:.60}")
+        return tune
 
 
 @dataclass(frozen=True)

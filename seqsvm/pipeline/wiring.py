@@ -1,6 +1,6 @@
 """Joining a pipeline's stages into a graph."""
 
-from seqsvm.core.errors import did_you_mean
+from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.settings import KeyPath
 from seqsvm.core.stage import FLOW_FROM, Flow, Stage
 from seqsvm.kernels.linear import Linear
@@ -17,6 +17,8 @@ class Wirer:
     ) -> None:
         self._found, self._entries, self._pending = found, entries, pending
         self.nodes: dict[str, Node | None] = {}
+        self.missing: set[str] = set()
+        """The inputs that name no stage."""
         for name in entries:
             self._node(name, ())
 
@@ -39,6 +41,11 @@ class Wirer:
         sources = [self._node(source, chain) for source in wiring.inputs if source in self._entries]
         inputs = tuple(filter(None, sources))
         if not all(sound) or len(inputs) < len(wiring.inputs) or not entry.stage:
+            return None
+        try:
+            entry.stage.check_inputs(len(inputs))
+        except Error as error:
+            self._found.add(entry.keys, str(error))
             return None
         name, field = chain[-1], wiring.field
         if _wants_linear(stage_type) and (not inputs or inputs[0].flow is Flow.MATRIX):
@@ -67,6 +74,7 @@ class Wirer:
         where = (*keys, "input")
         if source not in self._entries:
             if source not in self._pending:
+                self.missing.add(source)
                 self._found.add(where, f"no stage is named {source}{did_you_mean(source, self._entries)}")
             return False
         flow = FLOW_FROM.get(self._entries[source].keys[0])

@@ -22,6 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
         ({"tune": {"multiclass": ["ovr", "ovo"]}}, "ovo needs one label per item"),
         ({"tune": {"class_weight": [None, {"fram": 2}]}}, "fram, which is not a category; did you mean farm"),
         ({"tune": {"solver": ["smo"]}}, "it can tune .* multiclass, tol$"),
+        ({"tune": {"C": 5}}, "C should be a list of the values to try, not 5"),
         ({"threshold": True}, "should be 'f1' or a number"),
     ],
 )
@@ -29,6 +30,21 @@ def test_what_cannot_work_is_told_before_any_work(svm, problem):
     with pytest.raises(seqsvm.Error, match=f"models.svm.*{problem}"):
         pipeline = load_pipeline(samples.text_pipeline(samples.tagged_documents(), **svm), {})
         graph_for(pipeline, load_dataset(pipeline.data))
+
+
+@pytest.mark.parametrize("key", ["kernels.both.weights", "models.svm.tune.both.weights"])
+def test_a_sum_s_weights_are_counted_before_the_data_is_read(key):
+    pipeline = samples.text_pipeline("absent.csv", input="both")
+    both = {"kernels.both": {"type": "sum", "input": ["linear", "linear"]}}
+    with pytest.raises(seqsvm.Error, match=r"both.*: the sum has 1 weight for 2 kernels"):
+        load_pipeline(pipeline, both | {key: [[1]] if "tune" in key else [1]})
+
+
+@pytest.mark.parametrize(("source", "hinted"), [("kernel", True), ("mine", False)])
+def test_a_model_that_leans_on_the_defaults_is_told_how_to_keep_them(source, hinted):
+    with pytest.raises(seqsvm.Error, match=f"no stage is named {source}") as raised:
+        load_pipeline({"data": {"train": "a.csv"}, "models": {"glm": {"type": "glm", "input": source}}}, {})
+    assert ("extends: text" in str(raised.value)) == hinted
 
 
 def test_tasks_cannot_give_every_item_a_label():
