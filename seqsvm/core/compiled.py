@@ -4,8 +4,28 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+
+from seqsvm.core.progress import note
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _FirstCompilation(event.Listener):  # type: ignore[misc]
+    """Says once why a step is slow. Code that is read from the disk raises no such event."""
+
+    said = False
+
+    def on_start(self, _: Any) -> None:
+        if not self.said:
+            self.said = True
+            note("Compiling for this machine; later runs will not wait for it")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
