@@ -1,7 +1,6 @@
 """The commands that work on pipelines and runs."""
 
 import json
-import os
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -30,19 +29,9 @@ if TYPE_CHECKING:
 
 
 def _load(name: str, assignments: list[str] | None) -> "Pipeline":
-    from seqsvm.data.formats import named_like_data
     from seqsvm.pipeline.config import load_pipeline
 
-    changes = overrides(assignments)
-    try:
-        return load_pipeline(name, changes, "--set")
-    except Error as error:
-        advice = f"`seqsvm init {shlex.quote(name)}` writes one for it"
-        if os.path.isfile(name) and named_like_data(name):  # noqa: PTH113  (Path raises on a long name)
-            raise Error(f"{name} is data, not a pipeline; {advice}") from None
-        if os.path.isdir(name) and str(error).startswith("there is no pipeline"):  # noqa: PTH112
-            raise Error(f"{error}\n{name} is a folder; if it holds your data, {advice}") from None
-        raise
+    return load_pipeline(name, overrides(assignments), "--set")
 
 
 def init(

@@ -1,11 +1,18 @@
 """How work in any layer tells the user what is happening."""
 
+import os
+import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
+from itertools import takewhile
+from pathlib import Path
 
 Advance = Callable[[int], None]
+
+_PACKAGE = f"{Path(__file__).parent.parent}{os.sep}"
 
 
 class Listener:
@@ -18,7 +25,9 @@ class Listener:
         pass
 
     def warn(self, message: str) -> None:
-        warnings.warn(message, stacklevel=4)
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+        ours = takewhile(lambda file: file.startswith(_PACKAGE), files)
+        warnings.warn(message, stacklevel=len(list(ours)) + 1)  # so that it points at the caller's line
 
 
 _listener: ContextVar[Listener] = ContextVar("listener", default=Listener())  # noqa: B039

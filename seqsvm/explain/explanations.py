@@ -11,7 +11,6 @@ from seqsvm.core.items import Items
 from seqsvm.core.progress import note
 from seqsvm.core.threads import checkpoint, spans
 from seqsvm.core.wording import first_few
-from seqsvm.data.objects import as_items
 from seqsvm.explain.expansions import ExpansionExplainer
 from seqsvm.explain.machines import (
     BayesExplainer,
@@ -58,23 +57,14 @@ def explain_model(model: Model, top: int = 10, category: str | None = None) -> M
     return ModelExplanation(str(title), explainer.about_model, categories)
 
 
-def explain_items(
-    model: Model, items: Any, category: str | None = None, top: int = 10
-) -> list[ItemExplanation]:
-    """Why each item has its score for `category`; by default, for each label that it is given.
+def item_explainer(
+    predictor: Predictor, category: str | None, top: int
+) -> Callable[[Items], Iterator[ItemExplanation]]:
+    """Why each item of a batch has its score for `category`; by default, for each label that it is given.
 
     An item with no label is explained by its best category. One-vs-one explains a category against the
     rival that it did worst against.
     """
-    predictor = model._predictor
-    explain = item_explainer(predictor, category, top)
-    return list(explain(items if isinstance(items, Items) else as_items(items, predictor.reading)))
-
-
-def item_explainer(
-    predictor: Predictor, category: str | None, top: int
-) -> Callable[[Items], Iterator[ItemExplanation]]:
-    """`explain_items` for a stream of batches, with the model taken apart only once."""
     explainer, outputs, learned = _explainer(predictor, top), _Outputs(predictor), predictor.learned
     wanted = [] if category is None else [outputs.find(category)]
     residues = reads_residues(predictor)

@@ -35,6 +35,9 @@ class RVM(Learner):
 
     def train(self, inputs: GramSource, rows: Indices, target: Target) -> Expansion:
         basis = kernel_columns(inputs, rows, rows, spare=1)  # the last column's weight is the bias
+        # Columns join one at a time, and one that is mostly a constant would never seem worth adding.
+        means = basis[:, :-1].mean(axis=0)
+        basis[:, :-1] -= means
         y, logistic = wanted_outputs(target), target.task != "regression"
         level, scale = (0.0, 1.0) if logistic else (float(y.mean()), float(y.std()) or 1.0)
         mirrored = target.task == "multiclass" and y.shape[1] == 2
@@ -53,7 +56,8 @@ class RVM(Learner):
             converged=np.array(converged),
             advice=f"{first_few(late)} did not converge; raise max_iterations or tol" if late else "",
         )
-        return Expansion(*nonzero_columns(weights[:, :-1], rows), weights[:, -1] + level, summary)
+        bias = weights[:, -1] - weights[:, :-1] @ means + level
+        return Expansion(*nonzero_columns(weights[:, :-1], rows), bias, summary)
 
     def matrices(self) -> int:
         return 1

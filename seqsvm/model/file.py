@@ -44,7 +44,10 @@ def write_model(predictor: Predictor, path: Path) -> None:
 
 def read_model(path: Path) -> Predictor:
     if path.is_dir():
-        found = sorted([*path.glob("*.seqsvm"), *path.glob("models/*.seqsvm")])
+        found = sorted(
+            [*path.glob("*.seqsvm"), *path.glob("models/*.seqsvm")],
+            key=lambda file: (file.stem != "svm", file),
+        )
         raise Error(f"{path} is a folder, not a model file" + (f"; try {found[0]}" if found else ""))
     if not path.exists():
         raise Error(f"{path}: no such model file")

@@ -1,6 +1,7 @@
 """One document from many: a pipeline, what it extends, and its overrides."""
 
 import os
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.files import bundled
 from seqsvm.core.settings import KeyPath
+from seqsvm.data.formats import named_like_data
 from seqsvm.data.settings import rebased
 from seqsvm.pipeline.yaml_text import Document, Origin, parse_yaml, read_yaml
 
@@ -25,7 +27,18 @@ def load_layers(pipeline: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[s
     """A pipeline's name, and its document with `extends` resolved."""
     if isinstance(pipeline, Mapping):
         return "pipeline", _extended(Document(_plain(pipeline), {(): Origin("pipeline")}), (), [])
-    path, shown = _find(os.fspath(pipeline), Path(), bundled_files("pipelines"), "")
+    if not isinstance(pipeline, str | os.PathLike):
+        raise Error(
+            f"a pipeline is a YAML file, a bundled name or a mapping, not a {type(pipeline).__name__}; "
+            'for data in memory, give {"data": {"train": ...}}'
+        )
+    name, known = os.fspath(pipeline), bundled_files("pipelines")
+    if name not in known and (os.path.isdir(name) or (os.path.isfile(name) and named_like_data(name))):  # noqa: PTH112, PTH113  (Path raises on a long name)
+        raise Error(
+            f"{name} is not a pipeline file; if it is your data, `seqsvm init {shlex.quote(name)}` writes "
+            "one for it"
+        )
+    path, shown = _find(name, Path(), known, "")
     return path.stem, _extended(read_yaml(path, shown), (path.resolve(),), [])
 
 

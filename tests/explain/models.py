@@ -5,6 +5,9 @@ import warnings
 import numpy as np
 
 import seqsvm
+from seqsvm.core.items import Items
+from seqsvm.data.objects import as_items
+from seqsvm.explain.explanations import item_explainer
 
 MOTIFS = {"bound": "WCHMWC", "cut": "YFNQYP", "free": ""}
 TOPICS = {"grain": "wheat", "metal": "copper", "oil": "crude"}
@@ -54,3 +57,9 @@ def word_model(texts=None, labels=None, **model):
 
 def protein_model(kernel, **model):
     return trained(*proteins(), {"type": "svm", "input": "kernel", **model}, kernels={"kernel": kernel})
+
+
+def explain_items(model, items, category=None, top=10):
+    predictor = model._predictor
+    items = items if isinstance(items, Items) else as_items(items, predictor.reading)
+    return list(item_explainer(predictor, category, top)(items))

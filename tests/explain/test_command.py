@@ -7,9 +7,17 @@ from rich.console import Console
 
 import seqsvm
 from seqsvm.cli.app import invoke
-from seqsvm.explain.explanations import explain_items, explain_model
+from seqsvm.explain.explanations import explain_model
 from seqsvm.report.explanation import print_items
-from tests.explain.models import MOTIFS, documents, protein_model, proteins, trained, word_model
+from tests.explain.models import (
+    MOTIFS,
+    documents,
+    explain_items,
+    protein_model,
+    proteins,
+    trained,
+    word_model,
+)
 
 SEQUENCE = f"mkvlaagit--{MOTIFS['bound']}" + "ekklradsgtpnivqlesagrdktvpsnlieqgadtrvksplenigdqatsrl"
 

@@ -4,9 +4,18 @@ import numpy as np
 import pytest
 
 import seqsvm
-from seqsvm.explain.explanations import explain_items, explain_model
+from seqsvm.explain.explanations import explain_model
 from seqsvm.model.model import Model
-from tests.explain.models import MOTIFS, TOPICS, documents, protein_model, proteins, trained, word_model
+from tests.explain.models import (
+    MOTIFS,
+    TOPICS,
+    documents,
+    explain_items,
+    protein_model,
+    proteins,
+    trained,
+    word_model,
+)
 
 FEATURES = {
     "counts": {"type": "words", "ngrams": 2},

@@ -214,3 +214,10 @@ def test_kmedoids_uses_neither_blank_items_nor_repeats():
     assert train(KMedoids(k=2), inputs, CLASSES[:5])[0].columns().tolist() in ([1, 3], [2, 3])
     with pytest.raises(Error, match="2 distinct items"):
         train(KMedoids(k=3), inputs, CLASSES[:5])
+
+
+def test_an_rvm_learns_under_a_kernel_that_is_nearly_constant():
+    x = np.random.default_rng(0).normal(size=(120, 10))
+    x[::2] += 1.5
+    gram, y = Rbf(sigma=30).gram(x), np.array(["a", "b"] * 60)
+    assert np.mean(RVM().fit(gram[:60, :60], y[:60]).predict(gram[60:, :60]) == y[60:]) > 0.9

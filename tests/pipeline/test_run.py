@@ -147,3 +147,16 @@ def test_an_inseparable_hard_margin_is_reported():
             {"data": {"train": train, "test": train}, "models": {"svm": {"type": "svm", "C": "inf"}}}
         )
     assert run.metrics["models"]["svm"]["converged"] is False
+
+
+def test_warnings_point_at_the_callers_line():
+    with pytest.warns(UserWarning, match="folds") as caught:
+        seqsvm.run({"data": {"train": samples.documents(4, classes=2)}})
+    assert caught[0].filename == __file__
+
+
+def test_data_in_place_of_a_pipeline(tmp_path):
+    with pytest.raises(seqsvm.Error, match="not a DataFrame; for data in memory"):
+        seqsvm.run(pd.DataFrame(samples.documents()))
+    with pytest.raises(seqsvm.Error, match="if it is your data, `seqsvm init"):
+        seqsvm.run(samples.write_csv(tmp_path / "docs.csv", samples.documents()))
