@@ -35,5 +35,11 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
     return best
 
 
+def in_turn(ours: Callable[[], object], peer: Callable[[], object], rounds: int = 5) -> tuple[float, float]:
+    """The best seconds of each, run alternately so that a slow spell of the machine falls on both."""
+    times = [(seconds(ours, 1), seconds(peer, 1)) for _ in range(rounds)]
+    return min(pair[0] for pair in times), min(pair[1] for pair in times)
+
+
 def verdict(met: bool) -> str:
     return "met" if met else MISSED

@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 
 import seqsvm
 from benchmarks.generated import documents, proteins
-from benchmarks.harness import Ratio, seconds
+from benchmarks.harness import Ratio, in_turn
 from benchmarks.inputs import corpus
 
 
@@ -45,5 +45,5 @@ def _compare(
     ours = seqsvm.run({"data": {"corpus": name}, "models": models, **stages}, cache=False).models["svm"]
     agreement = np.mean(peer.predict(new[:2000]) == ours.predict(new[:2000]))
     assert agreement > 0.85, agreement  # LinearSVC squares the hinge loss, so they differ near the boundary
-    times = seconds(lambda: ours.predict(new)), seconds(lambda: peer.predict(new))
+    times = in_turn(lambda: ours.predict(new), lambda: peer.predict(new), 3)
     return Ratio(work, peer_name, target, *times, f"{len(new):,} items, with a model trained on {name}")

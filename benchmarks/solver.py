@@ -10,7 +10,7 @@ import scipy.sparse
 from liblinear import liblinearutil as liblinear
 from sklearn.svm import SVC, LinearSVC
 
-from benchmarks.harness import Ratio, seconds
+from benchmarks.harness import Ratio, in_turn, seconds
 from benchmarks.inputs import reuters_tfidf
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.items import Target
@@ -60,7 +60,7 @@ def with_the_gram_matrix() -> Ratio:
     shared = (found & expected).sum() / (found | expected).sum()
     assert shared > 0.85, shared
     remark = f"its default loss is the squared hinge; the two share {shared:.0%} of the labels that they give"
-    return Ratio("Gram matrix and 90 SVMs", "90 × LinearSVC", 1.5, seconds(ours, 5), seconds(theirs), remark)
+    return Ratio("Gram matrix and 90 SVMs", "90 × LinearSVC", 1.5, *in_turn(ours, theirs, 9), remark)
 
 
 def from_rows() -> Ratio:
@@ -85,9 +85,7 @@ def from_rows() -> Ratio:
         ours().decision_function(rows), wide @ exact[:, :-1].T + exact[:, -1], atol=0.02
     )
     remark = "the same problem; the peer, on one core, stops at its default tolerance of 0.1, and we at 0.001"
-    return Ratio(
-        "90 SVMs from Reuters TF-IDF rows", "LIBLINEAR", 2.5, seconds(ours, 5), seconds(theirs), remark
-    )
+    return Ratio("90 SVMs from Reuters TF-IDF rows", "LIBLINEAR", 2.5, *in_turn(ours, theirs, 9), remark)
 
 
 def _train(problem: Any, options: str) -> Floats:

@@ -20,7 +20,7 @@ def measure() -> Iterator[Ratio]:
         script = "-m", "benchmarks.peer_table", find_manifest("reuters21578").locate(), stop_words
         rounds = [  # in turn, so that a slow spell of the machine falls on all three
             (seqsvm("run", "reuters", "--out", out), python(*script, 1), python(*script, thread_count()))
-            for _ in range(3)
+            for _ in range(5)
         ]
         ours, plain, threaded = (
             min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds, strict=True)

@@ -60,7 +60,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    gc.set_threshold(50_000)  # importing numba and SciPy makes many objects and little garbage
+    gc.set_threshold(1_000_000)  # importing and reading make many objects and little garbage
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # or its idle threads spin for 0.1 s, against ours
     try:
         code = invoke(sys.argv[1:])
     except Exception:

@@ -39,6 +39,11 @@ def use_cache(enabled: bool) -> Iterator[None]:
         _caching.reset(token)
 
 
+def flush_to_disk(path: Path) -> None:
+    with path.open("rb+") as written:
+        os.fsync(written.fileno())
+
+
 @contextmanager
 def written_aside(path: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` only once the block has ended well."""
@@ -53,8 +58,7 @@ def written_aside(path: Path) -> Iterator[Path]:
         aside = final.with_name(f".partial-{secrets.token_hex(4)}-{final.name}")
         try:
             yield aside
-            with aside.open("rb+") as written:
-                os.fsync(written.fileno())
+            flush_to_disk(aside)
             aside.replace(final)
         finally:
             aside.unlink(missing_ok=True)

@@ -18,6 +18,7 @@ import psutil
 from filelock import FileLock
 
 from seqsvm.core.errors import Error
+from seqsvm.core.files import flush_to_disk
 from seqsvm.core.wording import first_few
 from seqsvm.report.scores import GROUPS_FILE
 
@@ -79,8 +80,7 @@ def new_run_folder(out: Path, files: list[str]) -> Iterator[Path]:
                 (aside / name).parent.mkdir(parents=True, exist_ok=True)
             yield aside
             for name in files:
-                with (aside / name).open("rb+") as written:
-                    os.fsync(written.fileno())
+                flush_to_disk(aside / name)
             with _locked(target):
                 _commit(aside, target, files, beside)
         finally:

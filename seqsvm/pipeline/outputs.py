@@ -7,10 +7,11 @@ from operator import call
 from pathlib import Path
 from typing import Any
 
+from seqsvm.core.files import flush_to_disk
 from seqsvm.core.memory import budget
 from seqsvm.core.progress import step
 from seqsvm.core.threads import in_threads, thread_count
-from seqsvm.evaluation.results import RunResult
+from seqsvm.evaluation.results import Predictions, RunResult
 from seqsvm.model.file import write_model
 from seqsvm.model.predictor import Predictor
 from seqsvm.pipeline.folder import RECORD, new_run_folder, run_files
@@ -39,7 +40,7 @@ def write_run(
             writers.append(partial(write_model, predictor, folder / "models" / f"{name}.seqsvm"))
         for model in models:
             path = folder / "scores" / f"{model.name}.tsv"
-            writers.append(partial(write_scores, path, dataset, result.splits, model.predictions))
+            writers.append(partial(_write_scores, path, result, model.predictions))
         if grouped:
             writers.append(partial(write_groups, folder / GROUPS_FILE, dataset, models[0].predictions.rows))
         with step("Writing the results"):
@@ -66,6 +67,11 @@ def _write_reports(folder: Path, result: RunResult) -> None:
     _write_text(folder / "report.md", markdown_report(result))
     _write_text(folder / "report.html", html_report(result))
     _write_json(folder / "metrics.json", result.metrics)
+
+
+def _write_scores(path: Path, result: RunResult, predictions: Predictions) -> None:
+    write_scores(path, result.dataset, result.splits, predictions)
+    flush_to_disk(path)  # these are the large files, and the disk can work while the report is made
 
 
 def _write_text(path: Path, text: str) -> None:
