@@ -112,10 +112,8 @@ def _find(
     starts: Array, ends: Array, unspaced: Array, bounds: Array,
 ) -> None:  # fmt: skip
     """Every text ends in a line end, which stops the inner loops."""
-    total, position = (
-        0,
-        np.uint64(0),
-    )  # unsigned, since numba checks signed subscripts for counting from the end
+    # Unsigned, since numba checks signed subscripts for counting from the end.
+    total, position = 0, np.uint64(0)
     for text in range(len(limits)):
         run = 0  # how many tokens ended with the last character, if that was of an unspaced script
         while position < np.uint64(limits[text]):
