@@ -13,6 +13,7 @@ from seqsvm.cli.console import results_console
 from seqsvm.cli.options import (
     ModelFile,
     NoCache,
+    Output,
     Quiet,
     ReadingAssignments,
     Threads,
@@ -44,9 +45,7 @@ def explain(
             metavar="[INPUT...]", help="Items to explain; - is standard input. With none, the model."
         ),
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")
-    ] = None,
+    output: Output = None,
     chosen_format: Annotated[
         ExplanationFormat | None,
         typer.Option(

@@ -11,6 +11,7 @@ from seqsvm.cli.options import (
     Inputs,
     ModelFile,
     NoCache,
+    Output,
     Quiet,
     ReadingAssignments,
     Scheduler,
@@ -32,9 +33,7 @@ class TableFormat(StrEnum):
 def predict(
     model: ModelFile,
     inputs: Inputs,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")
-    ] = None,
+    output: Output = None,
     table_format: Annotated[
         TableFormat | None,
         typer.Option(

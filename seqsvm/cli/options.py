@@ -37,6 +37,9 @@ Memory = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Spread the work over a Dask cluster, or `local`.")
 ]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")
+]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither reuse nor store stage results.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress, only warnings and results.")]
 

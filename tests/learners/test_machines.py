@@ -221,3 +221,11 @@ def test_an_rvm_learns_under_a_kernel_that_is_nearly_constant():
     x[::2] += 1.5
     gram, y = Rbf(sigma=30).gram(x), np.array(["a", "b"] * 60)
     assert np.mean(RVM().fit(gram[:60, :60], y[:60]).predict(gram[60:, :60]) == y[60:]) > 0.9
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1e6])
+def test_a_relative_svr_is_the_plain_one_on_standardised_targets(unit):
+    spread = VALUES.std()
+    expected = SVR(tol=1e-6).fit(GRAM, VALUES / spread).predict(GRAM) * spread
+    found = SVR(tol=1e-6, relative=True).fit(GRAM, VALUES * unit).predict(GRAM) / unit
+    np.testing.assert_allclose(found, expected, atol=1e-3)

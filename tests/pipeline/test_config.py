@@ -307,3 +307,12 @@ def test_any_structure_gives_a_result_or_our_error(graph, keys, value, section):
 def test_mangled_text_gives_a_result_or_our_error(graph, place, cut, junk):
     with contextlib.suppress(seqsvm.Error):
         assert graph(BASE.encode()[:place] + junk + BASE.encode()[place + cut :])
+
+
+@pytest.mark.parametrize("kind", ["protein", "dna"])
+def test_much_sequence_gets_defaults_with_no_mismatch_kernel(graph, tmp_path, monkeypatch, kind):
+    samples.write_csv(tmp_path / "s.csv", {"content": ["ACGT" * 25, "GGCA" * 25], "label": ["a", "b"]})
+    for most, is_light in ((200, False), (199, True)):
+        monkeypatch.setattr("seqsvm.pipeline.config._MOST_LETTERS", {kind: most})
+        svm = graph(f"data: {{train: s.csv, kind: {kind}, columns: {{content: text}}}}")["svm"]
+        assert all(node.stage.type != "mismatch" for node in svm.node.walk()) == is_light

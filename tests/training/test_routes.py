@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 import yaml
@@ -118,3 +120,20 @@ def test_learning_weights_with_little_memory_computes_each_part_once(monkeypatch
     overrides = {"kernels.kernel.weights": "auto", "evaluation.folds": 2, "evaluation.inner_folds": 2}
     seqsvm.run({"data": {"train": samples.proteins()}}, overrides=overrides)
     assert computed == [Windows] * 3
+
+
+def test_deriving_a_matrix_in_place_changes_no_model_in_any_order():
+    pipeline = samples.text_pipeline(samples.documents(noise=0.6), samples.documents(30, seed=1, noise=0.6))
+    kernels = KERNELS | {"both": {"type": "sum", "input": ["linear", "rbf"]}}
+
+    def figures(names):
+        models = {f"on-{name}": {"type": "svm", "input": name} for name in names}
+        done = seqsvm.run(pipeline | {"kernels": kernels, "models": models})
+        return {
+            name: model.decision_function(["wheat bank port soil"]) for name, model in done.models.items()
+        }
+
+    alone = {name: scores for kernel in kernels for name, scores in figures([kernel]).items()}
+    for order in permutations(kernels):
+        for name, scores in figures(order).items():
+            np.testing.assert_allclose(scores, alone[name], atol=1e-2)
