@@ -2,14 +2,13 @@
 
 import csv
 import json
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.harness import seconds, verdict
 from benchmarks.inputs import REUTERS_WORDS, reuters_texts
+from benchmarks.processes import python
 from seqsvm.core.memory import format_size, resident
 from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import DataSettings
@@ -43,10 +42,10 @@ def _written(path: Path, texts: list[str]) -> Path:
     return path
 
 
-def _in_own_process(warm_up: Path, path: Path) -> list[float]:
-    command = [sys.executable, "-m", "benchmarks.text", warm_up, path]
-    done = subprocess.run(command, cwd=Path(__file__).parent.parent, stdout=subprocess.PIPE, check=True)
-    return json.loads(done.stdout)
+def _in_own_process(warm_up: Path, path: Path) -> tuple[float, int]:
+    cost = python("-m", "benchmarks.text", warm_up, path)
+    best, before = json.loads(cost.output)
+    return best, cost.peak - before
 
 
 def _read_and_count(path: str) -> None:
@@ -55,15 +54,8 @@ def _read_and_count(path: str) -> None:
     REUTERS_WORDS.fit_apply(load_dataset(settings).items.content())
 
 
-def _peak() -> int:
-    status = Path("/proc/self/status")
-    if status.exists():  # on Linux getrusage would count the peak of the process that started this one
-        return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
 if __name__ == "__main__":
     _read_and_count(sys.argv[1])  # imports and compiled code, which would flatter both ratios
     before = resident()
     best = seconds(lambda: _read_and_count(sys.argv[2]), repeats=2)
-    print(json.dumps([best, _peak() - before]))
+    print(json.dumps([best, before]))
