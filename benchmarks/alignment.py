@@ -7,7 +7,7 @@ from Bio.Align import PairwiseAligner, substitution_matrices
 
 from benchmarks.harness import Ratio, seconds
 from benchmarks.inputs import scop153_sequences
-from seqsvm.kernels.local_alignment import LocalAlignment
+from seqsvm.kernels.alignment.local import LocalAlignment
 
 
 def measure() -> Iterator[Ratio]:

@@ -8,7 +8,7 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import DataSettings
 from seqsvm.features.tfidf import Tfidf
-from seqsvm.features.words import Words
+from seqsvm.features.words.stage import Words
 
 REUTERS_WORDS = Words(stem="porter", stop_words="english", min_df=3)
 

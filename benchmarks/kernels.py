@@ -11,10 +11,10 @@ from benchmarks.harness import Ratio, seconds
 from benchmarks.inputs import reuters_tfidf, scop153_sequences
 from seqsvm.core.arrays import Floats, Sparse
 from seqsvm.core.threads import in_threads, spans, thread_count
-from seqsvm.features.alphabets import LETTERS
+from seqsvm.kernels.counting.mismatch import Mismatch
+from seqsvm.kernels.counting.spectrum import Spectrum
 from seqsvm.kernels.linear import Linear
-from seqsvm.kernels.mismatch import Mismatch
-from seqsvm.kernels.spectrum import Spectrum
+from seqsvm.letters.alphabets import LETTERS
 
 
 def measure() -> Iterator[Ratio]:

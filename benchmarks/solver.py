@@ -13,11 +13,12 @@ from sklearn.svm import SVC, LinearSVC
 from benchmarks.harness import Ratio, in_turn, seconds
 from benchmarks.inputs import reuters_tfidf
 from seqsvm.core.arrays import Floats, Indices, Mask
-from seqsvm.core.items import Target
 from seqsvm.core.threads import in_threads
+from seqsvm.gram.sources import MatrixGram
 from seqsvm.kernels import Linear
-from seqsvm.kernels.sources import MatrixGram
 from seqsvm.learners import SVM
+from seqsvm.tasks import MULTILABEL
+from seqsvm.tasks.base import Target
 
 Result = TypeVar("Result")
 
@@ -97,7 +98,7 @@ def _train(problem: Any, options: str) -> Floats:
 def tuning(sample: int = 42) -> Ratio:
     gram, labels = _gram(), _sample_of(reuters_tfidf()[1], sample)
     source = MatrixGram(gram, gram.diagonal().astype(np.float64))
-    target = Target("multilabel", tuple(map(str, range(sample))), labels)
+    target = Target(MULTILABEL, tuple(map(str, range(sample))), labels)
     folds = _folds(labels)
 
     def ours(paths: list[list[float]]) -> tuple[Floats, int]:

@@ -9,8 +9,8 @@ from benchmarks.harness import Ratio, verdict
 from benchmarks.processes import python, seqsvm
 from seqsvm.core.memory import format_size
 from seqsvm.core.threads import thread_count
-from seqsvm.data.corpora import find_manifest
-from seqsvm.features.words_english import STOP_WORDS
+from seqsvm.data.corpora.manifests import find_manifest
+from seqsvm.features.words.stop_words import STOP_WORDS
 
 
 def measure() -> Iterator[Ratio]:

@@ -12,7 +12,7 @@ from benchmarks.processes import python
 from seqsvm.core.memory import format_size, resident
 from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import DataSettings
-from seqsvm.features.words_stemmers import stemmer
+from seqsvm.features.words.stemmers import stemmer
 
 _TIMES, _MOST_GROWTH = 10, 12
 

@@ -13,14 +13,14 @@ import yaml
 from seqsvm.cli.app import app
 from seqsvm.core.settings import Settings
 from seqsvm.data.settings import Annotation, Columns, DataSettings, Labels
-from seqsvm.model.codec import plain
 from seqsvm.pipeline.catalogue import stage_types
-from seqsvm.pipeline.config import General
 from seqsvm.pipeline.descriptions import descriptions
-from seqsvm.pipeline.layers import SECTIONS
+from seqsvm.pipeline.extends import SECTIONS
+from seqsvm.pipeline.load import RunSettings
 from seqsvm.pipeline.schema import json_schema
 from seqsvm.pipeline.stages import ModelWiring, Wiring, own_keys
-from seqsvm.training.recipe import Evaluation, Labelling
+from seqsvm.storage.codec import plain
+from seqsvm.training.spec import Evaluation, Labelling
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -72,7 +72,7 @@ def _keys() -> Iterator[str]:
         "### data.columns": Columns,
         "### data.labels": Labels,
         "### data.groups and data.folds": Annotation,
-        "## evaluation and seed": General,
+        "## evaluation and seed": RunSettings,
         "### evaluation": Evaluation,
     }
     for heading, settings in groups.items():

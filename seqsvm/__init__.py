@@ -7,16 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from seqsvm.core.errors import Error
+from seqsvm.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from seqsvm.commands.run import Run, run
     from seqsvm.model.model import Model, load
-    from seqsvm.pipeline.run import Run, run
 
-__version__ = "0.1.0"
 __all__ = ["Error", "Model", "Run", "load", "run"]
 
 # Imported on first use, so that `seqsvm --help` needs no numerical library.
-_HOMES = {"Model": "model.model", "load": "model.model", "Run": "pipeline.run", "run": "pipeline.run"}
+_HOMES = {"Model": "model.model", "load": "model.model", "Run": "commands.run", "run": "commands.run"}
 
 
 def __getattr__(name: str) -> Any:

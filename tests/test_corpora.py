@@ -7,9 +7,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import seqsvm
-from seqsvm.core.folds import make_folds
 from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import DataSettings
+from seqsvm.tasks.folds import make_folds
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

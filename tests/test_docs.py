@@ -13,8 +13,8 @@ import yaml
 
 from scripts.write_reference import files
 from seqsvm.cli.app import app
-from seqsvm.pipeline.config import load_pipeline
-from seqsvm.pipeline.layers import bundled_files
+from seqsvm.pipeline.extends import bundled_files
+from seqsvm.pipeline.load import load_pipeline
 from seqsvm.pipeline.schema import json_schema
 from tests import samples
 

@@ -13,10 +13,10 @@ from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from seqsvm.core.errors import Error
 from seqsvm.core.memory import limit_memory
-from seqsvm.kernels.combinations import Sum
-from seqsvm.kernels.mismatch import Mismatch
-from seqsvm.kernels.rbf import Rbf
-from seqsvm.kernels.spectrum import Spectrum
+from seqsvm.kernels.counting.mismatch import Mismatch
+from seqsvm.kernels.counting.spectrum import Spectrum
+from seqsvm.kernels.derived.combinations import Sum
+from seqsvm.kernels.derived.rbf import Rbf
 from seqsvm.sklearn import KernelSVC, KernelSVR, KernelTransformer
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -66,11 +66,11 @@ def explain(
     quiet: Quiet = False,
 ) -> None:
     """Show a model's heaviest words or k-mers, or what gave items their scores."""
+    from seqsvm.commands.predict import open_model
+    from seqsvm.core.resources import resources
     from seqsvm.data.stream import read_batches
     from seqsvm.explain.explanations import explain_model, item_explainer, reads_residues
     from seqsvm.model.model import Model
-    from seqsvm.pipeline.resources import resources
-    from seqsvm.pipeline.saved import open_model
     from seqsvm.report.cells import TableWriter
     from seqsvm.report.explanation import item_rows, model_rows, print_items, print_model
     from seqsvm.report.explanation_html import items_html, model_html

@@ -56,8 +56,8 @@ def predict(
     quiet: Quiet = False,
 ) -> None:
     """Classify new documents or sequences."""
-    from seqsvm.pipeline.resources import resources
-    from seqsvm.pipeline.saved import open_model, predict_files
+    from seqsvm.commands.predict import open_model, predict_files
+    from seqsvm.core.resources import resources
     from seqsvm.report.predictions import write_predictions
 
     refuse_swapped(model, inputs)
@@ -81,8 +81,8 @@ def evaluate(
     quiet: Quiet = False,
 ) -> None:
     """Score a saved model on new labelled data."""
-    from seqsvm.pipeline.evaluate import evaluate_model
-    from seqsvm.pipeline.resources import resources
+    from seqsvm.commands.evaluate import evaluate_model
+    from seqsvm.core.resources import resources
     from seqsvm.report.terminal import print_report
 
     refuse_swapped(model, inputs)

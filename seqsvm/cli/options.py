@@ -45,7 +45,7 @@ Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress, on
 
 
 def overrides(assignments: list[str] | None) -> dict[str, Any]:
-    from seqsvm.pipeline.layers import parse_assignments
+    from seqsvm.pipeline.extends import parse_assignments
 
     return parse_assignments(assignments or [])
 

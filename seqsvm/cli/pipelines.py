@@ -25,11 +25,11 @@ from seqsvm.core.wording import printable
 
 if TYPE_CHECKING:
     from seqsvm.data.settings import DataSettings
-    from seqsvm.pipeline.config import Pipeline
+    from seqsvm.pipeline.load import Pipeline
 
 
 def _load(name: str, assignments: list[str] | None) -> "Pipeline":
-    from seqsvm.pipeline.config import load_pipeline
+    from seqsvm.pipeline.load import load_pipeline
 
     return load_pipeline(name, overrides(assignments), "--set")
 
@@ -68,7 +68,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Look at your data and write a pipeline for it."""
-    from seqsvm.pipeline.starter import write_starter
+    from seqsvm.commands.init.starter import write_starter
 
     def one_or_many(columns: list[str] | None) -> str | list[str] | None:
         return columns[0] if columns and len(columns) == 1 else columns or None
@@ -96,8 +96,8 @@ def init(
 
 def check(pipeline: PipelineName, assignments: Assignments = None, memory: Memory = None) -> None:
     """Validate a pipeline and its data, and say what the run will need, without training."""
-    from seqsvm.pipeline.check import check_pipeline
-    from seqsvm.pipeline.resources import resources
+    from seqsvm.commands.check import check_pipeline
+    from seqsvm.core.resources import resources
 
     loaded = _load(pipeline, assignments)
     with resources(memory=memory):
@@ -120,8 +120,8 @@ def run(
     quiet: Quiet = False,
 ) -> None:
     """Train and evaluate a pipeline's models, and write the report and the model files."""
-    from seqsvm.pipeline.resources import resources
-    from seqsvm.pipeline.run import execute
+    from seqsvm.commands.run import execute
+    from seqsvm.core.resources import resources
     from seqsvm.report.terminal import print_report
 
     loaded = [_load(pipeline, assignments) for pipeline in pipelines]
@@ -138,7 +138,7 @@ def run(
 
 def compare(runs: Annotated[list[Path], typer.Argument(metavar="RUN RUN...", help="Run folders.")]) -> None:
     """Say which of several runs' models is best, and whether the differences are more than chance."""
-    from seqsvm.report.compare import compare_runs
+    from seqsvm.commands.compare import compare_runs
 
     compare_runs(runs, results_console())
 
@@ -157,9 +157,9 @@ def gram(
     quiet: Quiet = False,
 ) -> None:
     """Write a kernel's Gram matrix, with the items' ids: every item against the training items."""
-    from seqsvm.kernels.matrix_files import format_of
-    from seqsvm.pipeline.export import export_gram
-    from seqsvm.pipeline.resources import resources
+    from seqsvm.commands.gram import export_gram
+    from seqsvm.core.resources import resources
+    from seqsvm.kernels.precomputed.files import format_of
 
     loaded = _load(pipeline, assignments)
     format_of(output, None)  # before the work, which may be long
@@ -203,7 +203,7 @@ def cache(
     """Show where the cache is and what it holds, or clear it."""
     from seqsvm.core.files import cache_folder
     from seqsvm.core.memory import format_size
-    from seqsvm.model.cache import RESULT_FOLDERS, clear_cache, folder_size
+    from seqsvm.storage.cache import RESULT_FOLDERS, clear_cache, folder_size
 
     if clear:
         clear_cache()

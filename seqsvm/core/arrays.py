@@ -4,14 +4,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 Array: TypeAlias = NDArray[Any]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Indices: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating]
+Indices: TypeAlias = NDArray[np.integer]
 Mask: TypeAlias = NDArray[np.bool_]
 
-Sparse: TypeAlias = Any
-"""A `scipy.sparse.csr_array` with sorted indices and no repeats. SciPy ships no types."""
+Sparse: TypeAlias = csr_array
+"""A `scipy.sparse.csr_array` with sorted indices and no repeats."""
 
-Matrix: TypeAlias = Any
+Matrix: TypeAlias = Sparse | Floats
 """One row per item: `Sparse`, or a C-ordered array of floats."""

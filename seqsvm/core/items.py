@@ -1,15 +1,13 @@
 """Items and what is known about them, held by column."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from seqsvm.core.arrays import Array, Indices, Matrix
+from seqsvm.core.arrays import Indices, Matrix
 from seqsvm.core.errors import Error, did_you_mean
-
-Task = Literal["multiclass", "multilabel", "regression", "clustering"]
 
 
 def take(column: Any, rows: Indices) -> Any:
@@ -66,30 +64,6 @@ class Items:
         if not self.fields:
             raise Error("the items have only ids, so only a precomputed kernel can read them")
         return texts[0] if texts else next(iter(self.fields.values()))
-
-
-@dataclass(frozen=True, eq=False)
-class Target:
-    """What a model should learn.
-
-    `values` is a boolean (items, categories) array, with categories sorted as text; for regression it
-    is one float per item and there are no categories. Clustering has categories only if labels were
-    given, and uses them only to measure agreement.
-    """
-
-    task: Task
-    categories: tuple[str, ...]
-    values: Array
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def take(self, rows: Indices) -> "Target":
-        return replace(self, values=self.values[rows])
-
-    def only(self, columns: Indices) -> "Target":
-        """The same items with some of the categories."""
-        return Target(self.task, tuple(self.categories[c] for c in columns), self.values[:, columns])
 
 
 @dataclass(frozen=True, eq=False)

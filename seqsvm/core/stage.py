@@ -1,14 +1,23 @@
 """What a stage is, and the registry of stage types."""
 
 import builtins
+from abc import abstractmethod
+from collections.abc import Mapping
 from enum import Enum
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Generic, Literal, Self, cast
+
+from typing_extensions import TypeVar
 
 from seqsvm.core.settings import Settings
 from seqsvm.core.state import State
 
 Kind = Literal["text", "protein", "dna", "vectors"]
 Section = Literal["features", "kernels", "models"]
+
+# With the defaults, a subclass that does not care for type checking can leave the arguments out.
+Learnt = TypeVar("Learnt", bound=State | None, default=Any)
+Input = TypeVar("Input", default=Any)
+Output = TypeVar("Output", default=Any)
 
 
 class Flow(Enum):
@@ -37,6 +46,10 @@ class Stage(Settings):
     many_inputs: ClassVar[bool] = False
     paths: ClassVar[tuple[str, ...]] = ()
     """Settings that may name a file or folder, to be found from the YAML file that wrote them."""
+    route_settings: ClassVar[tuple[str, ...]] = ()
+    """Settings that decide how training is planned. The plan comes before tuning, so they cannot be tuned."""
+    pinned_by: ClassVar[tuple[str, ...]] = ()
+    """Settings on which the result of `pinned` depends. A stage is left unpinned when one is tuned."""
 
     registry: ClassVar[dict[str, builtins.type["Stage"]]] = {}
 
@@ -44,6 +57,10 @@ class Stage(Settings):
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         if "type" in vars(cls):
             Stage.registry[cls.type] = cls
+
+    def __class_getitem__(cls, _: object) -> "builtins.type[Self]":
+        """Type arguments are for type checkers. pydantic would make a new class for each combination."""
+        return cls
 
     def in_pipeline(self, kind: Kind, seed: int) -> Self:
         """This stage with its `alphabet` and `seed`, if it has them unset, taken from the pipeline.
@@ -66,7 +83,12 @@ class Stage(Settings):
         return self
 
 
-class Transform(Stage):
+def known_stages() -> Mapping[str, type[Stage]]:
+    """Every stage type, by its name in YAML and in model files."""
+    return Stage.registry
+
+
+class Transform(Stage, Generic[Learnt, Input, Output]):
     """A feature or kernel stage. It never sees labels."""
 
     @property
@@ -74,15 +96,25 @@ class Transform(Stage):
         """If so it is fitted again for each outer split; if not, computed once and sliced."""
         return False
 
-    def fit(self, *inputs: Any) -> State | None:
+    @property
+    def learns_from_labels(self) -> bool:
+        """Whether training has yet to fill in a setting from the labels, as it does for `weights: auto`."""
+        return False
+
+    @property
+    def shortest_input(self) -> int:
+        """The fewest letters in which this stage can find anything."""
+        return 1
+
+    def fit(self, *inputs: Input) -> Learnt:
         """Learn from the training items' inputs."""
-        return None
+        return cast(Learnt, None)
 
-    def apply(self, state: Any, *inputs: Any) -> Any:
+    @abstractmethod
+    def apply(self, state: Learnt, *inputs: Input) -> Output:
         """The output for any items. An item's output never depends on the rest of the batch."""
-        raise NotImplementedError
 
-    def fit_apply(self, *inputs: Any) -> tuple[State | None, Any]:
+    def fit_apply(self, *inputs: Input) -> tuple[Learnt, Output]:
         """Both steps on the same items. Override it where they share work."""
         state = self.fit(*inputs)
         return state, self.apply(state, *inputs)

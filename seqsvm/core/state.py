@@ -23,6 +23,7 @@ class State:
     registry: ClassVar[dict[str, type["State"]]] = {}
 
     def __init_subclass__(cls, tag: str | None = None) -> None:
+        super().__init_subclass__()
         dataclass(frozen=True, eq=False, repr=False)(cls)
         if tag:
             cls.tag = tag

@@ -47,6 +47,15 @@ def spans(total: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, total)) for start in range(0, total, max(size, 1))]
 
 
+def strips(rows: int, width: int, cells: int = 2**23) -> list[slice]:
+    """Cut the rows of a (rows, width) array into strips of about `cells` values, at least one row each.
+
+    >>> strips(5, 100, cells=250)
+    [slice(0, 3, None), slice(3, 5, None)]
+    """
+    return spans(rows, cells // max(width, 1) + 1)
+
+
 def in_threads(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Result]:
     """`[function(piece) for piece in pieces]` on this machine's cores, with BLAS on one thread in each.
 
@@ -87,6 +96,19 @@ def in_threads(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> 
     # A cancelled helper stays in the pool's queue until a thread is idle. It must keep nothing alive.
     pending.clear()
     return [results.pop(number) for number in sorted(results)]
+
+
+def interruptibly(call: Callable[[], Result]) -> Result:
+    """Wait for one long call that releases the GIL, such as a LAPACK factorisation, and still hear Ctrl-C.
+
+    After Ctrl-C the call runs to its end on its own thread, and its result is dropped.
+    """
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(call)
+    pool.shutdown(wait=False)
+    while wait([future], timeout=0.1).not_done:
+        checkpoint()
+    return future.result()
 
 
 @cache

@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from seqsvm.core.arrays import Indices
-from seqsvm.core.items import Items, Split, Target
+from seqsvm.core.items import Items, Split
 from seqsvm.core.stage import Kind
+from seqsvm.data.reading import Reading
+from seqsvm.data.settings import DataSettings
+from seqsvm.tasks.base import Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,14 +18,14 @@ class Dataset:
     """With a given test set, the training items come first."""
     target: Target
     kind: Kind
+    settings: DataSettings
+    """The `data` section with all that was detected written out, so that it reads the same again."""
+    reading: Reading
+    """What a model must remember to read new items the same way. It holds no paths."""
     splits: tuple[Split, ...] = ()
     """What the data itself lays down: a test set, given folds or per-category tasks. Else empty."""
     groups: Indices | None = None
     """A number per item. Items that share one stay on one side of every fold."""
-    resolved: Mapping[str, Any] = field(default_factory=dict)
-    """The `data` section with all that was detected written out, so that it reads the same again."""
-    reading: Mapping[str, Any] = field(default_factory=dict)
-    """What a model must remember, as JSON, to read new items the same way. It holds no paths."""
     hashes: Mapping[str, str] = field(default_factory=dict)
     """The SHA-256 of each input, by name."""
     notes: tuple[str, ...] = ()

@@ -8,24 +8,26 @@ from typing import Any
 import numpy as np
 
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Items, Split, Target, Task
+from seqsvm.core.items import Items, Split
 from seqsvm.core.progress import step, warn
 from seqsvm.core.wording import count, first_few
-from seqsvm.data import labelling
-from seqsvm.data.annotations import annotate
-from seqsvm.data.assembly import assemble, describe, supplied_vectors
-from seqsvm.data.corpora import Manifest, find_manifest
+from seqsvm.data.corpora.manifests import Manifest, find_manifest
 from seqsvm.data.dataset import Dataset
-from seqsvm.data.labelling import labels_of
-from seqsvm.data.layouts import read_inputs
-from seqsvm.data.matching import require_unique_ids
-from seqsvm.data.objects import memory_records
-from seqsvm.data.origins import evident_origin, merge_copies
+from seqsvm.data.formats.folders import read_inputs
+from seqsvm.data.ids import require_unique_ids
+from seqsvm.data.in_memory import memory_records
+from seqsvm.data.items import assemble, describe, supplied_vectors
+from seqsvm.data.labels import targets
+from seqsvm.data.labels.origins import evident_origin, merge_copies
+from seqsvm.data.labels.sources import annotate
+from seqsvm.data.labels.targets import labels_of
+from seqsvm.data.reading import Reading, remembered_layout, resolved_settings
 from seqsvm.data.records import Record, Request, flattened
-from seqsvm.data.resolving import remembered_layout, resolved_settings
 from seqsvm.data.settings import DataSettings, Labels, in_memory, merged
 from seqsvm.data.splits import given_folds, number_groups, read_tasks, settle_sides, straddling_groups
 from seqsvm.data.vectors import Vectors
+from seqsvm.tasks import CLUSTERING
+from seqsvm.tasks.base import Target, TaskName
 
 
 def load_dataset(settings: DataSettings) -> Dataset:
@@ -36,13 +38,13 @@ def load_dataset(settings: DataSettings) -> Dataset:
     manifest = find_manifest(settings.corpus)
     folder = manifest.locate()
     dataset = Loader(Request(manifest.settings(settings, folder)), manifest, folder).load()
-    decided = {key: dataset.resolved[key] for key in ("kind", "task", "positive") if key in dataset.resolved}
+    decided = {key: dataset.settings.written().get(key) for key in ("kind", "task", "positive")}
     # Its paths differ from one machine to the next, so a corpus stays known by its name.
     hashes = {Path(name).name: digest for name, digest in dataset.hashes.items()} | manifest.files
     comparable = settings.part == "all" and not settings.labels.model_fields_set
     return replace(
         dataset,
-        resolved=settings.written() | decided,
+        settings=settings.replace(**{key: value for key, value in decided.items() if value}),
         hashes=hashes,
         credit=manifest.credit,
         published=manifest.published.as_fractions() if manifest.published and comparable else None,
@@ -92,7 +94,17 @@ class Loader:
         if self.request.purpose == "train":
             reading |= remembered_layout(self.request, resolved)
         kind = reading["kind"]
-        return Dataset(items, target, kind, splits, groups, resolved, reading, self.hashes, tuple(self.notes))
+        return Dataset(
+            items,
+            target,
+            kind,
+            DataSettings(**resolved),
+            Reading(**reading),
+            splits,
+            groups,
+            self.hashes,
+            tuple(self.notes),
+        )
 
     def read(self) -> None:
         settings = self.settings
@@ -173,11 +185,11 @@ class Loader:
 
     def _target(self) -> Target:
         if not self._find_labels():
-            return Target("clustering", (), np.zeros((len(self.records), 0), bool))
-        given: Task | None = self.settings.task or self.request.remembered.get("task")
+            return Target(CLUSTERING, (), np.zeros((len(self.records), 0), bool))
+        given: TaskName | None = self.settings.task or self.request.remembered.get("task")
         listed = self.request.detected.get("listed_categories", [])
-        task = given or ("multilabel" if listed else labelling.infer_task(self.records))
-        labelling.split_labels(self.records, self.settings.labels.separator)
+        task = given or ("multilabel" if listed else targets.infer_task(self.records))
+        targets.split_labels(self.records, self.settings.labels.separator)
         several = next((record for record in self.records if len(labels_of(record)) > 1), None)
         if several and task == "multiclass":
             if given:
@@ -187,14 +199,14 @@ class Loader:
         if task in ("multiclass", "regression"):
             self._leave_out(lambda record: not record.label, "with no label")
         if task == "regression":
-            return labelling.numeric_target(self.records)
+            return targets.numeric_target(self.records)
         categories = self._categories(task)
-        target = labelling.class_target(self.records, task, categories)
-        labelling.warn_of_odd_labels(target.categories, self.settings.labels.separator)
+        target = targets.class_target(self.records, task, categories)
+        targets.warn_of_odd_labels(target.categories, self.settings.labels.separator)
         if task != "clustering" and self.request.purpose == "train":
             training, where = len(self.training), self.records[0].source.name
-            self.notes += labelling.review_classes(target, training, training < len(self.records), where)
-            if not given and labelling.look_measured(categories, len(self.records)):
+            self.notes += targets.review_classes(target, training, training < len(self.records), where)
+            if not given and targets.look_measured(categories, len(self.records)):
                 warn(
                     f"The labels are numbers that seldom repeat, yet each of the {len(categories):,} is "
                     "taken as a class; to predict a number, set data.task to regression"
@@ -203,7 +215,7 @@ class Loader:
                 self.notes.append(f"Left out the label columns with no members: {first_few(empty)}.")
         return target
 
-    def _categories(self, task: Task) -> set[str]:
+    def _categories(self, task: TaskName) -> set[str]:
         labels = self.settings.labels
         categories = {label for record in self.records for label in labels_of(record)}
         if self.manifest and self.manifest.shared_categories:
@@ -219,7 +231,7 @@ class Loader:
             raise Error("data.labels.min_groups needs groups; set data.groups or data.columns.group")
         if labels.min_count == labels.min_groups == 1:
             return categories
-        kept = categories & labelling.large_enough(self.training, labels)
+        kept = categories & targets.large_enough(self.training, labels)
         rule = " or ".join(
             f"{key} {getattr(labels, key)}" for key in ("min_count", "min_groups") if getattr(labels, key) > 1
         )

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from seqsvm.core.arrays import Array
 from seqsvm.core.progress import warn
-from seqsvm.data.readers.profiles import Profile
+from seqsvm.data.files.find import Source
 from seqsvm.data.settings import DataSettings
-from seqsvm.data.sources import Source
+from seqsvm.data.tables.profiles import Profile
 
 
 class SparseRow(NamedTuple):

@@ -6,12 +6,14 @@ import numpy as np
 
 from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Split, Target
+from seqsvm.core.items import Split
 from seqsvm.core.wording import count, first_few
-from seqsvm.data.annotations import side_table
-from seqsvm.data.layouts import SIDES
-from seqsvm.data.matching import require_unique_ids
+from seqsvm.data.formats.folders import SIDES
+from seqsvm.data.ids import require_unique_ids
+from seqsvm.data.labels.sources import side_table
 from seqsvm.data.records import Record
+from seqsvm.tasks import MULTILABEL
+from seqsvm.tasks.base import Target
 
 
 def settle_sides(records: Sequence[Record], column: str | int | None) -> None:
@@ -81,4 +83,4 @@ def read_tasks(
         Split(name, np.flatnonzero((column == 1) | (column == 2)), np.flatnonzero(column >= 3), category)
         for category, (name, column) in enumerate(zip(sorted(names), codes.T, strict=True))
     )
-    return Target("multilabel", tuple(sorted(names)), np.ascontiguousarray(codes % 2 == 1)), splits
+    return Target(MULTILABEL, tuple(sorted(names)), np.ascontiguousarray(codes % 2 == 1)), splits

@@ -9,13 +9,13 @@ from seqsvm.core.items import Items
 from seqsvm.core.progress import warn
 from seqsvm.core.threads import spans
 from seqsvm.core.wording import first_few
-from seqsvm.data.assembly import assemble, own_fields, supplied_vectors
 from seqsvm.data.dataset import Dataset
+from seqsvm.data.formats.folders import read_inputs
+from seqsvm.data.items import assemble, own_fields, supplied_vectors
 from seqsvm.data.kinds import WATCHED, KindWatch
-from seqsvm.data.layouts import read_inputs
 from seqsvm.data.load import Loader
+from seqsvm.data.reading import Reading
 from seqsvm.data.records import Block, Piece, Record, Request, SparseRow, flattened
-from seqsvm.data.resolving import check_reading
 from seqsvm.data.settings import DataSettings, data_settings, merged
 
 BATCH_ITEMS = 4096
@@ -33,11 +33,12 @@ class Batch:
 
 
 def read_batches(
-    sources: list[str], reading: Mapping[str, Any], overrides: Mapping[str, Any], *, keep: Sequence[str] = ()
+    sources: list[str], remembered: Reading, overrides: Mapping[str, Any], *, keep: Sequence[str] = ()
 ) -> Iterator[Batch]:
     """Every record of the sources, in order and in constant memory."""
+    reading = remembered.written()
     settings = _settings(overrides, reading)
-    request = Request(settings, "predict", check_reading(reading), keep)
+    request = Request(settings, "predict", dict(reading), keep)
     supplied = supplied_vectors(reading, settings.vectors)
     watch, only_ids, total = KindWatch(reading["kind"]), not own_fields(reading), 0
     for batch in _batched(read_inputs(sources, request)):
@@ -58,12 +59,12 @@ def read_batches(
         warn(f"{first_few(sources)} holds no items")
 
 
-def read_labelled(sources: list[str], reading: Mapping[str, Any], overrides: Mapping[str, Any]) -> Dataset:
+def read_labelled(sources: list[str], remembered: Reading, overrides: Mapping[str, Any]) -> Dataset:
     """Labelled items, read as the training data was. The categories are those that occur in them."""
-    reading = check_reading(reading)
+    reading = remembered.written()
     separator = reading.get("labels", {}).get("separator")
-    remembered = {"labels": {"separator": separator}} if separator else {}
-    settings = _settings(merged(remembered, overrides), reading).replace(train=sources)
+    defaults = {"labels": {"separator": separator}} if separator else {}
+    settings = _settings(merged(defaults, overrides), reading).replace(train=sources)
     loader = Loader(Request(settings, "evaluate", dict(reading)))
     dataset = loader.load()
     _look_at(loader.records, KindWatch(reading["kind"]))

@@ -10,13 +10,13 @@ import numpy as np
 from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
 from seqsvm.core.wording import count, first_few
-from seqsvm.data.annotations import side_table
-from seqsvm.data.decoding import Text, byte_blocks, tidy
-from seqsvm.data.matching import IdIndex
-from seqsvm.data.readers.tables import VectorCells, cell_text
+from seqsvm.data.files.find import find_sources, open_zip, reading_errors
+from seqsvm.data.files.text import Text, byte_blocks, tidy
+from seqsvm.data.ids import IdIndex
+from seqsvm.data.labels.sources import side_table
 from seqsvm.data.records import Request
 from seqsvm.data.settings import DataSettings
-from seqsvm.data.sources import find_sources, open_zip, reading_errors
+from seqsvm.data.tables.rows import VectorCells, cell_text
 
 _ID_LISTS = (".npy.ids", ".ids", ".ids.txt", ".txt")
 

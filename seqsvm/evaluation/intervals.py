@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
-from seqsvm.core.items import Target
 from seqsvm.core.memory import headroom
 from seqsvm.core.threads import checkpoint, in_threads
 from seqsvm.evaluation.headlines import R2, Figure, headlines
 from seqsvm.evaluation.metrics import has_tasks
 from seqsvm.evaluation.resampling import RESAMPLES, Resamples, resample_items, resample_tasks
-from seqsvm.evaluation.results import Predictions
+from seqsvm.evaluation.results import HeldOut
+from seqsvm.tasks.base import Target
 
 CONFIDENCE = 0.95
 FEWEST_UNITS = 5
@@ -22,7 +22,7 @@ FEWEST_UNITS = 5
 def add_error_bars(
     metrics: dict[str, Any],
     target: Target,
-    predictions: Mapping[str, Predictions],
+    predictions: Mapping[str, HeldOut],
     groups: Indices | None,
     seed: int,
 ) -> None:

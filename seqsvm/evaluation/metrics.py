@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from seqsvm.core.arrays import Array, Floats, Indices, Mask
-from seqsvm.core.items import Split, Target
+from seqsvm.core.items import Split
 from seqsvm.core.threads import checkpoint
 from seqsvm.evaluation.ranking import break_even, roc_areas
-from seqsvm.evaluation.results import Predictions
+from seqsvm.evaluation.results import HeldOut
+from seqsvm.tasks.base import Target
 
 Figures = dict[str, Any]
 
@@ -24,10 +25,10 @@ def describe_data(target: Target, splits: Sequence[Split]) -> Figures:
     for split in splits:
         sides[0, split.train] = sides[1, split.test] = True
     train, test = sides.sum(axis=1).tolist()
-    return {"train": train, "test": test, "categories": len(target.categories), "task": target.task}
+    return {"train": train, "test": test, "categories": len(target.categories), "task": target.task.name}
 
 
-def measure(target: Target, predictions: Predictions, splits: Sequence[Split]) -> Figures:
+def measure(target: Target, predictions: HeldOut, splits: Sequence[Split]) -> Figures:
     """One model's entry, pooled over the splits. `target` is the whole dataset's."""
     folds = []
     if len(splits) > 1 and not has_tasks(predictions):
@@ -45,7 +46,7 @@ def measure(target: Target, predictions: Predictions, splits: Sequence[Split]) -
     return {**pooled, "folds": folds}
 
 
-def measure_part(target: Target, predictions: Predictions, part: Mask | slice) -> Figures:
+def measure_part(target: Target, predictions: HeldOut, part: Mask | slice) -> Figures:
     """The figures for some of the predictions' rows."""
     truth, scores = target.values[predictions.rows[part]], predictions.scores[part]
     if predictions.chosen is None:
@@ -62,7 +63,7 @@ def measure_part(target: Target, predictions: Predictions, part: Mask | slice) -
     return figures
 
 
-def has_tasks(predictions: Predictions) -> bool:
+def has_tasks(predictions: HeldOut) -> bool:
     """Whether each category has training and test items of its own."""
     return bool(len(predictions.split) and predictions.split[0] < 0)
 

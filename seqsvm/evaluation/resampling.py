@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 
 from seqsvm.core.arrays import Array, Floats, Indices, Mask
-from seqsvm.core.items import Target
 from seqsvm.evaluation.headlines import (
     ACCURACY,
     BREAK_EVEN,
@@ -24,7 +23,8 @@ from seqsvm.evaluation.headlines import (
     ROC50,
     Figure,
 )
-from seqsvm.evaluation.results import Predictions
+from seqsvm.evaluation.results import HeldOut
+from seqsvm.tasks.base import Target
 
 RESAMPLES = 1000
 _MOST_BLOCKS = 2000
@@ -71,7 +71,7 @@ def resample_tasks(entry: Mapping[str, Any], names: list[str], resamples: Resamp
     }
 
 
-def resample_items(target: Target, predictions: Predictions, resamples: Resamples) -> dict[Figure, Floats]:
+def resample_items(target: Target, predictions: HeldOut, resamples: Resamples) -> dict[Figure, Floats]:
     """Each headline figure in each resample, with NaN where it is undefined."""
     truth = target.values[predictions.rows]
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -7,11 +7,11 @@ from typing import Any
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.items import Split
 from seqsvm.data.dataset import Dataset
-from seqsvm.learners.base import Summary
+from seqsvm.learners.machine import Summary
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
+class HeldOut:
     """One model's word on the items that it did not train on. Each such item appears once."""
 
     rows: Indices
@@ -59,7 +59,7 @@ class ModelResult:
 
     name: str
     title: str
-    predictions: Predictions
+    predictions: HeldOut
     metrics: Mapping[str, Any]
     """Its entry in metrics.json."""
     trained_on: int

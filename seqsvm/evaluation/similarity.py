@@ -19,10 +19,10 @@ from seqsvm.core.memory import headroom
 from seqsvm.core.threads import checkpoint, spans
 from seqsvm.data.dataset import Dataset
 from seqsvm.features.tfidf import Tfidf
-from seqsvm.features.words import Vocabulary, Words
+from seqsvm.features.words.stage import Vocabulary, Words
+from seqsvm.gram.points import Points
+from seqsvm.kernels.counting.spectrum import Spectrum
 from seqsvm.kernels.linear import Vectors
-from seqsvm.kernels.points import Points
-from seqsvm.kernels.spectrum import Spectrum
 
 EXACT = "exact match"
 

@@ -22,11 +22,11 @@ from seqsvm.explain.shares import (
     similarities,
     training_items,
 )
-from seqsvm.kernels.combinations import Sum
-from seqsvm.kernels.cosine import Cosine
-from seqsvm.kernels.engine import inverse_norms
+from seqsvm.gram.engine import inverse_norms
+from seqsvm.kernels.counting.windowed import WindowKernel
+from seqsvm.kernels.derived.combinations import Sum
+from seqsvm.kernels.derived.cosine import Cosine
 from seqsvm.kernels.linear import Linear
-from seqsvm.kernels.windowed import WindowKernel
 from seqsvm.learners.expansion import Expansion
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor

@@ -73,7 +73,7 @@ def item_explainer(
     def explain_batch(items: Items) -> Iterator[ItemExplanation]:
         stages = predictor.transform(items)
         raw = learned.outputs(stages[predictor.node.name], len(items))
-        found = learned.assess(raw, featureless(predictor.node, items, stages))
+        found = learned.predict(raw, featureless(predictor.node, items, stages))
         for row in range(len(items)):
             checkpoint()
             chosen = [] if found.chosen is None else np.flatnonzero(found.chosen[row]).tolist()
@@ -103,7 +103,7 @@ def item_explainer(
 
 
 def reads_residues(predictor: Predictor) -> bool:
-    return predictor.reading.get("kind") in ("protein", "dna")
+    return predictor.reading.kind in ("protein", "dna")
 
 
 class _Outputs:

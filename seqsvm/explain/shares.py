@@ -90,9 +90,9 @@ class Columns:
             assert isinstance(node.stage, Features)
             self.names = node.stage.column_names(predictor.states[node.name], self.names)
         as_given = all(Flow.MATRIX in node.stage.reads for node in chain)
-        widths = list(predictor.reading.get("widths", {}).values())
+        widths = list(predictor.reading.widths.values())
         self._headings = (
-            vector_columns(predictor.reading, widths[0]) if as_given and len(widths) == 1 else None
+            predictor.reading.vector_columns(widths[0]) if as_given and len(widths) == 1 else None
         )
 
     def name(self, column: int) -> str:
@@ -112,13 +112,6 @@ class Columns:
             for column, start, end in found:
                 by_position[start:end] += values[column] / times[column] / (end - start)
         return Shares(self.stage, self.unit, values, self.name, first.field, by_position)
-
-
-def vector_columns(reading: Mapping[str, Any], width: int) -> list[str] | None:
-    """The headings of the table columns that the items' vectors were read from, if they had any."""
-    content = (reading.get("columns") or {}).get("content")
-    names: Any = content if isinstance(content, list | tuple) else [content]
-    return list(names) if len(names) == width and all(isinstance(name, str) for name in names) else None
 
 
 def flat(row: Any) -> Floats:

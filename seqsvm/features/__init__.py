@@ -1,9 +1,9 @@
 """Stages that turn items into rows of numbers. Importing one here registers it."""
 
-from seqsvm.features.embedding import Embedding
+from seqsvm.features.embedding.stage import Embedding
 from seqsvm.features.kmers import Kmers
 from seqsvm.features.standardize import Standardize
 from seqsvm.features.tfidf import Tfidf
-from seqsvm.features.words import Words
+from seqsvm.features.words.stage import Words
 
 __all__ = ["Embedding", "Kmers", "Standardize", "Tfidf", "Words"]

@@ -12,9 +12,9 @@ from seqsvm.core.stage import Flow
 from seqsvm.core.state import State, require
 from seqsvm.core.threads import checkpoint, in_threads
 from seqsvm.core.wording import count
-from seqsvm.features.alphabets import Reading
 from seqsvm.features.base import Features
-from seqsvm.features.windows import LONGEST_WINDOW, Shape, Shapes, Vocabulary, stack
+from seqsvm.letters.alphabets import Reading
+from seqsvm.letters.windows import LONGEST_WINDOW, Shape, Shapes, Vocabulary, stack
 
 
 class KmerList(State, tag="kmer_list"):

@@ -1,20 +1,20 @@
 """Kernels, and the Gram matrices made from them. Importing one here registers it."""
 
-from seqsvm.kernels.combinations import Product, Sum
-from seqsvm.kernels.cosine import Cosine
-from seqsvm.kernels.edit import Edit
-from seqsvm.kernels.gappy_pair import GappyPair
+from seqsvm.gram.mercer import check_mercer, eigen_features
+from seqsvm.kernels.alignment.edit import Edit
+from seqsvm.kernels.alignment.local import LocalAlignment
+from seqsvm.kernels.counting.gappy_pair import GappyPair
+from seqsvm.kernels.counting.mismatch import Mismatch
+from seqsvm.kernels.counting.spectrum import Spectrum
+from seqsvm.kernels.counting.substring import Substring
+from seqsvm.kernels.derived.combinations import Product, Sum
+from seqsvm.kernels.derived.cosine import Cosine
+from seqsvm.kernels.derived.maps import Polynomial, Sigmoid
+from seqsvm.kernels.derived.matern import Matern
+from seqsvm.kernels.derived.rbf import Rbf
+from seqsvm.kernels.derived.repair import Repair
 from seqsvm.kernels.linear import Linear
-from seqsvm.kernels.local_alignment import LocalAlignment
-from seqsvm.kernels.maps import Polynomial, Sigmoid
-from seqsvm.kernels.matern import Matern
-from seqsvm.kernels.mercer import check_mercer, eigen_features
-from seqsvm.kernels.mismatch import Mismatch
-from seqsvm.kernels.precomputed import Precomputed
-from seqsvm.kernels.rbf import Rbf
-from seqsvm.kernels.repair import Repair
-from seqsvm.kernels.spectrum import Spectrum
-from seqsvm.kernels.substring import Substring
+from seqsvm.kernels.precomputed.kernel import Precomputed
 
 __all__ = [
     "Cosine",

@@ -9,13 +9,13 @@ from numpy.typing import DTypeLike
 from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error
 from seqsvm.core.memory import reserve
-from seqsvm.core.stage import Flow, Section, Transform
+from seqsvm.core.objects import as_matrix, as_strings
+from seqsvm.core.stage import Flow, Input, Learnt, Section, Transform
 from seqsvm.core.state import State
-from seqsvm.data.objects import as_matrix, as_strings
-from seqsvm.kernels.points import Points
+from seqsvm.gram.points import Points
 
 
-class Kernel(Transform):
+class Kernel(Transform[Learnt, Input, Points]):
     """A stage whose `apply` gives `Points`.
 
     In YAML a kernel names other kernels with `input`. In Python it holds them, in a `kernel` or

@@ -11,9 +11,9 @@ from seqsvm.core.items import take
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import require
 from seqsvm.core.threads import in_threads, spans
+from seqsvm.gram.engine import Index
+from seqsvm.gram.points import MOST_WEIGHTS, Points, Weights, remembered
 from seqsvm.kernels.base import Kernel
-from seqsvm.kernels.engine import Index
-from seqsvm.kernels.points import MOST_WEIGHTS, Points, Weights, remembered
 
 _FEW_DIMENSIONS = 100
 _ROWS_PER_PIECE = 2048  # bounds the float64 copies

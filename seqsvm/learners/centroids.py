@@ -11,11 +11,11 @@ from seqsvm.core.items import take
 from seqsvm.core.memory import reserve
 from seqsvm.core.state import require
 from seqsvm.core.threads import checkpoint, spans
+from seqsvm.gram.points import Derived, Points
+from seqsvm.gram.sources import GramSource
+from seqsvm.kernels.derived.maps import Mapped
 from seqsvm.kernels.linear import Vectors
-from seqsvm.kernels.maps import Mapped
-from seqsvm.kernels.points import Derived, Points
-from seqsvm.kernels.sources import GramSource
-from seqsvm.learners.base import Machine, Summary
+from seqsvm.learners.machine import Machine, Summary
 
 _CELLS_PER_STRIP = 2**22
 _MOST_GRID_POINTS = 100_000

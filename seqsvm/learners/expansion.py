@@ -8,8 +8,8 @@ import scipy.sparse
 
 from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
 from seqsvm.core.state import require
-from seqsvm.kernels.sources import GramSource
-from seqsvm.learners.base import Machine, Summary
+from seqsvm.gram.sources import GramSource
+from seqsvm.learners.machine import Machine, Summary
 
 
 class Expansion(Machine, tag="expansion"):

@@ -8,14 +8,16 @@ import scipy.sparse
 
 from seqsvm.core.arrays import Array, Floats, Indices, Mask, Matrix, Sparse
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Target, Task, take
+from seqsvm.core.items import take
+from seqsvm.core.objects import as_matrix
 from seqsvm.core.progress import warn
 from seqsvm.core.stage import Flow
-from seqsvm.data.objects import as_matrix
-from seqsvm.kernels.blocks import is_symmetric
-from seqsvm.kernels.sources import GramSource, MatrixGram
-from seqsvm.learners.base import Learner, Machine, Summary
+from seqsvm.gram.blocks import is_symmetric
+from seqsvm.gram.sources import GramSource, MatrixGram
+from seqsvm.learners.base import Learner
+from seqsvm.learners.machine import Machine, Summary
 from seqsvm.learners.targets import as_target
+from seqsvm.tasks.base import Target, TaskName
 
 _ASYMMETRY = 1e-4  # of the largest entry; enough for a matrix that was saved with few digits
 
@@ -29,7 +31,7 @@ class Fitted:
     of a boolean `y`, or cluster numbers. Regression has none."""
     _learner: Learner
     _machine: Machine
-    _task: Task
+    _task: TaskName
     _width: int
     _learned: Mask
     """The columns of scores that had members to learn from."""

@@ -8,14 +8,15 @@ from threadpoolctl import threadpool_limits
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Target, Task
-from seqsvm.kernels.sources import GramSource
-from seqsvm.learners.base import Learner, Machine, Summary
-from seqsvm.learners.basis import kernel_columns, problem_names, wanted_outputs, with_features
+from seqsvm.gram.sources import GramSource
+from seqsvm.learners.base import Learner, Needs
 from seqsvm.learners.centroids import Network, against, on_grid, placed, points_of
 from seqsvm.learners.expansion import Expansion, nonzero_columns
+from seqsvm.learners.machine import Machine, Summary
+from seqsvm.learners.training_rows import kernel_columns, problem_names, wanted_outputs, with_features
 from seqsvm.solvers.glm import Loss, Objective, Solution, solve_glm
 from seqsvm.solvers.medoids import find_medoids
+from seqsvm.tasks.base import Target, TaskName
 
 _MEDOID_STARTS = 5
 
@@ -31,8 +32,7 @@ class GLM(Learner):
 
     type: ClassVar[str] = "glm"
     label: ClassVar[str] = "GLM"
-    tasks: ClassVar[tuple[Task, ...]] = ("multiclass", "multilabel", "regression")
-    precise: ClassVar[bool] = True
+    tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel", "regression")
 
     loss: Literal["logistic", "squared", "huber"] | None = None
     """By default `logistic` for categories, with a softmax over exclusive ones, and `squared` for values."""
@@ -79,8 +79,8 @@ class GLM(Learner):
         found, summary = self._solve(kernel_columns(inputs, rows, columns), objective, target)
         return Expansion(*nonzero_columns(found.weights.T, columns), found.bias, summary)
 
-    def matrices(self) -> int:
-        return 0 if self.grid or self.centroids else 1
+    def needs(self) -> Needs:
+        return Needs(float64=True, own_matrices=0 if self.grid or self.centroids else 1)
 
     def _loss(self, target: Target) -> Loss:
         if target.task == "regression":

@@ -8,13 +8,14 @@ from pydantic import Field
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Target, Task
 from seqsvm.core.state import require
 from seqsvm.core.wording import count
-from seqsvm.kernels.sources import GramSource
-from seqsvm.learners.base import Learner, Machine, Summary
-from seqsvm.learners.basis import with_features
+from seqsvm.gram.sources import GramSource
+from seqsvm.learners.base import Learner
+from seqsvm.learners.machine import Machine, Summary
+from seqsvm.learners.training_rows import with_features
 from seqsvm.solvers.medoids import find_medoids
+from seqsvm.tasks.base import Target, TaskName
 
 
 class KMedoids(Learner):
@@ -22,7 +23,7 @@ class KMedoids(Learner):
 
     type: ClassVar[str] = "kmedoids"
     label: ClassVar[str] = "k-medoids"
-    tasks: ClassVar[tuple[Task, ...]] = ("clustering",)
+    tasks: ClassVar[tuple[TaskName, ...]] = ("clustering",)
 
     k: int = Field(default=8, ge=1)
     """How many clusters to find."""

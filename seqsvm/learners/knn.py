@@ -9,12 +9,13 @@ from pydantic import Field
 
 from seqsvm.core.arrays import Floats, Indices, Sparse
 from seqsvm.core.compiled import compiled
-from seqsvm.core.items import Target, Task
 from seqsvm.core.state import require
 from seqsvm.core.threads import checkpoint, in_threads, spans
-from seqsvm.kernels.sources import GramSource, MatrixGram
-from seqsvm.learners.base import Learner, Machine
-from seqsvm.learners.basis import with_features
+from seqsvm.gram.sources import GramSource, MatrixGram
+from seqsvm.learners.base import Learner, Needs
+from seqsvm.learners.machine import Machine
+from seqsvm.learners.training_rows import with_features
+from seqsvm.tasks.base import Target, TaskName
 
 _CELLS_PER_PIECE = 2**21
 
@@ -24,16 +25,15 @@ class KNN(Learner):
 
     type: ClassVar[str] = "knn"
     label: ClassVar[str] = "kNN"
-    tasks: ClassVar[tuple[Task, ...]] = ("multiclass", "multilabel", "regression")
+    tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel", "regression")
 
     k: int = Field(default=5, ge=1)
     """How many neighbours vote. Of equally distant items, the earlier is nearer."""
     weights: Literal["similarity", "uniform"] = "similarity"
     """`similarity` weighs each vote by the cosine under the kernel, or by 0 if that is negative."""
 
-    @property
-    def streams(self) -> bool:
-        return True
+    def needs(self) -> Needs:
+        return Needs(single_pass=True)
 
     def train(self, inputs: GramSource, rows: Indices, target: Target) -> Machine:
         kept = with_features(inputs, rows)

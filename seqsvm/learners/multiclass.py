@@ -9,11 +9,11 @@ from typing import Literal, Protocol
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask
-from seqsvm.core.items import Target
 from seqsvm.core.state import require
 from seqsvm.core.threads import spans
 from seqsvm.learners.expansion import Expansion
 from seqsvm.solvers.dual import Problem
+from seqsvm.tasks.base import Target
 
 ClassWeight = Literal["balanced"] | Mapping[str, float] | None
 

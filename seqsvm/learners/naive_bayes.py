@@ -9,13 +9,15 @@ from pydantic import Field
 
 from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Target, Task, take
+from seqsvm.core.items import take
 from seqsvm.core.memory import reserve
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import require
 from seqsvm.core.threads import checkpoint, spans
-from seqsvm.learners.base import Learner, Machine
+from seqsvm.learners.base import Learner
+from seqsvm.learners.machine import Machine
 from seqsvm.learners.selection import Selector
+from seqsvm.tasks.base import Target, TaskName
 
 _CELLS_PER_STRIP = 2**21
 
@@ -26,7 +28,7 @@ class NaiveBayes(Learner):
     type: ClassVar[str] = "naive_bayes"
     label: ClassVar[str] = "Naive Bayes"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.MATRIX,)
-    tasks: ClassVar[tuple[Task, ...]] = ("multiclass", "multilabel")
+    tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel")
 
     distribution: Literal["multinomial", "gaussian"] | None = None
     """By default multinomial for sparse features that are never negative, such as counts, else Gaussian."""

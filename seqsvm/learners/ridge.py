@@ -7,13 +7,14 @@ from pydantic import Field
 
 from seqsvm.core.arrays import Indices, Matrix
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Target, Task
 from seqsvm.core.memory import reserve
-from seqsvm.kernels.sources import GramSource
-from seqsvm.learners.base import Learner, Summary
-from seqsvm.learners.basis import kernel_columns, problem_names, wanted_outputs
+from seqsvm.gram.sources import GramSource
+from seqsvm.learners.base import Learner, Needs
 from seqsvm.learners.expansion import Expansion, nonzero_columns
+from seqsvm.learners.machine import Summary
+from seqsvm.learners.training_rows import kernel_columns, problem_names, wanted_outputs
 from seqsvm.solvers.ridge import solve_dual, solve_primal
+from seqsvm.tasks.base import Target, TaskName
 
 _PROBE_ROWS = 64
 
@@ -23,8 +24,8 @@ class Ridge(Learner):
 
     type: ClassVar[str] = "ridge"
     label: ClassVar[str] = "Ridge"
-    tasks: ClassVar[tuple[Task, ...]] = ("multiclass", "multilabel", "regression")
-    precise: ClassVar[bool] = True
+    tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel", "regression")
+    route_settings: ClassVar[tuple[str, ...]] = ("solver",)
 
     penalty: float = Field(default=1.0, gt=0)
     """The weight of `|w|²` against the summed squared errors. Higher is smoother."""
@@ -32,10 +33,6 @@ class Ridge(Learner):
     """Also fit a constant, which is not penalised. Turn it on for targets that are far from 0."""
     solver: Literal["auto", "primal", "dual"] = "auto"
     """Both give the same model. `auto` is `primal` when there are fewer explicit features than items."""
-
-    @property
-    def streams(self) -> bool:
-        return self.solver == "primal"
 
     def with_solver(self, source: GramSource, avoid_matrix: bool) -> Self:
         if self.solver != "auto":
@@ -73,6 +70,8 @@ class Ridge(Learner):
                 return None
         return features
 
-    def matrices(self) -> int:
+    def needs(self) -> Needs:
         # The primal route needs none, and `auto` cannot tell yet; the dual route reserves its own.
-        return int(self.solver == "dual")
+        return Needs(
+            float64=True, single_pass=self.solver == "primal", own_matrices=int(self.solver == "dual")
+        )

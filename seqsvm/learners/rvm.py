@@ -8,13 +8,14 @@ from threadpoolctl import threadpool_limits
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.executor import spread
-from seqsvm.core.items import Target, Task
 from seqsvm.core.wording import first_few
-from seqsvm.kernels.sources import GramSource
-from seqsvm.learners.base import Learner, Summary
-from seqsvm.learners.basis import kernel_columns, problem_names, wanted_outputs
+from seqsvm.gram.sources import GramSource
+from seqsvm.learners.base import Learner, Needs
 from seqsvm.learners.expansion import Expansion, nonzero_columns
+from seqsvm.learners.machine import Summary
+from seqsvm.learners.training_rows import kernel_columns, problem_names, wanted_outputs
 from seqsvm.solvers.rvm import Solution, solve_rvm
+from seqsvm.tasks.base import Target, TaskName
 
 
 class RVM(Learner):
@@ -25,8 +26,7 @@ class RVM(Learner):
 
     type: ClassVar[str] = "rvm"
     label: ClassVar[str] = "RVM"
-    tasks: ClassVar[tuple[Task, ...]] = ("multiclass", "multilabel", "regression")
-    precise: ClassVar[bool] = True
+    tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel", "regression")
 
     tol: float = Field(default=1e-3, gt=0)
     """Stop when no step would raise the log marginal likelihood by this much."""
@@ -59,8 +59,8 @@ class RVM(Learner):
         bias = weights[:, -1] - weights[:, :-1] @ means + level
         return Expansion(*nonzero_columns(weights[:, :-1], rows), bias, summary)
 
-    def matrices(self) -> int:
-        return 1
+    def needs(self) -> Needs:
+        return Needs(float64=True, own_matrices=1)
 
 
 def _solve(basis: Floats, job: tuple[RVM, bool, Floats]) -> Solution:

@@ -6,8 +6,8 @@ import numpy as np
 import scipy.sparse
 
 from seqsvm.core.wording import first_few
-from seqsvm.learners.base import Summary
 from seqsvm.learners.expansion import Expansion
+from seqsvm.learners.machine import Summary
 from seqsvm.solvers.dual import Solution, is_hard
 
 

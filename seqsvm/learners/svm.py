@@ -11,16 +11,16 @@ from pydantic import Field, field_validator
 from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.executor import spread
-from seqsvm.core.items import Target, Task
 from seqsvm.core.threads import spans
 from seqsvm.core.wording import first_few
-from seqsvm.kernels.sources import GramSource
+from seqsvm.gram.sources import GramSource
 from seqsvm.learners.base import Learner
 from seqsvm.learners.expansion import Expansion
 from seqsvm.learners.multiclass import Contests, OneVsOne, one_vs_one, one_vs_rest
 from seqsvm.learners.solutions import expansion_of
 from seqsvm.solvers import linear, smo
 from seqsvm.solvers.dual import Solution
+from seqsvm.tasks.base import Target, TaskName
 
 
 class SVM(Learner):
@@ -28,8 +28,9 @@ class SVM(Learner):
 
     type: ClassVar[str] = "svm"
     label: ClassVar[str] = "SVM"
-    tasks: ClassVar[tuple[Task, ...]] = ("multiclass", "multilabel")
-    path: ClassVar[str | None] = "C"
+    tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel")
+    route_settings: ClassVar[tuple[str, ...]] = ("solver",)
+    warm_start_setting: ClassVar[str | None] = "C"
 
     C: float = Field(default=1.0, gt=0, allow_inf_nan=True)
     """The cost of an item inside the margin: higher fits the training set more closely. `inf` is the

@@ -7,13 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from seqsvm.core.arrays import Indices
-from seqsvm.core.items import Target, Task
-from seqsvm.kernels.sources import GramSource
+from seqsvm.gram.sources import GramSource
 from seqsvm.learners.base import Learner
 from seqsvm.learners.expansion import Expansion
 from seqsvm.learners.solutions import expansion_of
 from seqsvm.solvers import smo
 from seqsvm.solvers.dual import Problem
+from seqsvm.tasks.base import Target, TaskName
 
 
 class SVR(Learner):
@@ -21,8 +21,8 @@ class SVR(Learner):
 
     type: ClassVar[str] = "svr"
     label: ClassVar[str] = "SVR"
-    tasks: ClassVar[tuple[Task, ...]] = ("regression",)
-    path: ClassVar[str | None] = "C"
+    tasks: ClassVar[tuple[TaskName, ...]] = ("regression",)
+    warm_start_setting: ClassVar[str | None] = "C"
 
     C: float = Field(default=1.0, gt=0, le=1e12)
     """The cost of each unit of error beyond `epsilon`: higher fits the training set more closely."""

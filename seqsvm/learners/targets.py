@@ -7,15 +7,16 @@ import scipy.sparse
 
 from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Target
 from seqsvm.learners.base import Learner
+from seqsvm.tasks import CLUSTERING, MULTICLASS, MULTILABEL, REGRESSION
+from seqsvm.tasks.base import Target
 
 
 def as_target(learner: Learner, y: Any, count: int) -> tuple[Target, list[Any]]:
     """The target for `count` items, and its categories as the user wrote them."""
     name, tasks = type(learner).__name__, learner.tasks
     if "clustering" in tasks:
-        return Target("clustering", (), np.zeros((count, 0), np.bool_)), []
+        return Target(CLUSTERING, (), np.zeros((count, 0), np.bool_)), []
     if y is None:
         raise Error(f"{name} needs y, with one entry per item")
     values = _as_array(y)
@@ -52,7 +53,7 @@ def _numbers(values: Array) -> Target:
         raise Error("y should hold one number per item") from None
     if not np.isfinite(numbers).all():
         raise Error(f"y holds NaN or infinity, first at {np.isfinite(numbers).argmin()} (counting from 0)")
-    return Target("regression", (), numbers)
+    return Target(REGRESSION, (), numbers)
 
 
 def _labels(values: Array) -> tuple[Target, list[Any]]:
@@ -70,7 +71,7 @@ def _labels(values: Array) -> tuple[Target, list[Any]]:
         raise Error(f"y has only one class, {names[0]}; training needs at least two")
     columns = {name: column for column, name in enumerate(names)}
     members = np.array([columns[str(label)] for label in labels])[:, None] == np.arange(len(names))
-    return Target("multiclass", tuple(names), members), [by_text[name] for name in names]
+    return Target(MULTICLASS, tuple(names), members), [by_text[name] for name in names]
 
 
 def _memberships(values: Array) -> tuple[Target, list[Any]]:
@@ -79,4 +80,4 @@ def _memberships(values: Array) -> tuple[Target, list[Any]]:
     if not values.any():
         raise Error("no item in y belongs to any category")
     columns = list(range(values.shape[1]))
-    return Target("multilabel", tuple(map(str, columns)), values.astype(np.bool_, copy=False)), columns
+    return Target(MULTILABEL, tuple(map(str, columns)), values.astype(np.bool_, copy=False)), columns

@@ -10,13 +10,15 @@ from pydantic import Field
 from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
 from seqsvm.core.compiled import compiled
 from seqsvm.core.executor import spread
-from seqsvm.core.items import Target, Task, take
+from seqsvm.core.items import take
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import require
 from seqsvm.core.threads import in_threads, spans
-from seqsvm.learners.base import Learner, Machine
+from seqsvm.learners.base import Learner
+from seqsvm.learners.machine import Machine
 from seqsvm.learners.selection import Selector
 from seqsvm.solvers.tree import Columns, grow
+from seqsvm.tasks.base import Target, TaskName
 
 _CELLS_PER_STRIP = 2**19
 
@@ -27,7 +29,7 @@ class Tree(Learner):
     type: ClassVar[str] = "tree"
     label: ClassVar[str] = "Decision tree"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.MATRIX,)
-    tasks: ClassVar[tuple[Task, ...]] = ("multiclass", "multilabel", "regression")
+    tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel", "regression")
 
     select: int | None = Field(default=None, ge=1)
     """Let each tree use only this many features, those of highest information gain."""

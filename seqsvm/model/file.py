@@ -14,12 +14,12 @@ from seqsvm.core.items import Items
 from seqsvm.core.progress import Listener, listening
 from seqsvm.core.stage import Transform
 from seqsvm.core.state import State, require
-from seqsvm.data.resolving import check_reading
+from seqsvm.data.reading import check_reading
 from seqsvm.learners.base import Learner
-from seqsvm.model.archive import opened_archive, read_arrays, read_contents, write_archive
-from seqsvm.model.codec import TooNew, decode, encode
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Learned, Predictor
+from seqsvm.storage.archive import opened_archive, read_arrays, read_contents, write_archive
+from seqsvm.storage.codec import TooNew, decode, encode
 
 FORMAT = 1
 
@@ -37,7 +37,12 @@ def write_model(predictor: Predictor, path: Path) -> None:
         }
         for node in predictor.node.walk()
     ]
-    contents = {"format": FORMAT, "about": predictor.about, "reading": predictor.reading, "stages": stages}
+    contents = {
+        "format": FORMAT,
+        "about": predictor.about,
+        "reading": predictor.reading.written(),
+        "stages": stages,
+    }
     with written_aside(path) as aside:
         write_archive(aside, contents, arrays)
 
@@ -93,11 +98,11 @@ def _predictor(contents: dict[str, Any], arrays: list[Array]) -> Predictor:
 def _try_out(predictor: Predictor) -> None:
     """Each stage has checked its own arrays. An empty item shows whether they fit one another."""
     reading, learned = predictor.reading, predictor.learned
-    widths = reading.get("widths", {})
-    fields = {name: np.zeros((1, widths[name])) if name in widths else [""] for name in reading["fields"]}
+    widths = reading.widths
+    fields = {name: np.zeros((1, widths[name])) if name in widths else [""] for name in reading.fields}
     # An `Error`, as for a supplied matrix that has moved, is the user's to mend when the model is used.
     with suppress(Error), np.errstate(all="ignore"), listening(_Silent()):
-        scores = predictor.assess(Items([""], fields)).scores
+        scores = predictor.predict(Items([""], fields)).scores
         if scores.shape != (1, len(learned.categories) or 1) or (learned.task == "regression") == bool(
             learned.categories
         ):

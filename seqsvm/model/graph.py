@@ -13,7 +13,7 @@ from seqsvm.core.arrays import Mask
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
 from seqsvm.core.stage import FLOW_FROM, Flow, Stage, Transform
-from seqsvm.kernels.points import Points
+from seqsvm.gram.points import Points
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error
-from seqsvm.data.objects import as_items
+from seqsvm.data.in_memory import as_items
 from seqsvm.model.file import read_model, write_model
-from seqsvm.model.predictor import Assessment, Predictor
+from seqsvm.model.predictor import Prediction, Predictor
 
 
 class Model:
@@ -54,8 +54,8 @@ class Model:
         """Write a model file. It may contain training items."""
         write_model(self._predictor, Path(path))
 
-    def _assess(self, items: Any) -> Assessment:
-        return self._predictor.assess(as_items(items, self._predictor.reading))
+    def _assess(self, items: Any) -> Prediction:
+        return self._predictor.predict(as_items(items, self._predictor.reading))
 
     def __repr__(self) -> str:
         node, learned = self._predictor.node, self._predictor.learned

@@ -8,23 +8,25 @@ from typing import Any
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Mask
-from seqsvm.core.items import Items, Task
+from seqsvm.core.items import Items
 from seqsvm.core.stage import Transform
 from seqsvm.core.state import State, require, size_in_bytes
 from seqsvm.core.threads import spans
-from seqsvm.kernels.points import Points, Weights
-from seqsvm.kernels.sources import MatrixGram
-from seqsvm.learners.base import Machine
+from seqsvm.data.reading import Reading
+from seqsvm.gram.points import Points, Weights
+from seqsvm.gram.sources import MatrixGram
+from seqsvm.learners.decision import Decision
 from seqsvm.learners.expansion import Expansion
-from seqsvm.model.decision import Decision
+from seqsvm.learners.machine import Machine
 from seqsvm.model.graph import Node, featureless
+from seqsvm.tasks.base import TaskName
 
 _CELLS_PER_BATCH = 2**23
 _ITEMS_PER_BATCH = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
+class Prediction:
     """A model's word on some items. Regression has one column of scores and nothing chosen."""
 
     scores: Floats
@@ -36,7 +38,7 @@ class Assessment:
 class Learned(State, tag="learned"):
     """What a model's last stage learned, with all that it needs of the training items."""
 
-    task: Task
+    task: TaskName
     categories: list[str]
     machine: Machine
     decision: Decision
@@ -80,12 +82,12 @@ class Learned(State, tag="learned"):
             value = MatrixGram(block, value.diagonal(), value)
         return self.machine.outputs(value, np.arange(count))
 
-    def assess(self, outputs: Floats, blank: Mask) -> Assessment:
+    def predict(self, outputs: Floats, blank: Mask) -> Prediction:
         scores = self.machine.scores(outputs)
         if self.task == "regression":
-            return Assessment(scores, None, None, blank)
+            return Prediction(scores, None, None, blank)
         chosen, probabilities = self.decision.decide(outputs, scores)
-        return Assessment(scores, chosen & ~blank[:, None], probabilities, blank)
+        return Prediction(scores, chosen & ~blank[:, None], probabilities, blank)
 
     def check(self) -> None:
         columns = self.machine.columns()
@@ -105,7 +107,7 @@ class Predictor:
     states: Mapping[str, State | None]
     """What each feature and kernel stage learned, by name."""
     learned: Learned
-    reading: Mapping[str, Any]
+    reading: Reading
     """How the training data was read."""
     about: Mapping[str, Any] = field(default_factory=dict)
     """For people: its `title`, `trained_on`, `notes` and `versions`."""
@@ -121,24 +123,24 @@ class Predictor:
             )
         return outputs
 
-    def assess(self, items: Items) -> Assessment:
+    def predict(self, items: Items) -> Prediction:
         learned = self.learned
         width = len(learned.categories)
         if not len(items):
             none = np.zeros((0, width or 1))
             calibrated = learned.decision.calibration is not None
-            return Assessment(none, none > 0, none if calibrated else None, np.zeros(0, bool))
+            return Prediction(none, none > 0, none if calibrated else None, np.zeros(0, bool))
         size = min(learned.batch_size(), _ITEMS_PER_BATCH)
         rows = np.arange(len(items))
-        return joined([self._assess_batch(items.take(rows[span])) for span in spans(len(items), size)])
+        return joined([self._predict_batch(items.take(rows[span])) for span in spans(len(items), size)])
 
-    def _assess_batch(self, items: Items) -> Assessment:
+    def _predict_batch(self, items: Items) -> Prediction:
         outputs = self.transform(items)
         raw = self.learned.outputs(outputs[self.node.name], len(items))
-        return self.learned.assess(raw, featureless(self.node, items, outputs))
+        return self.learned.predict(raw, featureless(self.node, items, outputs))
 
 
-def joined(parts: list[Assessment]) -> Assessment:
+def joined(parts: list[Prediction]) -> Prediction:
     columns = zip(*(vars(part).values() for part in parts), strict=True)
     arrays: list[Any] = [None if column[0] is None else np.concatenate(column) for column in columns]
-    return Assessment(*arrays)
+    return Prediction(*arrays)

@@ -3,13 +3,13 @@
 import inspect
 
 from seqsvm import features, kernels, learners  # noqa: F401  (importing them registers every stage)
-from seqsvm.core.stage import Stage
-from seqsvm.data.corpora import list_corpora
-from seqsvm.pipeline.layers import SECTIONS, bundled_files
+from seqsvm.core.stage import Stage, known_stages
+from seqsvm.data.corpora.manifests import list_corpora
+from seqsvm.pipeline.extends import SECTIONS, bundled_files
 
 
 def stage_types(section: str) -> dict[str, type[Stage]]:
-    return {name: stage for name, stage in sorted(Stage.registry.items()) if stage.section == section}
+    return {name: stage for name, stage in sorted(known_stages().items()) if stage.section == section}
 
 
 def catalogue() -> dict[str, dict[str, str]]:

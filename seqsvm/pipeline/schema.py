@@ -7,11 +7,11 @@ from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 from seqsvm.core.settings import Settings
 from seqsvm.data.settings import DataSettings
 from seqsvm.pipeline.catalogue import stage_types
-from seqsvm.pipeline.config import General
 from seqsvm.pipeline.descriptions import descriptions
-from seqsvm.pipeline.layers import SECTIONS
+from seqsvm.pipeline.extends import SECTIONS
+from seqsvm.pipeline.load import RunSettings
 from seqsvm.pipeline.stages import STAGE_NAME, ModelWiring, Wiring, own_keys
-from seqsvm.training.recipe import Labelling
+from seqsvm.training.spec import Labelling
 
 _NUMBER_AS_TEXT = r"^(inf|[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+)$"
 
@@ -41,7 +41,7 @@ class _AsTyped(GenerateJsonSchema):
 def json_schema() -> dict[str, Any]:
     """No key is required, as any of them may come from a file that is extended."""
     stages = [stage for section in SECTIONS for stage in stage_types(section).values()]
-    classes: list[type[Settings]] = [DataSettings, General, Wiring, ModelWiring, Labelling, *stages]
+    classes: list[type[Settings]] = [DataSettings, RunSettings, Wiring, ModelWiring, Labelling, *stages]
     names, found = models_json_schema([(each, "validation") for each in classes], schema_generator=_AsTyped)
     definitions = found["$defs"]
 
@@ -84,7 +84,7 @@ def json_schema() -> dict[str, Any]:
         "$schema": GenerateJsonSchema.schema_dialect,
         "title": "A seqsvm pipeline",
         "type": "object",
-        "properties": properties | popped(General)["properties"],
+        "properties": properties | popped(RunSettings)["properties"],
         "additionalProperties": False,
         "$defs": definitions,
     }

@@ -11,10 +11,10 @@ from pydantic import field_validator
 from seqsvm import features, kernels, learners  # noqa: F401  (importing them registers every stage)
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.settings import Settings
-from seqsvm.core.stage import Stage
-from seqsvm.pipeline.layers import SECTIONS
-from seqsvm.pipeline.problems import Problems
-from seqsvm.training.recipe import Labelling
+from seqsvm.core.stage import Stage, known_stages
+from seqsvm.pipeline.errors import Problems
+from seqsvm.pipeline.extends import SECTIONS
+from seqsvm.training.spec import Labelling
 
 MOST_STAGES = 200
 STAGE_NAME = "[A-Za-z0-9_-]{1,100}"
@@ -93,17 +93,17 @@ def read_entries(found: Problems, skip: frozenset[str] = frozenset()) -> dict[st
 
 def _entry(found: Problems, keys: tuple[str, str], values: Any) -> Entry:
     section = keys[0]
-    types = sorted(name for name, stage in Stage.registry.items() if stage.section == section)
+    types = sorted(name for name, stage in known_stages().items() if stage.section == section)
     name = values.get("type") if isinstance(values, dict) else None
     if not isinstance(name, str):
         found.add(keys, f"a stage needs a type, as in {{type: {types[0]}}}; the types are {', '.join(types)}")
         return Entry(keys, None, None, None)
     if name not in types:
-        elsewhere = name in Stage.registry and f"{name} belongs under {Stage.registry[name].section}"
+        elsewhere = name in known_stages() and f"{name} belongs under {known_stages()[name].section}"
         hint = did_you_mean(name, types) or f"; the types are {', '.join(types)}"
         found.add((*keys, "type"), elsewhere or f"unknown type {name}{hint}")
         return Entry(keys, None, None, None)
-    stage_type = Stage.registry[name]
+    stage_type = known_stages()[name]
     wiring_type = ModelWiring if section == "models" else Wiring
     groups = [
         own_keys(stage_type),

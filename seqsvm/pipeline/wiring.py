@@ -5,7 +5,7 @@ from seqsvm.core.settings import KeyPath
 from seqsvm.core.stage import FLOW_FROM, Flow, Stage
 from seqsvm.kernels.linear import Linear
 from seqsvm.model.graph import Node
-from seqsvm.pipeline.problems import Problems
+from seqsvm.pipeline.errors import Problems
 from seqsvm.pipeline.stages import Entry, Wiring
 
 

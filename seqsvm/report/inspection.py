@@ -9,13 +9,13 @@ from rich.text import Text
 
 from seqsvm.core.memory import format_size
 from seqsvm.core.wording import count, first_few, printable
-from seqsvm.features.embedding import Pretrained
-from seqsvm.model.codec import plain
+from seqsvm.features.embedding.stage import Pretrained
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Learned, Predictor
 from seqsvm.report import blocks
 from seqsvm.report.sections.training import written
 from seqsvm.report.terminal import print_blocks
+from seqsvm.storage.codec import plain
 
 _MOST_PROBLEMS = 300
 """One-vs-one can have tens of thousands."""
@@ -25,7 +25,7 @@ def print_inspection(path: Path, predictor: Predictor, console: Console) -> None
     learned, about = predictor.learned, predictor.about
     console.print(_text(f"{about['title']}: {path} ({format_size(path.stat().st_size)})"), style="bold")
     facts = {
-        "Task": f"{learned.task}, on {predictor.reading['kind']} data",
+        "Task": f"{learned.task}, on {predictor.reading.kind} data",
         "Trained on": count(about["trained_on"], "item"),
         "Categories": ", ".join(learned.categories),
         "Holds": _holdings(learned),

@@ -19,9 +19,10 @@ import numpy as np
 from seqsvm.core.arrays import Array, Floats, Mask
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.files import written_aside
-from seqsvm.core.items import Items, Task
+from seqsvm.core.items import Items
 from seqsvm.core.wording import first_few
 from seqsvm.report.cells import TableWriter, write_workbook
+from seqsvm.tasks.base import TaskName
 
 _SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".xlsx": "xlsx"}
 _COLUMNS = ["id", "description", "label", "score", "probability", "note"]
@@ -38,7 +39,7 @@ class Predicted:
     items: Items
     kept: dict[str, list[str]]
     categories: tuple[str, ...]
-    task: Task
+    task: TaskName
     scores: Floats
     """For regression, one column of values."""
     chosen: Mask | None

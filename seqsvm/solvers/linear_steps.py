@@ -10,8 +10,8 @@ import numpy as np
 
 from seqsvm.core.arrays import Array, Floats, Indices
 from seqsvm.core.compiled import compiled
-from seqsvm.kernels.instructions import LANES as LANES
-from seqsvm.kernels.instructions import dot_in_lanes, prefetch
+from seqsvm.core.intrinsics import LANES as LANES
+from seqsvm.core.intrinsics import dot_in_lanes, prefetch
 
 VISIT_OVERHEAD = 20
 

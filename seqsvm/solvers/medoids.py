@@ -12,7 +12,7 @@ import scipy.sparse
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.executor import spread
 from seqsvm.core.threads import checkpoint
-from seqsvm.kernels.sources import GramSource
+from seqsvm.gram.sources import GramSource
 
 _MOST_ROUNDS = 100
 

@@ -12,8 +12,7 @@ import scipy.sparse
 from seqsvm.core.arrays import Floats, Matrix
 from seqsvm.core.errors import Error
 from seqsvm.core.memory import reserve
-from seqsvm.core.threads import checkpoint, spans
-from seqsvm.kernels.lapack import interruptibly
+from seqsvm.core.threads import checkpoint, interruptibly, spans
 
 _PANEL = 256
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.threads import checkpoint
-from seqsvm.kernels.sources import GramSource, MatrixGram
+from seqsvm.gram.sources import GramSource, MatrixGram
 from seqsvm.solvers import smo_steps as steps
 from seqsvm.solvers.dual import Problem, Solution, best_stretch, finite_cost, is_hard
 

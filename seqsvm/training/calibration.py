@@ -4,7 +4,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.threads import in_threads
-from seqsvm.model.decision import Calibration
+from seqsvm.learners.decision import Calibration
 from seqsvm.solvers.platt import fit_sigmoid
 from seqsvm.training.out_of_fold import OutOfFold
 

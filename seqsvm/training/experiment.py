@@ -10,37 +10,38 @@ import numpy as np
 
 from seqsvm.core.arrays import Indices, Mask
 from seqsvm.core.executor import spread
-from seqsvm.core.items import Split, Target
+from seqsvm.core.items import Split
 from seqsvm.core.progress import note, step, warn
 from seqsvm.core.threads import spans
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.dataset import Dataset
-from seqsvm.evaluation.results import Predictions, Projection
-from seqsvm.kernels.sources import GramSource, LazyGram
+from seqsvm.evaluation.results import HeldOut, Projection
+from seqsvm.gram.sources import GramSource, LazyGram
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Learned, Predictor, joined
-from seqsvm.model.workspace import Workspace
-from seqsvm.training.held_out import HeldOut, Verdict
+from seqsvm.runs.plot_data import project
+from seqsvm.tasks.base import Target
+from seqsvm.training.held_out import HeldOutCollector, SplitPrediction
 from seqsvm.training.out_of_fold import present, trainable
-from seqsvm.training.recipe import Evaluation, Recipe
 from seqsvm.training.routes import Route, inputs_for, plan_routes, precision
-from seqsvm.training.trainer import Lesson, Trained, Trainer, side_by_side
-from seqsvm.training.views import project
+from seqsvm.training.spec import Evaluation, ModelSpec
+from seqsvm.training.trainer import Trained, Trainer, TrainingSet, side_by_side
+from seqsvm.training.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    recipe: Recipe
+class ModelRun:
+    spec: ModelSpec
     """With its solver decided."""
-    predictions: Predictions
+    predictions: HeldOut
     trained: Trained
     predictor: Predictor
 
 
 @dataclass(frozen=True, eq=False)
 class _SplitJob:
-    recipe: Recipe
-    lesson: Lesson
+    spec: ModelSpec
+    lesson: TrainingSet
     columns: Indices
     """Which of the dataset's categories the lesson has."""
     test: Indices
@@ -57,46 +58,46 @@ class Experiment:
         """Of the first kernel machine's kernel, once `run` has ended."""
         self._routes: dict[str, Route] = {}
 
-    def run(self, recipes: Sequence[Recipe]) -> list[Outcome]:
-        self._routes = routes = plan_routes([recipe.node for recipe in recipes], self.whole)
+    def run(self, specs: Sequence[ModelSpec]) -> list[ModelRun]:
+        self._routes = routes = plan_routes([spec.node for spec in specs], self.whole)
         for name, route in routes.items():
             note(f"{name} {route.reason}")
-        recipes = [replace(r, node=routes[r.node.name].node) if r.node.name in routes else r for r in recipes]
-        held_out = {recipe: HeldOut(self.dataset.target, self.splits) for recipe in recipes}
+        specs = [replace(r, node=routes[r.node.name].node) if r.node.name in routes else r for r in specs]
+        held_out = {spec: HeldOutCollector(self.dataset.target, self.splits) for spec in specs}
         if not self.has_test_set:
-            self._refit_for_each_split({r: held_out[r] for r in recipes if r.node.learns_from_items})
+            self._refit_for_each_split({r: held_out[r] for r in specs if r.node.learns_from_items})
         outcomes = []
-        for position, recipe in enumerate(recipes):
-            later = [other.node for other in recipes[position + 1 :]]
-            self.whole.last_use = _read_once(recipe, later)
-            if not self.has_test_set and not recipe.node.learns_from_items:
-                self._share_between_splits(recipe, held_out[recipe])
-            outcomes.append(self._finish(recipe, held_out.pop(recipe)))
+        for position, spec in enumerate(specs):
+            later = [other.node for other in specs[position + 1 :]]
+            self.whole.last_use = _read_once(spec, later)
+            if not self.has_test_set and not spec.node.learns_from_items:
+                self._share_between_splits(spec, held_out[spec])
+            outcomes.append(self._finish(spec, held_out.pop(spec)))
             self.whole.keep_only(later)
         return outcomes
 
-    def _refit_for_each_split(self, held_out: dict[Recipe, HeldOut]) -> None:
+    def _refit_for_each_split(self, held_out: dict[ModelSpec, HeldOutCollector]) -> None:
         """Models whose features learn from items. They share each split's features and matrices."""
         if not held_out:
             return
-        title = f"{', '.join(recipe.node.name for recipe in held_out)}: {self._splits_in_words()}"
+        title = f"{', '.join(spec.node.name for spec in held_out)}: {self._splits_in_words()}"
         with step(title, len(self.splits) * len(held_out)) as advance:
             for number, split in enumerate(self.splits):
                 part = self.whole.part(split.train, split.test)
                 rows, test = np.split(np.arange(len(part.items)), [part.training])
-                for recipe, collected in held_out.items():
-                    job = self._job(recipe, split, rows, test)
+                for spec, collected in held_out.items():
+                    job = self._job(spec, split, rows, test)
                     collected.add(number, self._run_in(part, job)[1])
                     advance(1)
                 self.whole.matrices.forget(part)
 
-    def _share_between_splits(self, recipe: Recipe, held_out: HeldOut) -> None:
+    def _share_between_splits(self, spec: ModelSpec, held_out: HeldOutCollector) -> None:
         """A model whose inputs are computed once, for all the items."""
-        node = recipe.node
-        inputs = self._inputs(self.whole, node) if recipe.has_fixed_inputs else None
-        jobs = [self._job(recipe, split, split.train, split.test) for split in self.splits]
+        node = spec.node
+        inputs = self._inputs(self.whole, node) if spec.has_fixed_inputs else None
+        jobs = [self._job(spec, split, split.train, split.test) for split in self.splits]
         with step(f"{node.name}: {self._splits_in_words()}", len(jobs)) as advance:
-            if recipe.has_fixed_inputs and side_by_side(node, inputs, len(jobs[0].columns)):
+            if spec.has_fixed_inputs and side_by_side(node, inputs, len(jobs[0].columns)):
                 blank = self.whole.blank(node)
                 verdicts = spread(_run_shared, inputs, [replace(job, blank=blank[job.test]) for job in jobs])
                 for number, verdict in enumerate(verdicts):
@@ -107,58 +108,56 @@ class Experiment:
                 held_out.add(number, self._run_in(self.whole, job)[1])
                 advance(1)
 
-    def _finish(self, recipe: Recipe, held_out: HeldOut) -> Outcome:
+    def _finish(self, spec: ModelSpec, held_out: HeldOutCollector) -> ModelRun:
         """Train the model to save: on the training set, or after cross-validation on everything."""
         whole = self.whole
         rows, test = np.split(np.arange(len(whole.items)), [whole.training])
-        job = self._job(recipe, Split("all", rows, test), rows, test)
-        if recipe.has_fixed_inputs:
-            self._inputs(whole, recipe.node)  # so that its stages are announced and timed by themselves
+        job = self._job(spec, Split("all", rows, test), rows, test)
+        if spec.has_fixed_inputs:
+            self._inputs(whole, spec.node)  # so that its stages are announced and timed by themselves
         with step(
-            f"{recipe.node.name}: {'tuning and ' * bool(recipe.tune)}training on {count(len(rows), 'item')}"
+            f"{spec.node.name}: {'tuning and ' * bool(spec.tune)}training on {count(len(rows), 'item')}"
         ):
             trained, verdict = self._run_in(whole, job)
         if self.has_test_set:
             held_out.add(0, verdict)
-        held_out.warn(recipe.node.name, trained.remarks.warnings)
-        if (route := self._routes.get(recipe.node.name)) and not route.whole_matrix:
+        held_out.warn(spec.node.name, trained.remarks.warnings)
+        if (route := self._routes.get(spec.node.name)) and not route.whole_matrix:
             trained.remarks.notes.append(f"It {route.reason}.")
         if route and not self.projection:
-            self.projection = project(
-                recipe.node.inputs[0].name, self._inputs(whole, trained.node), self.seed
-            )
+            self.projection = project(spec.node.inputs[0].name, self._inputs(whole, trained.node), self.seed)
         self._warn_of_blank_items(trained.node)
-        return Outcome(recipe, held_out.predictions(), trained, self._predictor(trained, job.lesson.target))
+        return ModelRun(spec, held_out.predictions(), trained, self._predictor(trained, job.lesson.target))
 
-    def _job(self, recipe: Recipe, split: Split, rows: Indices, test: Indices) -> _SplitJob:
+    def _job(self, spec: ModelSpec, split: Split, rows: Indices, test: Indices) -> _SplitJob:
         """`rows` and `test` are the split's items as the learner's inputs number them."""
         dataset = self.dataset
         target = dataset.target.take(split.train)
         columns = present(target) if split.category is None else np.array([split.category])
-        lesson = Lesson(
+        lesson = TrainingSet(
             rows,
             trainable(target) if split.category is None else target.only(columns),
             None if dataset.groups is None else dataset.groups[split.train],
-            dataset.resolved.get("positive"),
+            dataset.settings.positive,
             self.evaluation.inner_folds,
             self.seed,
         )
-        return _SplitJob(recipe, lesson, columns, test)
+        return _SplitJob(spec, lesson, columns, test)
 
     def _inputs(self, workspace: Workspace, model: Node) -> Any:
         route = self._routes.get(model.name)
         return inputs_for(model, workspace, whole_matrix=bool(route and route.whole_matrix))
 
-    def _run_in(self, workspace: Workspace, job: _SplitJob) -> tuple[Trained, Verdict]:
+    def _run_in(self, workspace: Workspace, job: _SplitJob) -> tuple[Trained, SplitPrediction]:
         def source_of(kernel: Node) -> GramSource:
             points = workspace.output(kernel)
-            dtype = precision(job.recipe.node, points)
-            if self._routes[job.recipe.node.name].whole_matrix:
+            dtype = precision(job.spec.node, points)
+            if self._routes[job.spec.node.name].whole_matrix:
                 return workspace.gram(kernel, dtype)
             return LazyGram(points, workspace.training, dtype, 0)
 
         inputs_of = partial(self._inputs, workspace)
-        trained = Trainer(job.recipe, job.lesson, inputs_of, source_of).train()
+        trained = Trainer(job.spec, job.lesson, inputs_of, source_of).train()
         blank = workspace.blank(trained.node)[job.test]
         return trained, _test(trained, inputs_of(trained.node), job, blank)
 
@@ -196,19 +195,19 @@ def whole_workspace(dataset: Dataset, splits: Sequence[Split]) -> Workspace:
     return Workspace(dataset.items, len(splits[0].train) if has_test_set(splits) else len(dataset.items))
 
 
-def _read_once(recipe: Recipe, later: Sequence[Node]) -> set[str]:
+def _read_once(spec: ModelSpec, later: Sequence[Node]) -> set[str]:
     """The keys of the stages that only one other reads, from here to the end of the run."""
-    if not recipe.has_fixed_inputs:
+    if not spec.has_fixed_inputs:
         return set()
     readings = Counter(
-        source.key for model in [recipe.node, *later] for node in model.walk() for source in node.inputs
+        source.key for model in [spec.node, *later] for node in model.walk() for source in node.inputs
     )
     return {key for key, times in readings.items() if times == 1}
 
 
-def _run_shared(inputs: Any, job: _SplitJob) -> Verdict:
+def _run_shared(inputs: Any, job: _SplitJob) -> SplitPrediction:
     assert job.blank is not None
-    trained = Trainer(job.recipe, job.lesson, lambda model: inputs, lambda kernel: inputs).train()
+    trained = Trainer(job.spec, job.lesson, lambda model: inputs, lambda kernel: inputs).train()
     return _test(trained, inputs, job, job.blank)
 
 
@@ -217,13 +216,13 @@ def _learned(trained: Trained, target: Target) -> Learned:
     if target.task == "clustering":
         clusters = len(trained.machine.columns())  # type: ignore[arg-type]
         categories = [f"cluster {number:0{len(str(clusters))}}" for number in range(1, clusters + 1)]
-    return Learned(target.task, categories, trained.machine, trained.decision)
+    return Learned(target.task.name, categories, trained.machine, trained.decision)
 
 
-def _test(trained: Trained, inputs: Any, job: _SplitJob, blank: Mask) -> Verdict:
+def _test(trained: Trained, inputs: Any, job: _SplitJob, blank: Mask) -> SplitPrediction:
     learned = _learned(trained, job.lesson.target)
     parts = [
-        learned.assess(trained.machine.outputs(inputs, job.test[batch]), blank[batch])
+        learned.predict(trained.machine.outputs(inputs, job.test[batch]), blank[batch])
         for batch in spans(len(job.test), learned.batch_size())
     ]
-    return Verdict(job.columns, joined(parts) if parts else None, trained.remarks.warnings)
+    return SplitPrediction(job.columns, joined(parts) if parts else None, trained.remarks.warnings)

@@ -7,26 +7,27 @@ from typing import Any
 import numpy as np
 
 from seqsvm.core.arrays import Indices
-from seqsvm.core.items import Split, Target
+from seqsvm.core.items import Split
 from seqsvm.core.progress import warn
-from seqsvm.evaluation.results import Predictions
-from seqsvm.model.predictor import Assessment
+from seqsvm.evaluation.results import HeldOut
+from seqsvm.model.predictor import Prediction
+from seqsvm.tasks.base import Target
 
 _FILLS = {"scores": (np.nan, -np.inf), "chosen": (False, False), "probabilities": (np.nan, 0.0)}
 """For what no split gave, and for a category that the item's own split never trained on."""
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class SplitPrediction:
     """What one split's model made of that split's test items."""
 
     columns: Indices
     """The dataset's categories that it scores."""
-    assessment: Assessment | None
+    prediction: Prediction | None
     warnings: list[str]
 
 
-class HeldOut:
+class HeldOutCollector:
     def __init__(self, target: Target, splits: Sequence[Split]) -> None:
         self._target, self._splits = target, splits
         self._rows = np.unique(np.concatenate([split.test for split in splits]))
@@ -34,8 +35,8 @@ class HeldOut:
         self._arrays: dict[str, Any] = {}
         self._warnings: list[tuple[str, str]] = []
 
-    def add(self, number: int, verdict: Verdict) -> None:
-        split, found = self._splits[number], verdict.assessment
+    def add(self, number: int, verdict: SplitPrediction) -> None:
+        split, found = self._splits[number], verdict.prediction
         self._warnings += [(split.name, warning) for warning in verdict.warnings]
         if found is None:
             return
@@ -54,9 +55,9 @@ class HeldOut:
                     self._arrays[name][places] = unseen
                 self._arrays[name][np.ix_(places, columns)] = values
 
-    def predictions(self) -> Predictions:
+    def predictions(self) -> HeldOut:
         arrays = self._arrays
-        return Predictions(
+        return HeldOut(
             self._rows, self._tested_by, arrays["scores"], arrays.get("chosen"), arrays.get("probabilities")
         )
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
-from seqsvm.core.items import Target
 from seqsvm.core.memory import headroom
-from seqsvm.kernels.sources import GramSource
+from seqsvm.gram.sources import GramSource
 from seqsvm.model.graph import Node
+from seqsvm.tasks.base import Target
 
 MOST_ITEMS = 4000
 """Alignment is a mean over pairs, so a sample of the training items is enough."""

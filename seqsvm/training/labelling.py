@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
-from seqsvm.core.items import Target
 from seqsvm.core.wording import count, first_few
-from seqsvm.model.decision import Decision
+from seqsvm.learners.decision import Decision
+from seqsvm.tasks.base import Target
 from seqsvm.training.calibration import calibrate
 from seqsvm.training.out_of_fold import OutOfFold
-from seqsvm.training.recipe import Labelling, Precision
+from seqsvm.training.spec import Labelling, Precision
 from seqsvm.training.thresholds import FEWEST_POSITIVES, best_cut, category_cuts
 
 

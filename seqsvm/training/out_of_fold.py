@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
-from seqsvm.core.items import Split, Target
-from seqsvm.learners.base import Learner, Machine
+from seqsvm.core.items import Split
+from seqsvm.learners.base import Learner
+from seqsvm.learners.machine import Machine
+from seqsvm.tasks import CLUSTERING
+from seqsvm.tasks.base import Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +43,7 @@ def present(target: Target) -> Indices:
 def trainable(target: Target) -> Target:
     """The target less its empty categories. A clustering machine gets no labels at all."""
     if target.task == "clustering":
-        return Target("clustering", (), np.zeros((len(target), 0), bool))
+        return Target(CLUSTERING, (), np.zeros((len(target), 0), bool))
     return target.only(present(target)) if target.categories else target
 
 

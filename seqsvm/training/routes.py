@@ -11,13 +11,13 @@ from seqsvm.core.errors import Error
 from seqsvm.core.memory import format_size
 from seqsvm.core.progress import warn
 from seqsvm.core.stage import Flow
-from seqsvm.kernels.mercer import check_mercer
-from seqsvm.kernels.points import Derived, Points
-from seqsvm.kernels.sources import LazyGram
+from seqsvm.gram.mercer import check_mercer
+from seqsvm.gram.points import Derived, Points
+from seqsvm.gram.sources import LazyGram
 from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
-from seqsvm.model.workspace import Precision, Workspace, part_by_part
 from seqsvm.training.kernel_weights import evenly_weighted
+from seqsvm.training.workspace import Precision, Workspace, part_by_part
 
 MOST_FOR_MATRIX = 30_000
 """Above this many training items, a learner that can do without the matrix is quicker without it."""
@@ -45,11 +45,11 @@ def reads_kernel(model: Node) -> bool:
 
 
 def precision(model: Node, points: Points) -> Precision:
-    return np.float64 if learner_of(model).precise or points.precise else np.float32
+    return np.float64 if learner_of(model).needs().float64 or points.precise else np.float32
 
 
 def own_bytes(model: Node, training: int) -> int:
-    return learner_of(model).matrices() * training**2 * 8
+    return learner_of(model).needs().own_matrices * training**2 * 8
 
 
 def plan_routes(models: Sequence[Node], workspace: Workspace) -> dict[str, Route]:
@@ -106,7 +106,7 @@ def choose_route(model: Node, points: Points, columns: int, room: int) -> Route:
             working + _ROW_COPIES * scratch,
             f"uses the linear solver on feature rows, because {why}",
         )
-    if fits and not (large and learner.streams):
+    if fits and not (large and learner.needs().single_pass):
         filling = size + points.scratch_bytes()
         if isinstance(points, Derived):
             filling = min(filling, part_by_part(points, size))

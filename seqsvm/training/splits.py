@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from seqsvm.core.errors import Error
-from seqsvm.core.folds import make_folds
 from seqsvm.core.items import Split
 from seqsvm.core.progress import step, warn
 from seqsvm.data.dataset import Dataset
 from seqsvm.evaluation.leakage import similar_groups
-from seqsvm.training.recipe import Evaluation
+from seqsvm.tasks.folds import make_folds
+from seqsvm.training.spec import Evaluation
 
 
 def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple[Dataset, tuple[Split, ...]]:

@@ -7,26 +7,27 @@ from typing import Any
 
 from seqsvm.core.arrays import Indices
 from seqsvm.core.executor import current_cluster, spread
-from seqsvm.core.folds import make_folds
-from seqsvm.core.items import Split, Target
+from seqsvm.core.items import Split
 from seqsvm.core.memory import reserve
 from seqsvm.evaluation.results import Tuning
-from seqsvm.kernels.sources import GramSource, LazyGram
-from seqsvm.learners.base import Machine
-from seqsvm.model.decision import Decision
+from seqsvm.gram.sources import GramSource, LazyGram
+from seqsvm.learners.decision import Decision
+from seqsvm.learners.machine import Machine
 from seqsvm.model.graph import Node
+from seqsvm.tasks.base import Target
+from seqsvm.tasks.folds import make_folds
 from seqsvm.training.kernel_weights import learn_weights, open_sums
 from seqsvm.training.labelling import Remarks, learn_decision
 from seqsvm.training.out_of_fold import FoldJob, OutOfFold, pooled, score_fold
-from seqsvm.training.recipe import Recipe
 from seqsvm.training.routes import learner_of
+from seqsvm.training.spec import ModelSpec
 from seqsvm.training.tuning import search
 
 _FEW_CATEGORIES = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class TrainingSet:
     """A training set. The labels of other items are not in it, so nothing can be learned from them."""
 
     rows: Indices
@@ -59,25 +60,25 @@ def side_by_side(model: Node, inputs: Any, categories: int) -> bool:
     return (
         categories <= _FEW_CATEGORIES
         and not isinstance(inputs, LazyGram)
-        and not learner_of(model).matrices()
+        and not learner_of(model).needs().own_matrices
     )
 
 
 @dataclass(frozen=True, eq=False)
 class Trainer:
-    recipe: Recipe
-    lesson: Lesson
+    spec: ModelSpec
+    lesson: TrainingSet
     inputs_of: Callable[[Node], Any]
     """A model's Gram source or features."""
     source_of: Callable[[Node], GramSource]
     """Any kernel's Gram source, for learning the weights of a sum."""
 
     def train(self) -> Trained:
-        recipe, lesson, remarks = self.recipe, self.lesson, Remarks()
-        node, tuning, held_out = recipe.node, None, None
-        if recipe.needs_inner_folds and len(lesson.folds) > 1:
-            node, tuning, held_out = search(recipe, lesson.target, self._cross_validate)
-        elif recipe.needs_inner_folds:
+        spec, lesson, remarks = self.spec, self.lesson, Remarks()
+        node, tuning, held_out = spec.node, None, None
+        if spec.needs_inner_folds and len(lesson.folds) > 1:
+            node, tuning, held_out = search(spec, lesson.target, lesson.folds, self._cross_validate)
+        elif spec.needs_inner_folds:
             remarks.warnings.append(
                 "its training items are all of one group and cannot be split again, so it has no tuning, "
                 "learned thresholds or probabilities"
@@ -87,7 +88,7 @@ class Trainer:
         if (summary := machine.training_summary()) and summary.advice:
             remarks.warnings.append(summary.advice)
         pairs = machine.pairs()
-        decision = learn_decision(recipe.labelling, lesson.target, lesson.positive, held_out, pairs, remarks)
+        decision = learn_decision(spec.labelling, lesson.target, lesson.positive, held_out, pairs, remarks)
         return Trained(node, machine, decision, tuning, remarks)
 
     def _cross_validate(self, model: Node, path: Sequence[Any] | None) -> Iterator[OutOfFold]:

@@ -8,6 +8,7 @@ import numpy as np
 from openpyxl import Workbook
 
 from seqsvm.data.load import load_dataset
+from seqsvm.data.reading import Reading
 from seqsvm.data.settings import DataSettings
 from seqsvm.data.stream import read_batches
 
@@ -57,5 +58,5 @@ def rows(dataset):
 
 def streamed(source, kind="protein", **settings):
     """The id and content of each record, as a model of this kind would get them."""
-    batches = read_batches([source], {"kind": kind, "fields": ["content"]}, settings)
+    batches = read_batches([source], Reading(kind=kind, fields=("content",)), settings)
     return [pair for batch in batches for pair in zip(batch.items.ids, batch.items.content(), strict=True)]

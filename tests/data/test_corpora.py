@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from seqsvm import Error
-from seqsvm.data.corpora import find_manifest, list_corpora
+from seqsvm.data.corpora.manifests import find_manifest, list_corpora
 from tests.data.reading import labels, load, write, zipped
 from tests.data.test_limits import tarred
 
@@ -26,7 +26,7 @@ def sha256(content):
 @pytest.fixture
 def toy(tmp_path, monkeypatch):
     """Declare a corpus named toy with the given origin, and read its labels."""
-    monkeypatch.setattr("seqsvm.data.corpora.bundled", lambda folder: tmp_path / folder)
+    monkeypatch.setattr("seqsvm.data.corpora.manifests.bundled", lambda folder: tmp_path / folder)
     for name in [name for name in os.environ if name.startswith("PIP_") or name == "SEQSVM_DATA"]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
@@ -59,8 +59,8 @@ def server(tmp_path):
 
 @pytest.fixture(params=["refusing", "silent"])
 def dead_server(request, monkeypatch):
-    monkeypatch.setattr("seqsvm.data.downloads.CONNECT_SECONDS", 0.2)
-    monkeypatch.setattr("seqsvm.data.downloads.READ_SECONDS", 0.2)
+    monkeypatch.setattr("seqsvm.data.corpora.downloads.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("seqsvm.data.corpora.downloads.READ_SECONDS", 0.2)
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         if request.param == "silent":

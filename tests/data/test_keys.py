@@ -239,7 +239,7 @@ def test_tasks():
 
 def test_positive_is_the_rarer_class_unless_given():
     write("t.csv", "text,label\na b c,1\nd e f,0\ng h i,1\n")
-    assert [load("t.csv", positive=given).resolved["positive"] for given in (None, 1)] == ["0", "1"]
+    assert [load("t.csv", positive=given).settings.positive for given in (None, 1)] == ["0", "1"]
     with pytest.raises(Error, match="the classes are 0 and 1"):
         load("t.csv", positive="yes")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from seqsvm import Error
-from seqsvm.data import limits
+from seqsvm.data.files import limits
 from tests.data.reading import load, rows, streamed, workbook, write, zipped
 
 LINES = "ACDEFGHIK\n" * 300
@@ -27,7 +27,7 @@ OVERSIZED = {
 @pytest.mark.parametrize("name", OVERSIZED)
 def test_the_size_of_a_record(name, monkeypatch):
     write(name, OVERSIZED[name])
-    monkeypatch.setattr("seqsvm.data.decoding.BLOCK", 256)
+    monkeypatch.setattr("seqsvm.data.files.text.BLOCK", 256)
     monkeypatch.setattr(limits, "RECORD_CHARACTERS", 1000)
     before = csv.field_size_limit(1000)
     try:

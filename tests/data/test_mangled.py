@@ -13,9 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqsvm import Error
-from seqsvm.data.objects import as_items
+from seqsvm.commands.init.survey import propose
+from seqsvm.data.in_memory import as_items
+from seqsvm.data.reading import Reading
 from seqsvm.data.settings import Format
-from seqsvm.data.survey import propose
 from tests.data.reading import load, streamed, write, zipped
 from tests.data.test_layouts import MAIL, NLTK, SGML
 from tests.data.test_limits import tarred
@@ -139,4 +140,4 @@ def test_generated_python_objects(columns):
     for kind in ("text", "vectors"):
         for items in (columns, *columns.values()):
             with suppress(Error):
-                assert len(as_items(items, {"kind": kind, "fields": ["content"]})) == (2 if columns else 0)
+                assert len(as_items(items, Reading(kind=kind, fields=("content",)))) == (2 if columns else 0)

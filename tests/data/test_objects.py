@@ -9,12 +9,14 @@ from Bio.SeqRecord import SeqRecord
 
 import seqsvm
 from seqsvm import Error
-from seqsvm.data.objects import as_items, as_matrix, as_strings
+from seqsvm.core.objects import as_matrix, as_strings
+from seqsvm.data.in_memory import as_items
+from seqsvm.data.reading import Reading
 from tests.data.reading import labels, load, rows
 from tests.samples import documents, text_pipeline
 
 SEQUENCES = ["MKVLAAGIWH", "CCPQRSTVWY"]
-PROTEIN = {"kind": "protein", "fields": ["content"]}
+PROTEIN = Reading(kind="protein", fields=("content",))
 FORMS = {
     "list": list,
     "tuple": tuple,
@@ -114,7 +116,7 @@ def test_a_model_of_a_data_frame_takes_frames_mappings_and_strings():
     assert model.predict([]) == []
 
 
-TWO_FIELDS = {"kind": "text", "fields": ["Subject", "Details"], "main": "Details"}
+TWO_FIELDS = Reading(kind="text", fields=("Subject", "Details"), main="Details")
 
 
 def test_a_frames_columns_match_whatever_their_case_and_spacing(warnings):

@@ -6,10 +6,11 @@ import tracemalloc
 import pytest
 
 from seqsvm import Error
+from seqsvm.data.reading import Reading, check_reading
 from seqsvm.data.stream import BATCH_ITEMS, read_batches, read_labelled
 from tests.data.reading import labels, load, streamed, write, write_all
 
-PROTEIN = {"kind": "protein", "fields": ["content"]}
+PROTEIN = Reading(kind="protein", fields=("content",))
 RESIDUES = "MKVLAAGIWH" * 30
 RECORDS = {
     "p.fasta": ("", f">p a kinase\n{RESIDUES}\n"),
@@ -91,4 +92,4 @@ def test_a_text_model_warns_of_sequences(warnings):
 )
 def test_a_damaged_reading(damage):
     with pytest.raises(Error, match="damaged"):
-        next(read_batches([write("p.fa", ">a\nMKVL\n")], PROTEIN | damage, {}))
+        check_reading(PROTEIN.written() | damage)

@@ -75,7 +75,7 @@ SAME_AS_CLEAN = {
 def test_same_as_clean(name, warnings):
     dataset = load(write(name, SAME_AS_CLEAN[name]))
     assert (rows(dataset), dataset.kind, warnings) == (ROWS, "text", [])
-    assert rows(load(**dataset.resolved)) == ROWS
+    assert rows(load(**dataset.settings.written())) == ROWS
 
 
 CELLS = st.text(st.sampled_from("ab é,;\t\n\"'|\\"), min_size=1, max_size=12).map(str.strip).filter(bool)

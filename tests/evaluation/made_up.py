@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from seqsvm.core.items import Split, Target
-from seqsvm.evaluation.results import Predictions
+from seqsvm.core.items import Split
+from seqsvm.evaluation.results import HeldOut
+from seqsvm.tasks.base import Target
 
 
 def make_target(task, size=200, categories=4, seed=0):
@@ -41,10 +42,10 @@ def predict(target, splits, skill=2.0, seed=0, probabilities=False):
         else:
             scores[~np.isin(rows, split.test), split.category] = np.nan
     if target.task == "regression":
-        return Predictions(rows, tested_by, (truth + random.normal(size=len(rows)) / skill)[:, None], None)
+        return HeldOut(rows, tested_by, (truth + random.normal(size=len(rows)) / skill)[:, None], None)
     odds = np.exp(skill * scores)
     if target.task == "multilabel":
         chosen, chances = scores > 0, odds / (1 + odds)
     else:
         chosen, chances = scores == scores.max(axis=1, keepdims=True), odds / odds.sum(axis=1, keepdims=True)
-    return Predictions(rows, tested_by, scores, chosen, chances if probabilities else None)
+    return HeldOut(rows, tested_by, scores, chosen, chances if probabilities else None)

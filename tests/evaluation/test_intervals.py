@@ -9,7 +9,7 @@ from seqsvm.evaluation.headlines import ACCURACY, headlines
 from seqsvm.evaluation.intervals import add_error_bars, verdict_in_words
 from seqsvm.evaluation.metrics import measure
 from seqsvm.evaluation.resampling import Resamples, resample_items
-from seqsvm.evaluation.results import Predictions
+from seqsvm.evaluation.results import HeldOut
 from tests.evaluation.made_up import all_tested, make_target, predict, tasks_for
 
 
@@ -23,7 +23,7 @@ def with_error_bars(target, made, splits=None, groups=None, seed=0):
 
 def repeated(made, rows):
     chosen = None if made.chosen is None else made.chosen[rows]
-    return Predictions(made.rows[rows], made.split[rows], made.scores[rows], chosen)
+    return HeldOut(made.rows[rows], made.split[rows], made.scores[rows], chosen)
 
 
 @pytest.mark.parametrize("task", ["multiclass", "multilabel", "regression"])

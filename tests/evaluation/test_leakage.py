@@ -7,14 +7,16 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from seqsvm.core.errors import Error
-from seqsvm.core.folds import make_folds
 from seqsvm.core.items import Items, Split
 from seqsvm.data.dataset import Dataset
+from seqsvm.data.reading import Reading
+from seqsvm.data.settings import DataSettings
 from seqsvm.evaluation import leakage, similarity
 from seqsvm.evaluation.leakage import check_leakage, describe_leakage, similar_groups
 from seqsvm.features.tfidf import Tfidf
-from seqsvm.features.words import Words
-from seqsvm.kernels.spectrum import Spectrum
+from seqsvm.features.words.stage import Words
+from seqsvm.kernels.counting.spectrum import Spectrum
+from seqsvm.tasks.folds import make_folds
 from tests.evaluation.made_up import make_target, tasks_for
 
 LETTERS = {"protein": "ACDEFGHIKLMNPQRSTVWY", "dna": "ACGT"}
@@ -23,7 +25,13 @@ FAMILY = np.arange(100) % 20
 
 def dataset_of(content, kind):
     size = len(content) if isinstance(content, list) else content.shape[0]
-    return Dataset(Items([""] * size, {"content": content}), make_target("multiclass", size), kind)
+    return Dataset(
+        Items([""] * size, {"content": content}),
+        make_target("multiclass", size),
+        kind,
+        DataSettings(),
+        Reading(kind=kind, fields=("content",)),
+    )
 
 
 def families(kind="protein", mutations=1):

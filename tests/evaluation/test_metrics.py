@@ -7,11 +7,13 @@ from pytest import approx
 from scipy.stats import spearmanr
 from sklearn import metrics as oracle
 
-from seqsvm.core.folds import make_folds
-from seqsvm.core.items import Split, Target
+from seqsvm.core.items import Split
 from seqsvm.evaluation.metrics import describe_data, measure
 from seqsvm.evaluation.ranking import break_even
-from seqsvm.evaluation.results import Predictions
+from seqsvm.evaluation.results import HeldOut
+from seqsvm.tasks import CLUSTERING, MULTILABEL
+from seqsvm.tasks.base import Target
+from seqsvm.tasks.folds import make_folds
 from tests.evaluation.made_up import all_tested, make_target, predict, tasks_for
 
 
@@ -67,9 +69,9 @@ def test_multilabel_probabilities_are_judged_by_pair():
 
 
 def test_the_two_micro_break_evens_by_hand():
-    target = Target("multilabel", ("a", "b", "none"), np.array([[1, 0, 0], [1, 0, 0], [0, 1, 0]], bool))
+    target = Target(MULTILABEL, ("a", "b", "none"), np.array([[1, 0, 0], [1, 0, 0], [0, 1, 0]], bool))
     scores = np.array([[9, -3, -np.inf], [8, -2, -np.inf], [7, -1, -np.inf]])
-    figures = measured(target, Predictions(np.arange(3), np.zeros(3, int), scores, scores > 0))
+    figures = measured(target, HeldOut(np.arange(3), np.zeros(3, int), scores, scores > 0))
     assert figures["micro"]["break_even"] == approx(2 / 3)
     assert figures["micro"]["break_even_per_category"] == figures["macro"]["break_even"] == 1
     assert figures["macro"]["f1"] == approx(0.8 / 2)
@@ -128,5 +130,5 @@ def test_clustering():
     assert figures["adjusted_rand"] == approx(oracle.adjusted_rand_score(*pair))
     assert figures["normalized_mutual_information"] == approx(oracle.normalized_mutual_info_score(*pair))
     assert figures["purity"] == approx(oracle.cluster.contingency_matrix(*pair).max(axis=0).sum() / 200)
-    unlabelled = measured(Target("clustering", (), np.zeros((200, 0), bool)), made)
+    unlabelled = measured(Target(CLUSTERING, (), np.zeros((200, 0), bool)), made)
     assert unlabelled == {"clusters": 4, "sizes": np.bincount(pair[1]).tolist(), "folds": []}

@@ -6,7 +6,7 @@ import numpy as np
 
 import seqsvm
 from seqsvm.core.items import Items
-from seqsvm.data.objects import as_items
+from seqsvm.data.in_memory import as_items
 from seqsvm.explain.explanations import item_explainer
 
 MOTIFS = {"bound": "WCHMWC", "cut": "YFNQYP", "free": ""}

@@ -14,9 +14,10 @@ import seqsvm
 from seqsvm.core.errors import Error
 from seqsvm.core.files import cache_folder, use_cache
 from seqsvm.core.threads import in_threads
-from seqsvm.features import embedding_cache, embedding_files
-from seqsvm.features.embedding import Embedding
-from seqsvm.features.embedding_cache import VectorCache
+from seqsvm.features.embedding import cache as embedding_cache
+from seqsvm.features.embedding import hub
+from seqsvm.features.embedding.cache import VectorCache
+from seqsvm.features.embedding.stage import Embedding
 
 ESM, MINILM = "facebook/esm2_t6_8M_UR50D", "sentence-transformers/all-MiniLM-L6-v2"
 RESIDUES = "ACDEFGHIKLMNPQRSTVWY"
@@ -51,7 +52,7 @@ def tiny(transformers, tmp_path_factory):
 @pytest.fixture
 def computed(transformers, monkeypatch):
     """The texts that reach the network."""
-    from seqsvm.features.embedding_network import Network
+    from seqsvm.features.embedding.torch_encoder import Network
 
     seen, embed = [], Network.embed
     monkeypatch.setattr(
@@ -72,7 +73,7 @@ def token_vectors(transformers, folder, texts):
 def published(need, name, **settings):
     stage = Embedding(model=name, **settings)
     try:
-        return stage, stage.fit(), embedding_files.locate(name, None)[0]
+        return stage, stage.fit(), hub.locate(name, None)[0]
     except Error as error:
         need(False, f"needs {name}: {error}")
 
@@ -135,7 +136,7 @@ def test_an_interrupted_run_carries_on(tiny, computed, monkeypatch):
         raise KeyboardInterrupt
 
     write = VectorCache.write
-    monkeypatch.setattr("seqsvm.features.embedding_network._TOKENS_PER_THREAD", 0)
+    monkeypatch.setattr("seqsvm.features.embedding.torch_encoder._TOKENS_PER_THREAD", 0)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(VectorCache, "write", write_then_stop)
         tiny.fit_apply(PROTEINS)
@@ -223,7 +224,7 @@ def test_the_wrong_kind_of_data_gets_a_warning(tiny):
 
 
 def test_without_the_extra_the_error_gives_the_command(monkeypatch):
-    monkeypatch.setattr(embedding_files, "find_spec", lambda name: None)
+    monkeypatch.setattr(hub, "find_spec", lambda name: None)
     with pytest.raises(Error, match=r'pip install "\.\[embeddings\]"'):
         Embedding(model=ESM).in_pipeline("protein", 0)
 
@@ -270,7 +271,7 @@ def test_an_unusable_cache_folder_is_only_a_warning():
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_the_config_pins_a_revision_on_the_hub(tiny, tmp_path, monkeypatch):
     snapshot = shutil.copytree(tiny.model, tmp_path / ("ab" * 20))
-    monkeypatch.setattr(embedding_files, "_snapshot", lambda model, revision: snapshot)
+    monkeypatch.setattr(hub, "_snapshot", lambda model, revision: snapshot)
 
     def written(model, **svm):
         pipeline = {

@@ -13,9 +13,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from seqsvm.core.errors import Error
-from seqsvm.features import words as words_module
-from seqsvm.features.words import Vocabulary, Words
-from seqsvm.features.words_stemmers import Stemmer, stemmer
+from seqsvm.features.words import stage as words_module
+from seqsvm.features.words.stage import Vocabulary, Words
+from seqsvm.features.words.stemmers import Stemmer, stemmer
 
 PIECES = [*"abAB  \n.!£19éßΣжहि中文の", "e\u0301", "\u0301", "the ", "ing ", "\ud800", "😀", "\x00", "ﬁ"]
 TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), min_size=1, max_size=6)
@@ -167,7 +167,7 @@ def test_stemming_needs_lower_case():
 def test_stemmers_are_nltks_but_do_not_import_it():
     script = f"""
 import sys
-from seqsvm.features.words_stemmers import stemmer
+from seqsvm.features.words.stemmers import stemmer
 words = "generously dying häuser continuación книгами الكتاب nationalité".split()
 ours = {{name: [stemmer(name)(word) for word in words] for name in {get_args(Stemmer)}}}
 assert not [name for name in sys.modules if name.startswith(("nltk", "sklearn"))]

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from seqsvm.core.errors import Error
-from seqsvm.kernels import alignment_lanes, alignment_wide
-from seqsvm.kernels.edit import Edit
-from seqsvm.kernels.local_alignment import Aligned, LocalAlignment
+from seqsvm.kernels.alignment import lanes, wide
+from seqsvm.kernels.alignment.edit import Edit
+from seqsvm.kernels.alignment.local import Aligned, LocalAlignment
 
 BLOSUM62 = substitution_matrices.load("BLOSUM62")
 RAW = LocalAlignment(normalize=False)
@@ -76,8 +76,8 @@ def test_a_large_beta_gives_the_smith_waterman_score():
 @pytest.mark.parametrize(("dtype", "tolerance"), [("float32", 1e-6), ("float64", 1e-11)])
 def test_homologues_beyond_each_range_of_floats_are_exact(dtype, tolerance, piecemeal, monkeypatch):
     if piecemeal:
-        monkeypatch.setattr(alignment_lanes, "_STEPS_PER_CALL", 5000)
-        monkeypatch.setattr(alignment_wide, "_CELLS_PER_CALL", 5000)
+        monkeypatch.setattr(lanes, "_STEPS_PER_CALL", 5000)
+        monkeypatch.setattr(wide, "_CELLS_PER_CALL", 5000)
     first, second = protein(300, 0), protein(350, 1)
     # With the domains swapped, the better alignment starts only after the worse has overflowed.
     others = [protein(50, 2), first[:15], first[:100], second + first]

@@ -13,22 +13,22 @@ from numpy.testing import assert_allclose, assert_array_equal
 import seqsvm.kernels
 from seqsvm.core.items import take
 from seqsvm.core.stage import Stage
+from seqsvm.kernels.alignment.edit import Edit
+from seqsvm.kernels.alignment.local import LocalAlignment
 from seqsvm.kernels.base import Kernel, fit_kernel
-from seqsvm.kernels.combinations import Product, Sum
-from seqsvm.kernels.cosine import Cosine
-from seqsvm.kernels.edit import Edit
-from seqsvm.kernels.gappy_pair import GappyPair
+from seqsvm.kernels.counting.gappy_pair import GappyPair
+from seqsvm.kernels.counting.mismatch import Mismatch
+from seqsvm.kernels.counting.spectrum import Spectrum
+from seqsvm.kernels.counting.substring import Substring
+from seqsvm.kernels.derived.combinations import Product, Sum
+from seqsvm.kernels.derived.cosine import Cosine
+from seqsvm.kernels.derived.maps import Polynomial, Sigmoid
+from seqsvm.kernels.derived.matern import Matern
+from seqsvm.kernels.derived.rbf import Rbf
+from seqsvm.kernels.derived.repair import Repair
 from seqsvm.kernels.linear import Linear
-from seqsvm.kernels.local_alignment import LocalAlignment
-from seqsvm.kernels.maps import Polynomial, Sigmoid
-from seqsvm.kernels.matern import Matern
-from seqsvm.kernels.mismatch import Mismatch
-from seqsvm.kernels.precomputed import Precomputed
-from seqsvm.kernels.rbf import Rbf
-from seqsvm.kernels.repair import Repair
-from seqsvm.kernels.spectrum import Spectrum
-from seqsvm.kernels.substring import Substring
-from seqsvm.model import codec
+from seqsvm.kernels.precomputed.kernel import Precomputed
+from seqsvm.storage import codec
 from tests.kernels import slow
 
 SIZE = 14
@@ -121,7 +121,7 @@ def case(request, tmp_path_factory):
 
 
 def test_every_registered_kernel_has_a_case():
-    for module in pkgutil.iter_modules(seqsvm.kernels.__path__, "seqsvm.kernels."):
+    for module in pkgutil.walk_packages(seqsvm.kernels.__path__, "seqsvm.kernels."):
         importlib.import_module(module.name)
     ours = [stage for stage in Stage.registry.values() if stage.__module__.startswith("seqsvm.kernels.")]
     assert {kernel.type for kernel, _ in CASES} == {stage.type for stage in ours}

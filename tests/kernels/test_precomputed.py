@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from seqsvm.core.errors import Error
 from seqsvm.kernels.base import fit_kernel
-from seqsvm.kernels.matrix_files import read_matrix, write_matrix
-from seqsvm.kernels.precomputed import Precomputed, Supplied
+from seqsvm.kernels.precomputed.files import read_matrix, write_matrix
+from seqsvm.kernels.precomputed.kernel import Precomputed, Supplied
 
 FORMATS = ["npz", "npy", "tsv", "csv", "libsvm"]
 IDS = ["sp|P1|A", "=SUM(A1)", "-1", 'a,"b";c', "'@é", "010"]

@@ -8,10 +8,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from seqsvm.core.errors import Error
 from seqsvm.core.memory import limit_memory
-from seqsvm.kernels.gappy_pair import GappyPair
-from seqsvm.kernels.mismatch import Mismatch
-from seqsvm.kernels.spectrum import Spectrum
-from seqsvm.kernels.substring import Substring
+from seqsvm.kernels.counting.gappy_pair import GappyPair
+from seqsvm.kernels.counting.mismatch import Mismatch
+from seqsvm.kernels.counting.spectrum import Spectrum
+from seqsvm.kernels.counting.substring import Substring
 from tests.kernels import slow
 
 SHARE_LQE = [

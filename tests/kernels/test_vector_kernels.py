@@ -8,13 +8,13 @@ from sklearn.metrics import pairwise
 
 from seqsvm.core.errors import Error
 from seqsvm.kernels.base import fit_kernel
-from seqsvm.kernels.combinations import Product, Sum
-from seqsvm.kernels.cosine import Cosine
+from seqsvm.kernels.counting.spectrum import Spectrum
+from seqsvm.kernels.derived.combinations import Product, Sum
+from seqsvm.kernels.derived.cosine import Cosine
+from seqsvm.kernels.derived.maps import Polynomial, Sigmoid
+from seqsvm.kernels.derived.matern import Matern
+from seqsvm.kernels.derived.rbf import Rbf
 from seqsvm.kernels.linear import Linear
-from seqsvm.kernels.maps import Polynomial, Sigmoid
-from seqsvm.kernels.matern import Matern
-from seqsvm.kernels.rbf import Rbf
-from seqsvm.kernels.spectrum import Spectrum
 from tests.kernels import slow
 
 X, Y = np.split(np.random.default_rng(0).normal(size=(50, 3)), [20])

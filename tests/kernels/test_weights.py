@@ -4,13 +4,13 @@ import scipy.sparse
 from numpy.testing import assert_allclose
 
 from seqsvm.core.errors import Error
-from seqsvm.kernels import windowed
 from seqsvm.kernels.base import fit_kernel
-from seqsvm.kernels.combinations import Sum
-from seqsvm.kernels.cosine import Cosine
-from seqsvm.kernels.gappy_pair import GappyPair
-from seqsvm.kernels.mismatch import Mismatch
-from seqsvm.kernels.spectrum import Spectrum
+from seqsvm.kernels.counting import windowed
+from seqsvm.kernels.counting.gappy_pair import GappyPair
+from seqsvm.kernels.counting.mismatch import Mismatch
+from seqsvm.kernels.counting.spectrum import Spectrum
+from seqsvm.kernels.derived.combinations import Sum
+from seqsvm.kernels.derived.cosine import Cosine
 from tests.kernels import slow
 
 KERNELS = [

@@ -10,13 +10,14 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from seqsvm import tasks
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Target
-from seqsvm.kernels.sources import GramSource, MatrixGram
+from seqsvm.gram.sources import GramSource, MatrixGram
 from seqsvm.learners.knn import KNN
 from seqsvm.learners.naive_bayes import NaiveBayes
 from seqsvm.learners.selection import Selector
 from seqsvm.learners.tree import Tree
+from seqsvm.tasks.base import Target
 
 RANDOM = np.random.default_rng(0)
 CLASSES = RANDOM.integers(4, size=150)
@@ -25,9 +26,9 @@ COUNTS = scipy.sparse.csr_array(DENSE)
 VECTORS = RANDOM.normal(size=(150, 5)) + RANDOM.normal(size=(4, 5))[CLASSES]
 TRAIN, TEST = np.flatnonzero(np.arange(150) % 3), np.arange(0, 150, 3)
 ONE_HOT = CLASSES[:, None] == np.arange(4)
-MULTICLASS = Target("multiclass", tuple("abcd"), ONE_HOT).take(TRAIN)
-MULTILABEL = Target("multilabel", tuple("abcd"), ONE_HOT | (RANDOM.random((150, 4)) < 0.1)).take(TRAIN)
-REGRESSION = Target("regression", (), VECTORS[:, 0] ** 2 - 2).take(TRAIN)
+MULTICLASS = Target(tasks.MULTICLASS, tuple("abcd"), ONE_HOT).take(TRAIN)
+MULTILABEL = Target(tasks.MULTILABEL, tuple("abcd"), ONE_HOT | (RANDOM.random((150, 4)) < 0.1)).take(TRAIN)
+REGRESSION = Target(tasks.REGRESSION, (), VECTORS[:, 0] ** 2 - 2).take(TRAIN)
 
 
 def scores(learner, inputs, target):
@@ -125,7 +126,7 @@ def test_votes_are_weighted_by_cosine(wrap):
 
 def test_blank_items_are_nobodys_neighbours_and_get_the_prior():
     rows = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0.3, 0, 0.95], [0, 0, 0]])
-    target = Target("multiclass", ("a", "b"), np.array([[0, 1], [1, 0], [0, 1]], bool))
+    target = Target(tasks.MULTICLASS, ("a", "b"), np.array([[0, 1], [1, 0], [0, 1]], bool))
     machine = KNN(k=1).train(linear(rows), np.arange(3), target)
     np.testing.assert_allclose(
         machine.outputs(linear(rows), np.array([3, 4])), [[0.5, -0.5], [-1 / 6, 1 / 6]]

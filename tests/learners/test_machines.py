@@ -8,19 +8,20 @@ from sklearn import linear_model
 from sklearn.kernel_ridge import KernelRidge
 
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Target
 from seqsvm.core.memory import limit_memory, resident
+from seqsvm.gram.sources import LazyGram
 from seqsvm.kernels.base import fit_kernel
+from seqsvm.kernels.counting.spectrum import Spectrum
+from seqsvm.kernels.derived.maps import Sigmoid
+from seqsvm.kernels.derived.rbf import Rbf
 from seqsvm.kernels.linear import Linear
-from seqsvm.kernels.maps import Sigmoid
-from seqsvm.kernels.rbf import Rbf
-from seqsvm.kernels.sources import LazyGram
-from seqsvm.kernels.spectrum import Spectrum
 from seqsvm.learners.glm import GLM
 from seqsvm.learners.kmedoids import KMedoids
 from seqsvm.learners.ridge import Ridge
 from seqsvm.learners.rvm import RVM
 from seqsvm.learners.svr import SVR
+from seqsvm.tasks import MULTICLASS, REGRESSION
+from seqsvm.tasks.base import Target
 
 RANDOM = np.random.default_rng(0)
 CLASSES = np.arange(90) % 3
@@ -38,9 +39,9 @@ def source(kernel, items):
 def train(learner, inputs, y):
     rows = np.arange(len(y))
     if y.dtype.kind == "f":
-        target = Target("regression", (), y)
+        target = Target(REGRESSION, (), y)
     else:
-        target = Target("multiclass", tuple(map(str, np.unique(y))), y[:, None] == np.unique(y))
+        target = Target(MULTICLASS, tuple(map(str, np.unique(y))), y[:, None] == np.unique(y))
     machine = learner.train(inputs, rows, target)
     machine.check()
     return machine, machine.outputs(inputs, np.arange(inputs.shape[0]))

@@ -9,15 +9,16 @@ import scipy.sparse
 from sklearn import svm as libsvm
 
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Target
 from seqsvm.core.threads import limit_threads
+from seqsvm.gram.sources import LazyGram
 from seqsvm.kernels.base import fit_kernel
+from seqsvm.kernels.derived.rbf import Rbf
 from seqsvm.kernels.linear import Linear
-from seqsvm.kernels.rbf import Rbf
-from seqsvm.kernels.sources import LazyGram
 from seqsvm.learners.multiclass import OneVsOne
 from seqsvm.learners.svm import SVM
 from seqsvm.learners.svr import SVR
+from seqsvm.tasks import MULTICLASS, MULTILABEL, REGRESSION
+from seqsvm.tasks.base import Target
 from tests.solvers.svm_problems import KERNELS, source_of
 
 RANDOM = np.random.default_rng(0)
@@ -60,7 +61,7 @@ def test_a_class_keeps_its_weight_on_either_side_but_a_multilabel_category_only_
 
 def test_a_weight_may_name_a_category_that_a_fold_lacks_but_not_one_that_the_data_lacks():
     learner = SVM(class_weight={"bb": 2})
-    machine = learner.train(source_of(GRAM), np.arange(320), Target("multiclass", tuple("abcd"), MEMBERS))
+    machine = learner.train(source_of(GRAM), np.arange(320), Target(MULTICLASS, tuple("abcd"), MEMBERS))
     assert machine.summary.converged.all()
     with pytest.raises(Error, match="did you mean b"):
         learner.fit(GRAM, LABELS)
@@ -133,7 +134,7 @@ def test_senseless_settings_are_refused(settings):
 def test_the_linear_solver_on_a_fold_is_close_to_smo(settings):
     source = LazyGram(fit_kernel(Linear(), POINTS - 0.4)[1], 320, np.float64, 0)
     train, test = np.flatnonzero(np.arange(320) % 4), np.arange(0, 320, 4)
-    target = Target("multiclass", tuple("abcd"), MEMBERS[train])
+    target = Target(MULTICLASS, tuple("abcd"), MEMBERS[train])
     machines = [SVM(solver=solver, **settings).train(source, train, target) for solver in ("smo", "linear")]
     by_smo, by_descent = (
         machine.scores(machine.outputs(source, test)).argmax(axis=1) for machine in machines
@@ -145,14 +146,14 @@ def test_the_linear_solver_on_a_fold_is_close_to_smo(settings):
 def test_the_linear_solver_needs_features():
     with pytest.raises(Error, match="explicit features"):
         SVM(solver="linear").train(
-            source_of(GRAM), np.arange(320), Target("multilabel", tuple("abcd"), MEMBERS)
+            source_of(GRAM), np.arange(320), Target(MULTILABEL, tuple("abcd"), MEMBERS)
         )
 
 
 def test_the_row_cache_matches_the_whole_matrix_whatever_its_size():
     random, count = np.random.default_rng(2), 2300
     rows = random.random((count, 200)) * (random.random((count, 200)) < 1 / np.arange(1, 201) ** 0.6)
-    target = Target("multilabel", tuple("abc"), rows[:, 5:8] + 0.2 * random.random((count, 3)) > 0.7)
+    target = Target(MULTILABEL, tuple("abc"), rows[:, 5:8] + 0.2 * random.random((count, 3)) > 0.7)
     kernel, everything = Rbf(sigma=3), np.arange(count)
     whole = source_of(kernel.gram(rows, dtype="float32"))
     expected = SVM(C=10).train(whole, everything, target).outputs(whole, everything)
@@ -173,7 +174,7 @@ def test_regression_agrees_with_libsvm(cost, epsilon, count):
     peer = libsvm.SVR(kernel="precomputed", C=cost, epsilon=epsilon, tol=1e-7).fit(train, values)
     learner = SVR(C=cost, epsilon=epsilon, tol=1e-7)
     np.testing.assert_allclose(learner.fit(train, values).predict(test), peer.predict(test), atol=1e-3)
-    source, target = source_of(test), Target("regression", (), values)
+    source, target = source_of(test), Target(REGRESSION, (), values)
     warm = learner.train_path([cost / 10, cost], source, np.arange(count), target)[1]
     np.testing.assert_allclose(warm.outputs(source, np.arange(320))[:, 0], peer.predict(test), atol=1e-3)
     assert warm.summary.vectors[0] == len(peer.support_)

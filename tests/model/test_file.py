@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import seqsvm
-from seqsvm.model.archive import opened_archive, read_arrays, read_contents, write_archive
+from seqsvm.storage.archive import opened_archive, read_arrays, read_contents, write_archive
 from tests.formats.kinds import FOLDER, KINDS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -83,7 +83,7 @@ def test_a_newer_file(tmp_path, change):
 
 
 def test_a_file_that_would_unpack_without_end(tmp_path, monkeypatch):
-    monkeypatch.setattr("seqsvm.model.archive.FREE_EXPANSION", 10**6)
+    monkeypatch.setattr("seqsvm.storage.archive.FREE_EXPANSION", 10**6)
     with zipfile.ZipFile(tmp_path / "m", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("contents.json", " " * 10**7)
     with pytest.raises(seqsvm.Error, match="it unpacks to 10 MB"):

@@ -9,7 +9,7 @@ from sklearn.metrics import log_loss
 import seqsvm
 from seqsvm.core.items import Split
 from seqsvm.data.load import load_dataset
-from seqsvm.pipeline.config import graph_for, load_pipeline
+from seqsvm.pipeline.load import graph_for, load_pipeline
 from tests import samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -50,7 +50,7 @@ def test_a_model_that_leans_on_the_defaults_is_told_how_to_keep_them(source, hin
 def test_tasks_cannot_give_every_item_a_label():
     pipeline = load_pipeline(samples.text_pipeline(samples.tagged_documents(), at_least_one=True), {})
     dataset = load_dataset(pipeline.data)
-    assert graph_for(pipeline, dataset).recipes[0].labelling.at_least_one
+    assert graph_for(pipeline, dataset).specs[0].labelling.at_least_one
     tasks = (Split("farm", np.arange(60), np.arange(60, 120), 0),)
     with pytest.raises(seqsvm.Error, match="at_least_one: each task has one category"):
         graph_for(pipeline, replace(dataset, splits=tasks))

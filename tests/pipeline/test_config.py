@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import seqsvm
 from seqsvm.data.load import load_dataset
-from seqsvm.pipeline.config import graph_for, load_pipeline
-from seqsvm.pipeline.layers import bundled_files, parse_assignments
+from seqsvm.pipeline.extends import bundled_files, parse_assignments
+from seqsvm.pipeline.load import graph_for, load_pipeline
 from tests import samples
 
 BASE = """\
@@ -33,7 +33,7 @@ def graph(tmp_path):
         (tmp_path / "p.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
         pipeline = load_pipeline(tmp_path / "p.yaml", parse_assignments(list(assignments)), "--set")
         found = graph_for(pipeline, load_dataset(pipeline.data))
-        return {recipe.node.name: recipe for recipe in found.recipes}
+        return {spec.node.name: spec for spec in found.specs}
 
     return graph
 
@@ -136,9 +136,9 @@ def test_a_problem_names_the_file_that_wrote_it(graph, tmp_path):
 
 
 def test_extends_merges_replaces_and_removes(graph):
-    recipes = graph("extends: base.yaml\nmodels: {svm: {tol: 0.01}, nb: null}\n")
-    assert list(recipes) == ["svm"]
-    assert (recipes["svm"].node.stage.C, recipes["svm"].node.stage.tol) == (2, 0.01)
+    specs = graph("extends: base.yaml\nmodels: {svm: {tol: 0.01}, nb: null}\n")
+    assert list(specs) == ["svm"]
+    assert (specs["svm"].node.stage.C, specs["svm"].node.stage.tol) == (2, 0.01)
     replaced = graph("extends: base.yaml\nmodels: {svm: {type: knn, input: linear}}\n")
     assert replaced["svm"].node.stage.type == "knn"
 
@@ -160,23 +160,23 @@ def test_extending_in_a_circle(graph):
 
 
 def test_only_data_gives_the_defaults(graph):
-    recipes = graph("data: {train: docs.csv}\n")
-    assert list(recipes) == ["svm", "nb", "knn", "tree"]
-    assert recipes["svm"].tune["C"] and recipes["svm"].labelling.probabilities
+    specs = graph("data: {train: docs.csv}\n")
+    assert list(specs) == ["svm", "nb", "knn", "tree"]
+    assert specs["svm"].tune["C"] and specs["svm"].labelling.probabilities
 
 
 def test_defaults_can_be_adjusted_and_a_set_value_is_not_tuned_away(graph):
-    recipes = graph("data: {train: docs.csv}\nmodels: {tree: null}\n", "models.svm.C=7")
-    assert list(recipes) == ["svm", "nb", "knn"]
-    assert recipes["svm"].node.stage.C == 7
-    assert "C" not in recipes["svm"].tune
+    specs = graph("data: {train: docs.csv}\nmodels: {tree: null}\n", "models.svm.C=7")
+    assert list(specs) == ["svm", "nb", "knn"]
+    assert specs["svm"].node.stage.C == 7
+    assert "C" not in specs["svm"].tune
 
 
 @pytest.mark.filterwarnings("error")
 def test_defining_kernel_swaps_it(graph):
-    recipes = graph("data: {train: docs.csv}\nkernels: {kernel: {type: spectrum, k: 4}}\n")
+    specs = graph("data: {train: docs.csv}\nkernels: {kernel: {type: spectrum, k: 4}}\n")
     for name in ("svm", "knn"):
-        kernel = recipes[name].node.inputs[0].stage
+        kernel = specs[name].node.inputs[0].stage
         assert (kernel.type, kernel.k, kernel.alphabet) == ("spectrum", 4, "text")
 
 
@@ -313,6 +313,6 @@ def test_mangled_text_gives_a_result_or_our_error(graph, place, cut, junk):
 def test_much_sequence_gets_defaults_with_no_mismatch_kernel(graph, tmp_path, monkeypatch, kind):
     samples.write_csv(tmp_path / "s.csv", {"content": ["ACGT" * 25, "GGCA" * 25], "label": ["a", "b"]})
     for most, is_light in ((200, False), (199, True)):
-        monkeypatch.setattr("seqsvm.pipeline.config._MOST_LETTERS", {kind: most})
+        monkeypatch.setattr("seqsvm.pipeline.load._MOST_LETTERS", {kind: most})
         svm = graph(f"data: {{train: s.csv, kind: {kind}, columns: {{content: text}}}}")["svm"]
         assert all(node.stage.type != "mismatch" for node in svm.node.walk()) == is_light

@@ -4,13 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from seqsvm.core.folds import make_folds
 from seqsvm.core.items import Items, Split
 from seqsvm.data.dataset import Dataset
+from seqsvm.data.reading import Reading
+from seqsvm.data.settings import DataSettings
 from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.metrics import describe_data, measure
 from seqsvm.evaluation.results import Leakage, ModelResult, Projection, RunResult, Surface, Trial, Tuning
-from seqsvm.learners.base import Summary
+from seqsvm.learners.machine import Summary
+from seqsvm.tasks.folds import make_folds
 from tests.evaluation.made_up import all_tested, make_target, predict, tasks_for
 
 KINDS = ["multiclass", "multilabel", "tasks", "regression", "clustering", "saved model"]
@@ -45,7 +47,15 @@ def make_run(kind, categories=4, size=240, models=2, word="thing", seed=0, group
     fields = {"text": [f"{word} text"] * size, "vector": random.normal(size=(size, dimensions))}
     items = Items([f"{word}{row}" for row in rows], fields)
     dataset = Dataset(
-        items, target, "text", groups=groups, hashes={word: "ab" * 32}, notes=(word,), credit=word
+        items,
+        target,
+        "text",
+        DataSettings(),
+        Reading(kind="text", fields=tuple(fields)),
+        groups=groups,
+        hashes={word: "ab" * 32},
+        notes=(word,),
+        credit=word,
     )
     made = {
         f"m{number}": predict(target, splits, 1 + number / 2, seed + number, probabilities=number == 1)

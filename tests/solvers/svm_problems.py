@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 
-from seqsvm.kernels.sources import MatrixGram
+from seqsvm.gram.sources import MatrixGram
 from seqsvm.solvers.dual import Problem
 
 KERNELS = {

@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 import seqsvm
-from seqsvm.core.threads import in_threads, limit_threads
-from seqsvm.kernels.lapack import interruptibly
+from seqsvm.core.threads import in_threads, interruptibly, limit_threads
 
 
 def test_compiled_code_gives_python_no_arrays():

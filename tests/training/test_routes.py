@@ -6,8 +6,8 @@ import yaml
 
 import seqsvm
 from seqsvm.core import memory
-from seqsvm.kernels.windowed import Windows
-from seqsvm.model.gram_matrix import gram_matrix
+from seqsvm.gram.fill import gram_matrix
+from seqsvm.kernels.counting.windowed import Windows
 from tests import samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -27,7 +27,7 @@ def run(tmp_path, kernel, **model):
 
 @pytest.fixture
 def no_gram_matrix(monkeypatch):
-    monkeypatch.setattr("seqsvm.model.workspace.gram_matrix", lambda *_: pytest.fail("work began"))
+    monkeypatch.setattr("seqsvm.training.workspace.gram_matrix", lambda *_: pytest.fail("work began"))
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ def test_counts_and_matrices_that_cannot_fit_together_refuse_at_once(monkeypatch
 def test_learning_weights_with_little_memory_computes_each_part_once(monkeypatch):
     computed = []
     monkeypatch.setattr(
-        "seqsvm.model.workspace.gram_matrix",
+        "seqsvm.training.workspace.gram_matrix",
         lambda points, *rest: computed.append(type(points)) or gram_matrix(points, *rest),
     )
     monkeypatch.setattr(Windows, "scratch_bytes", lambda points: 50_000_000)

@@ -4,11 +4,11 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.svm import SVC
 
 import seqsvm
-from seqsvm.core.folds import make_folds
+from seqsvm.commands.run import execute
 from seqsvm.data.load import load_dataset
 from seqsvm.kernels import Spectrum
-from seqsvm.pipeline.config import load_pipeline
-from seqsvm.pipeline.run import execute
+from seqsvm.pipeline.load import load_pipeline
+from seqsvm.tasks.folds import make_folds
 from seqsvm.training.kernel_weights import aligned_weights
 from tests import samples
 

@@ -9,7 +9,6 @@ from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.evaluation.headlines import RMSE, Figure
 from seqsvm.evaluation.metrics import first_label
 from seqsvm.evaluation.results import ModelResult
-from seqsvm.explain.shares import vector_columns
 from seqsvm.report.blocks import Block, Cell, Charts, Row, Table, number, shortened
 from seqsvm.report.sections.run import Run
 from seqsvm.report.svg import COLOURS, OTHER, Axis, Plot
@@ -146,7 +145,7 @@ def _fit(run: Run, model: ModelResult) -> Plot:
     of_item, of_category, _ = _colours(run, model)
     regression = run.target.task == "regression"
     title = model.title if model.kept is None else f"{model.title}: keeps {len(model.kept):,}"
-    names = vector_columns(run.dataset.reading, len(axes)) or ["Input 1", "Input 2"]
+    names = run.dataset.reading.vector_columns(len(axes)) or ["Input 1", "Input 2"]
     across = Axis.around(names[0], axes[0], margin=0)
     if len(axes) == 2:
         heights = inputs[:, 1]

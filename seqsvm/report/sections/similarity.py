@@ -10,7 +10,7 @@ from seqsvm.core.wording import count
 from seqsvm.evaluation.headlines import ACCURACY, MICRO_F1, Figure
 from seqsvm.evaluation.leakage import describe_leakage
 from seqsvm.evaluation.ranking import roc_auc
-from seqsvm.evaluation.results import Leakage, Predictions
+from seqsvm.evaluation.results import HeldOut, Leakage
 from seqsvm.evaluation.similarity import EXACT
 from seqsvm.report.blocks import Block, Row, Table, Text, number
 from seqsvm.report.sections.run import Run, compared
@@ -73,7 +73,7 @@ def _bands(leakage: Leakage) -> Iterator[tuple[str, Mask]]:
     yield "duplicate", leakage.duplicate
 
 
-def _score(run: Run, figure: Figure, predictions: Predictions, places: Indices) -> float | None:
+def _score(run: Run, figure: Figure, predictions: HeldOut, places: Indices) -> float | None:
     truth = run.truth[places]
     if predictions.chosen is None:
         return float(np.sqrt(np.mean((predictions.scores[places, 0] - truth) ** 2)))

@@ -1,0 +1,1 @@
+"""One module for each command: a function that does the work and returns its result."""

@@ -1,0 +1,77 @@
+"""Looking over a pipeline and its data, short of training."""
+
+from collections.abc import Iterator, Sequence
+
+from seqsvm.commands.run import read_data
+from seqsvm.core import memory
+from seqsvm.core.items import Split
+from seqsvm.core.memory import format_size
+from seqsvm.core.wording import count, first_few
+from seqsvm.data.dataset import Dataset
+from seqsvm.data.examine import examine
+from seqsvm.pipeline.load import Pipeline, graph_for
+from seqsvm.training.experiment import has_test_set, whole_workspace
+from seqsvm.training.kernel_weights import evenly_weighted
+from seqsvm.training.routes import plan_routes
+from seqsvm.training.spec import ModelSpec
+from seqsvm.training.splits import lay_out_splits
+
+_CLASSES_SHOWN = 10
+_BYTES_PER_SCORE = 17  # a score, a probability and whether the label was given
+
+
+def check_pipeline(pipeline: Pipeline) -> Iterator[str]:
+    """Lines for the user. Features are computed, since they decide the route; no Gram matrix is."""
+    dataset, general = read_data(pipeline), pipeline.general
+    specs = graph_for(pipeline, dataset).specs
+    dataset, splits = lay_out_splits(dataset, general.evaluation, general.seed)
+    for heading, lines in {
+        "Data": _about_data(dataset, specs),
+        "Evaluation": [_about_splits(splits)],
+        "Memory": _about_memory(dataset, splits, specs),
+    }.items():
+        lines = list(lines)  # so that progress is not shown among them
+        yield heading
+        yield from (f"  {line}" for line in lines)
+    yield f"{pipeline.name} is ready to run."
+
+
+def _about_data(dataset: Dataset, specs: Sequence[ModelSpec]) -> Iterator[str]:
+    readers = (node for spec in specs for node in spec.node.walk()[:-1] if not node.inputs)
+    found = examine(dataset, shortest=max((getattr(node.stage, "k", 1) for node in readers), default=1))
+    yield f"{count(len(dataset.items), 'item')}: {dataset.kind}, {dataset.target.task}."
+    if found.lengths:
+        unit = "characters" if dataset.kind == "text" else "residues"
+        yield "Lengths run from {0:,} to {2:,} {3}, with a median of {1:,}.".format(*found.lengths, unit)
+    if sizes := [f"{name} ({size:,})" for name, size in found.class_sizes.items()]:
+        yield f"{count(len(sizes), 'category', 'categories')}: {first_few(sizes, _CLASSES_SHOWN)}."
+        if len(sizes) > _CLASSES_SHOWN:
+            yield f"The smallest: {', '.join(sizes[::-1][:5])}."
+    if found.unlabelled:
+        yield f"{count(found.unlabelled, 'item has', 'items have')} no label."
+    yield from dataset.notes
+    yield from found.concerns or ["No item is empty, too short or a duplicate."]
+
+
+def _about_splits(splits: Sequence[Split]) -> str:
+    if has_test_set(splits):
+        return (
+            f"A given test set: {len(splits[0].train):,} items to train and {len(splits[0].test):,} to test."
+        )
+    if splits[0].category is not None:
+        return f"{count(len(splits), 'task')}, each for one category."
+    return f"Cross-validation in {len(splits)} folds." if len(splits) > 1 else "All the items at once."
+
+
+def _about_memory(dataset: Dataset, splits: Sequence[Split], specs: Sequence[ModelSpec]) -> Iterator[str]:
+    workspace = whole_workspace(dataset, splits)
+    routes = plan_routes([spec.node for spec in specs], workspace)
+    yield from (f"{name} {route.reason}." for name, route in routes.items())
+    for spec in specs:
+        workspace.input_of(evenly_weighted(spec.node))
+    largest = max((route.peak_bytes for route in routes.values()), default=0)
+    tested = sum(len(split.test) for split in splits) if splits[0].category is None else len(dataset.items)
+    scores = len(specs) * tested * len(dataset.target.categories) * _BYTES_PER_SCORE
+    memory.reserve(largest + scores, "training", "use fewer items or models")
+    needed = format_size(memory.resident() + largest + scores)
+    yield f"The run needs about {needed}, and may use up to {format_size(memory.budget())}."

@@ -1,0 +1,1 @@
+"""`seqsvm init`: looking at data and writing a pipeline for it."""

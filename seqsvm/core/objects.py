@@ -1,0 +1,76 @@
+"""Python objects as strings or matrices.
+
+pandas and Biopython objects are known by their attributes, so that neither library is imported.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from seqsvm.core.arrays import Matrix
+from seqsvm.core.errors import Error
+
+
+def as_strings(objects: Any) -> list[str]:
+    """The text or residues of each object. The fields of a mapping or a DataFrame's row are joined."""
+    if hasattr(objects, "columns"):
+        objects = objects.to_dict("records")
+    return [item if type(item) is str else as_string(item) for item in as_list(objects)]
+
+
+def as_matrix(rows: Any) -> Matrix:
+    """Rows of finite numbers, sparse or dense. float32 stays so, and all else becomes float64."""
+    if scipy.sparse.issparse(rows):
+        matrix = scipy.sparse.csr_array(rows)
+        if not matrix.has_canonical_format:
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
+        if matrix.dtype not in (np.float32, np.float64):
+            matrix = matrix.astype(np.float64)
+        values = matrix.data
+    else:
+        try:
+            plain = np.asarray(rows) if getattr(rows, "ndim", 0) == 2 else np.asarray(as_list(rows))
+            matrix = values = np.ascontiguousarray(plain, np.float32 if plain.dtype == np.float32 else float)
+        except (ValueError, TypeError) as error:
+            raise Error(f"expected rows of numbers, all of one length: {error!s:.100}") from None
+    if matrix.ndim != 2:
+        raise Error(f"expected a row of numbers per item, but the shape is {matrix.shape}")
+    if values.size and not (np.isfinite(values.min()) and np.isfinite(values.max())):
+        raise Error("the vectors hold NaN or infinity; fill those in or remove their rows")
+    return matrix
+
+
+def as_list(objects: Any) -> list[Any]:
+    if isinstance(objects, str | bytes | os.PathLike) or is_biopython(objects):
+        raise Error("expected several items, not one string; put it in a list")
+    if isinstance(objects, Mapping) or not isinstance(objects, Iterable):
+        raise Error(f"expected several items, not one {type(objects).__name__}; put it in a list")
+    return list(objects)
+
+
+def is_biopython(item: Any) -> bool:
+    return not hasattr(item, "ndim") and hasattr(item, "reverse_complement")
+
+
+def as_string(item: Any) -> str:
+    """A missing value is empty, never the text `nan`."""
+    if isinstance(item, str):
+        return str(item)
+    if item is None or type(item).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(item, float | np.floating):
+        return "" if np.isnan(item) else str(float(item)).removesuffix(".0")
+    if isinstance(item, bytes):
+        return item.decode(errors="replace")
+    if isinstance(item, Mapping):
+        return "\n".join(map(as_string, item.values()))
+    if is_biopython(item):
+        residues = getattr(item, "seq", item)
+        return str(residues) if residues is not None and residues.defined else ""
+    if isinstance(item, Iterable) or scipy.sparse.issparse(item):
+        raise Error(f"expected text or a sequence for each item, not a {type(item).__name__}")
+    return str(item)

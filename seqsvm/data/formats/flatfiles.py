@@ -1,0 +1,96 @@
+"""FASTQ, GenBank, GenPept and Swiss-Prot, through Biopython."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from seqsvm.core.errors import Error
+from seqsvm.core.progress import note
+from seqsvm.data.files import limits
+from seqsvm.data.files.text import Text
+from seqsvm.data.records import Record, Request
+
+
+class _Handle(io.TextIOBase):
+    """Our clean lines as the file that Biopython expects, counted so that errors can say where."""
+
+    def __init__(self, text: Text) -> None:
+        self._lines, self._source = text.lines(), text.source
+        self.line = 0
+        self.size = 0
+
+    def read(self, size: int | None = -1, /) -> str:
+        return ""  # called only with 0, to see that this is text
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        for line in self._lines:
+            self.line += 1
+            self.size += len(line)
+            if self.size > limits.RECORD_CHARACTERS:
+                limits.check_record(self.size, self._source.at(self.line))
+            if line.strip() or self.size > len(line):
+                return line
+            self.size = 0
+        return ""
+
+
+def read_fastq(text: Text, request: Request) -> Iterator[Record]:
+    from Bio.SeqIO.QualityIO import FastqGeneralIterator
+
+    handle, line = _Handle(text), 1
+    try:
+        for title, residues, _ in FastqGeneralIterator(handle):
+            name, _, description = title.strip().partition(" ")
+            yield Record(text.source, line, name, {"content": residues}, description)
+            line, handle.size = handle.line, 1
+    except ValueError as error:
+        raise Error(f"{text.source.at(handle.line)}: this is not valid FASTQ: {error}") from error
+
+
+def read_swissprot(text: Text, request: Request) -> Iterator[Record]:
+    for line, entry, residues in _entries(text, "swiss", "Swiss-Prot"):
+        yield Record(text.source, line, entry.id, {"content": residues}, entry.description)
+
+
+def read_genbank(text: Text, request: Request) -> Iterator[Record]:
+    """Where proteins are wanted, a nucleotide entry stands for the translations of its CDS features."""
+    for line, entry, residues in _entries(text, "genbank", "GenBank"):
+        coding = [f.qualifiers for f in entry.features if f.type == "CDS" and "translation" in f.qualifiers]
+        if request.kind != "protein" or entry.annotations.get("molecule_type") == "protein" or not coding:
+            yield Record(text.source, line, entry.id, {"content": residues}, entry.description)
+            continue
+        request.once("CDS", f"{text.source.name} holds nucleotides; reading its CDS translations", note)
+        for number, qualifiers in enumerate(coding, 1):
+            name = qualifiers.get("protein_id") or qualifiers.get("locus_tag") or [f"{entry.id}:{number}"]
+            product = qualifiers.get("product", [""])[0]
+            yield Record(text.source, line, name[0], {"content": qualifiers["translation"][0]}, product)
+
+
+def _entries(text: Text, parser: str, title: str) -> Iterator[tuple[int, Any, str]]:
+    """Each entry, which ends with a line `//`, with its first line's number and its residues."""
+    from Bio import SeqIO
+
+    lines: list[str] = []
+    start = size = 0
+    for number, line in enumerate(text.lines(), 1):
+        if not line.strip():
+            continue
+        if not lines:
+            start, size = number, 0
+        lines.append(line)
+        size += len(line)
+        if size > limits.RECORD_CHARACTERS:
+            limits.check_record(size, text.source.at(start))
+        if line.startswith("//"):
+            try:
+                with warnings.catch_warnings(action="ignore"):  # about annotations that we do not use
+                    entry = SeqIO.read(io.StringIO("".join(lines)), parser)
+            except Exception as error:  # its parsers let all kinds through
+                raise Error(f"{text.source.at(start)}: this is not a valid {title} entry: {error}") from error
+            yield start, entry, str(entry.seq) if entry.seq is not None and entry.seq.defined else ""
+            lines = []
+    if lines:
+        raise Error(
+            f"{text.source.at(start)}: this {title} entry has no closing `//`; is the file cut short?"
+        )

@@ -1,0 +1,1 @@
+"""From labels as they are written to a target."""

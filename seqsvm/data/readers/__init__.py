@@ -1,1 +1,0 @@
-"""One reader per format. Each yields records lazily."""

@@ -1,0 +1,1 @@
+"""Kernel values: sets of points, the Gram engine, and the sources that learners read."""

@@ -1,0 +1,167 @@
+"""Where a learner gets its kernel values."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
+from seqsvm.core.items import take
+from seqsvm.core.threads import checkpoint, in_threads, spans, thread_count
+from seqsvm.gram import blocks
+from seqsvm.gram.points import Points
+from seqsvm.gram.row_cache import RowCache
+
+_CELLS_PER_STRIP = 2**23
+_ROWS_PER_BATCH = 64
+_OUTPUTS_PER_COLLAPSE = 256  # one-vs-one has thousands, each with a weight per feature
+_ROWS_PER_SCORING = 2**14
+
+
+class GramSource(ABC):
+    """Kernel values between items (rows) and the items that a model may rest on (columns).
+
+    For training, the columns are the first rows, so item `i` is both row `i` and column `i`; any further
+    rows are only scored. For prediction, the rows are new items and the columns are a model's support.
+    """
+
+    shape: tuple[int, int]
+    dtype: np.dtype[np.floating]
+    diagonal: Floats
+    """`k(x, x)` for each row, in float64."""
+    points: Points | None
+    """The rows' items, unless the matrix was supplied as numbers."""
+
+    @abstractmethod
+    def block(self, rows: Indices, columns: Indices) -> Floats:
+        """A new C-ordered array."""
+
+    def strips(self, rows: Indices, columns: Indices) -> Iterator[tuple[slice, Floats]]:
+        """The block in pieces of bounded size, each with the part of `rows` that it covers."""
+        for strip in _strips(rows, columns):
+            yield strip, self.block(rows[strip], columns)
+
+    def multiply(self, rows: Indices, columns: Indices, coefficients: Sparse) -> Floats:
+        """`block(rows, columns) @ coefficients.T` in float64, without holding the block."""
+        out = np.empty((len(rows), coefficients.shape[0]))
+        for strip, block in self.strips(rows, columns):
+            out[strip] = blocks.multiply(block, np.arange(len(block)), np.arange(len(columns)), coefficients)
+        return out
+
+    def whole_rows(self, rows: Indices) -> Iterator[tuple[slice, Floats, Indices]]:
+        """Training rows against every column, lent and not copied where that can be done.
+
+        Each step gives a part of `rows`, and a matrix with where they lie in it, good until the next step.
+        """
+        for strip, block in self.strips(rows, np.arange(self.shape[1])):
+            yield strip, block, np.arange(len(block))
+
+    @property
+    def stored_diagonal(self) -> Floats:
+        """The diagonal as blocks hold it, in their precision, so that duplicates are at distance 0."""
+        return self.diagonal.astype(self.dtype)
+
+    def features(self, rows: Indices) -> Matrix | None:
+        """Explicit feature rows, if the kernel has them."""
+        if self.points is None or not self.points.explicit:
+            return None
+        return take(self.points, rows).features()
+
+
+class MatrixGram(GramSource):
+    """The whole matrix, in memory."""
+
+    def __init__(self, matrix: Floats, diagonal: Floats, points: Points | None = None) -> None:
+        self.matrix, self.diagonal, self.points = np.ascontiguousarray(matrix), diagonal, points
+        self.shape, self.dtype = (matrix.shape[0], matrix.shape[1]), matrix.dtype
+
+    def block(self, rows: Indices, columns: Indices) -> Floats:
+        return blocks.gather(self.matrix, rows, columns)
+
+    def multiply(self, rows: Indices, columns: Indices, coefficients: Sparse) -> Floats:
+        return blocks.multiply(self.matrix, rows, columns, coefficients)
+
+    def whole_rows(self, rows: Indices) -> Iterator[tuple[slice, Floats, Indices]]:
+        yield slice(None), self.matrix, rows
+
+    @cached_property
+    def stored_diagonal(self) -> Floats:
+        return self.matrix.diagonal().copy()
+
+
+class LazyGram(GramSource):
+    """Values computed when asked for. The first `columns` points are the columns.
+
+    `whole_rows` keeps up to `cache_bytes` of rows, shared between a solver's categories and threads.
+    """
+
+    points: Points
+
+    def __init__(self, points: Points, columns: int, dtype: type[np.floating], cache_bytes: int) -> None:
+        self.points, self.cache_bytes = points, cache_bytes
+        self.shape, self.dtype, self.diagonal = (len(points), columns), np.dtype(dtype), points.diagonal()
+        self._cache: RowCache | None = None
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Each of a cluster's workers fills a cache of its own.
+        return LazyGram, (self.points, self.shape[1], self.dtype.type, self.cache_bytes)
+
+    def block(self, rows: Indices, columns: Indices) -> Floats:
+        return self._cross(rows, self._column_points(columns))
+
+    def strips(self, rows: Indices, columns: Indices) -> Iterator[tuple[slice, Floats]]:
+        others = self._column_points(columns)
+        for strip in _strips(rows, columns):
+            yield strip, self._cross(rows[strip], others)
+
+    def multiply(self, rows: Indices, columns: Indices, coefficients: Sparse) -> Floats:
+        support = self._column_points(columns)
+        out = np.empty((len(rows), coefficients.shape[0]))
+        for outputs in spans(coefficients.shape[0], _OUTPUTS_PER_COLLAPSE):
+            weights = support.collapse(coefficients[outputs]) if len(columns) else None
+            if weights is None:
+                return super().multiply(rows, columns, coefficients)
+            for strip in spans(len(rows), _ROWS_PER_SCORING):
+                checkpoint()
+                out[strip, outputs] = take(self.points, rows[strip]).score(weights)
+        return out
+
+    def whole_rows(self, rows: Indices) -> Iterator[tuple[slice, Floats, Indices]]:
+        with self._lock:
+            cache = self._cache = self._cache or RowCache(self.shape[1], self.dtype, self.cache_bytes)
+        for part in spans(len(rows), max(cache.capacity // thread_count(), 1)):
+            with cache.holding(rows[part], self._fill) as slots:
+                yield part, cache.store, slots
+
+    def _fill(self, rows: Indices, store: Floats, slots: Indices) -> None:
+        # Which rows are missing depends on timing, and BLAS rounds by a row's place in its batch. Rounding
+        # from float64 hides that, so a row is the same whenever it is computed.
+        def fill(batch: slice) -> None:
+            store[slots[batch]] = self._cross(rows[batch], self._all_columns, np.float64)
+
+        in_threads(fill, spans(len(rows), min(_ROWS_PER_BATCH, _CELLS_PER_STRIP // 4 // self.shape[1] + 1)))
+
+    @cached_property
+    def _all_columns(self) -> Points:
+        columns: Points = take(self.points, np.arange(self.shape[1]))
+        return columns
+
+    def _column_points(self, columns: Indices) -> Points:
+        points: Points = take(self._all_columns if len(columns) == self.shape[1] else self.points, columns)
+        return points
+
+    def _cross(self, rows: Indices, others: Points, dtype: DTypeLike | None = None) -> Floats:
+        checkpoint()
+        out = np.empty((len(rows), len(others)), dtype or self.dtype)
+        if out.size:
+            take(self.points, rows).cross(others, out)
+        return out
+
+
+def _strips(rows: Indices, columns: Indices) -> list[slice]:
+    return spans(len(rows), _CELLS_PER_STRIP // max(len(columns), 1) + 1)

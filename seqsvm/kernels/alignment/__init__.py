@@ -1,0 +1,1 @@
+"""String kernels that compare each pair of sequences by dynamic programming."""

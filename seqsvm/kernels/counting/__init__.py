@@ -1,0 +1,1 @@
+"""String kernels that count pieces of sequences."""

@@ -1,0 +1,20 @@
+"""The spectrum kernel (Leslie, Eskin and Noble 2002)."""
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from seqsvm.kernels.counting.windowed import WindowKernel
+from seqsvm.letters.windows import LONGEST_WINDOW, Shape
+
+
+class Spectrum(WindowKernel):
+    """Counts the k-mers that two strings share."""
+
+    type: ClassVar[str] = "spectrum"
+
+    k: int = Field(3, ge=1, le=LONGEST_WINDOW)
+    """The length of the k-mers."""
+
+    def shapes(self, letters: int) -> list[Shape]:
+        return [Shape.solid(self.k)]

@@ -1,0 +1,1 @@
+"""Kernels that are computed from other kernels."""

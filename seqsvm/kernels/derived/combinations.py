@@ -1,0 +1,163 @@
+"""Sums and products of kernels."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from math import sqrt
+from typing import Annotated, ClassVar, Literal, Self, TypeVar
+
+import numpy as np
+import scipy.sparse
+from pydantic import Field, model_validator
+
+from seqsvm.core.arrays import Floats, Mask, Matrix, Sparse
+from seqsvm.core.errors import Error
+from seqsvm.core.stage import Flow
+from seqsvm.core.state import require, size_in_bytes
+from seqsvm.core.wording import count as counted
+from seqsvm.gram.points import MOST_WEIGHTS, Derived, Points, Weights
+from seqsvm.kernels.base import Kernel
+from seqsvm.kernels.derived.maps import refusing_overflow
+
+Numbers = Annotated[tuple[Annotated[float, Field(ge=0, le=1e12)], ...], Field(min_length=1)]
+Result = TypeVar("Result")
+
+
+class Combination(Kernel):
+    reads: ClassVar[tuple[Flow, ...]] = (Flow.KERNEL,)
+    many_inputs: ClassVar[bool] = True
+
+    kernels: tuple[Kernel, ...] = Field((), exclude=True)
+    """In Python, the kernels to combine."""
+
+    def operands(self) -> tuple[Kernel, ...]:
+        return self.kernels
+
+
+class Sum(Combination):
+    """A weighted sum of kernels, which sees all that any of them sees."""
+
+    type: ClassVar[str] = "sum"
+
+    weights: Numbers | Literal["auto"] | None = None
+    """One for each input, or `auto` to learn them from the training data. By default they are equal and
+    add up to 1."""
+
+    @model_validator(mode="after")
+    def _one_weight_each(self) -> Self:
+        if isinstance(self.weights, tuple) and not any(self.weights):
+            raise ValueError("weights should have a number above 0")
+        if isinstance(self.weights, tuple) and len(self.kernels) not in (0, len(self.weights)):
+            raise ValueError(self._mismatch(len(self.weights), len(self.kernels)))
+        return self
+
+    @property
+    def learns_from_labels(self) -> bool:
+        return self.weights == "auto"
+
+    def apply(self, state: None, *inputs: Points) -> "Summed":
+        if self.weights == "auto":
+            raise Error("`weights: auto` learns from labels, so it works only in a model; give numbers here")
+        self.check_inputs(len(inputs))
+        return Summed(inputs, self.weights or (1 / len(inputs),) * len(inputs))
+
+    def check_inputs(self, count: int) -> None:
+        if isinstance(self.weights, tuple) and len(self.weights) != count:
+            raise Error(self._mismatch(len(self.weights), count))
+
+    @staticmethod
+    def _mismatch(weights: int, kernels: int) -> str:
+        return f"the sum has {counted(weights, 'weight')} for {counted(kernels, 'kernel')}; give one for each"
+
+
+class Product(Combination):
+    """The product of kernels, under which items are alike only if every one of them says so."""
+
+    type: ClassVar[str] = "product"
+
+    def apply(self, state: None, *inputs: Points) -> "Multiplied":
+        return Multiplied(inputs)
+
+
+class SumWeights(Weights, tag="sum_weights"):
+    parts: tuple[Weights, ...]
+    """One for each part of the sum, already multiplied by that part's weight: the scores just add up."""
+
+
+class Summed(Derived, tag="summed"):
+    weights: tuple[float, ...]
+
+    def combine(self, blocks: list[Floats], rows: list[Floats], columns: list[Floats], out: Floats) -> None:
+        np.multiply(blocks[0], self.weights[0], out=out)
+        for block, weight in zip(blocks[1:], self.weights[1:], strict=True):
+            out += block * weight
+
+    def blank(self) -> Mask:
+        blanks = [part.blank() for part, weight in zip(self.parts, self.weights, strict=True) if weight]
+        blank: Mask = np.logical_and.reduce(blanks)
+        return blank
+
+    @property
+    def explicit(self) -> bool:
+        return all(part.explicit for part in self.parts)
+
+    def features(self) -> Matrix:
+        blocks = [part.features() * sqrt(w) for part, w in zip(self.parts, self.weights, strict=True)]
+        if not any(map(scipy.sparse.issparse, blocks)):
+            return np.hstack(blocks)
+        return scipy.sparse.hstack([scipy.sparse.csr_array(b, dtype=np.float32) for b in blocks], "csr")
+
+    def collapse(self, coefficients: Sparse) -> SumWeights | None:
+        folded: dict[int, Weights] = {}
+        # Parts with no explicit features are likeliest to decline, so they are asked first.
+        for place in sorted(range(len(self.parts)), key=lambda place: self.parts[place].explicit):
+            weights = self.parts[place].collapse(coefficients * self.weights[place])
+            if weights is None or size_in_bytes([*folded.values(), weights]) > 8 * MOST_WEIGHTS:
+                return None
+            folded[place] = weights
+        return SumWeights(tuple(folded[place] for place in sorted(folded)))
+
+    def score(self, weights: SumWeights) -> Floats:
+        scores: Floats = np.sum(self._ask(weights, lambda part, own: part.score(own)), axis=0)
+        return scores
+
+    def heaviest(self, weights: SumWeights, output: int, count: int) -> list[tuple[str, float]]:
+        """The best of the string kernels' own lists. Each weight is per occurrence under its own kernel."""
+        found = self._ask(weights, lambda part, own: part.heaviest(own, output, count))
+        best_last = sorted((pair for pairs in found for pair in pairs), key=lambda pair: pair[1])
+        return sorted(dict(best_last).items(), key=lambda pair: -pair[1])[:count]
+
+    def by_position(self, weights: SumWeights, item: int, output: int) -> Floats:
+        """The string kernels' shares. They must read the same field."""
+        shares: Floats = np.sum(self._ask(weights, lambda part, own: part.by_position(own, item, output)), 0)
+        return shares
+
+    def check(self) -> None:
+        super().check()
+        require(len(self.weights) == len(self.parts), "a sum should have one weight for each part")
+        require(min(self.weights) >= 0 and any(self.weights), "a sum's weights are out of range")
+
+    def _ask(self, weights: SumWeights, question: Callable[[Points, Weights], Result]) -> list[Result]:
+        """The answers of the parts that have one."""
+        require(len(weights.parts) == len(self.parts), "the weights belong to another kernel")
+        answers = []
+        for part, own in zip(self.parts, weights.parts, strict=True):
+            with suppress(NotImplementedError):
+                answers.append(question(part, own))
+        if not answers:
+            raise NotImplementedError
+        return answers
+
+
+class Multiplied(Derived, tag="multiplied"):
+    def combine(self, blocks: list[Floats], rows: list[Floats], columns: list[Floats], out: Floats) -> None:
+        out[...] = blocks[0]
+        with refusing_overflow(
+            "the product of kernels overflows; normalize them, or standardize the features"
+        ):
+            for block in blocks[1:]:
+                out *= block
+
+    def blank(self) -> Mask:
+        """One factor that finds nothing, and so is 0, leaves nothing of the others."""
+        erased: Mask = np.any([part.blank() & (part.diagonal() == 0) for part in self.parts], axis=0)
+        return super().blank() | erased

@@ -1,0 +1,1 @@
+"""Kernel values that the user supplies in a file."""

@@ -1,0 +1,191 @@
+"""A user's own kernel matrix, looked up by the items' ids."""
+
+import hashlib
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.errors import Error
+from seqsvm.core.items import take
+from seqsvm.core.progress import warn
+from seqsvm.core.stage import Flow
+from seqsvm.core.state import State, require
+from seqsvm.core.threads import checkpoint, spans
+from seqsvm.core.wording import count, first_few
+from seqsvm.data.files.find import reading_errors
+from seqsvm.gram.points import Points
+from seqsvm.kernels.base import Kernel
+from seqsvm.kernels.precomputed.files import Format, held_out_file, id_files, read_matrix, repeated
+
+_ASYMMETRY = 1e-5  # of the largest entry
+_CELLS_PER_STRIP = 2**21
+
+Stamps = tuple[tuple[Path, int, int], ...]
+"""Each file's path, size and time of change."""
+
+
+class _Table:
+    """A matrix file in memory, indexed by id."""
+
+    def __init__(self, stage: "Precomputed") -> None:
+        lists = (Path(name) if name else None for name in (stage.ids, stage.column_ids))
+        found = read_matrix(Path(stage.path), stage.format, *lists)
+        self.name, self.values = stage.path, found.values
+        self._places = {
+            side: {name: place for place, name in enumerate(names)}
+            for side, names in (("row", found.row_ids), ("column", found.column_ids))
+        }
+        own = np.array([self._places["column"].get(name, -1) for name in found.row_ids])
+        stated = np.nan if found.diagonal is None else found.diagonal
+        self.diagonal: Floats = np.where(own >= 0, self.values[np.arange(len(own)), own], stated).astype(
+            float
+        )
+
+    def find(self, side: str, ids: list[str]) -> Indices:
+        places = self._places[side]
+        if missing := [name for name in ids if name not in places]:
+            raise Error(
+                f"{self.name} has no {side} for {count(len(missing), 'item')} ({first_few(missing)}); its "
+                f"{side}s are {first_few(list(places), 3)}. It needs a row for each item to score and a "
+                "column for each training item, under their ids; set path to a matrix that has them"
+            )
+        return np.array([places[name] for name in ids], np.intp)
+
+
+class Typical(State, tag="supplied_diagonal"):
+    """The training items' mean `k(x, x)`, which stands in where a file gives none."""
+
+    value: float
+    constant: bool
+
+
+class Precomputed(Kernel):
+    """Your own kernel matrix, matched to the items by their ids.
+
+    To score new items, set `path` to a matrix of them against the training items.
+    """
+
+    type: ClassVar[str] = "precomputed"
+    reads: ClassVar[tuple[Flow, ...]] = (Flow.IDS,)
+    paths: ClassVar[tuple[str, ...]] = ("path", "ids", "column_ids")
+
+    path: str
+    """The matrix, with a row for every item and a column for every training item, in any order."""
+    format: Format | None = None
+    """By default, what the file's suffix says."""
+    ids: str | None = None
+    """For `npy` and `libsvm`: a file of the rows' ids, one to a line. By default, `path` plus `.ids`."""
+    column_ids: str | None = None
+    """The same for the columns, where they differ. By default, `path` plus `.column_ids` if it exists."""
+
+    def fingerprint(self) -> str:
+        return _digest(self._stamps())
+
+    def fit(self, *inputs: list[str]) -> Typical:
+        ids, table = inputs[0], _table(self, self._stamps())
+        if repeats := repeated(ids):
+            raise Error(
+                f"a precomputed kernel finds items by id, but several have the id {first_few(repeats)}"
+            )
+        rows, columns = table.find("row", ids), table.find("column", ids)
+        limit = _ASYMMETRY * max(table.values.max(), -table.values.min())
+        for strip in spans(len(ids), _CELLS_PER_STRIP // max(len(ids), 1) + 1):
+            checkpoint()
+            across = table.values[np.ix_(rows[strip], columns[: strip.stop])]
+            down = table.values[np.ix_(rows[: strip.stop], columns[strip])].T
+            for a, b in np.argwhere(np.abs(across - down) > limit)[:1]:
+                raise Error(
+                    f"{self.path} is not symmetric: row {ids[strip][a]}, column {ids[b]} is "
+                    f"{across[a, b]:g}, but its mirror image is {down[a, b]:g}; check the ids, or average "
+                    "the matrix with its transpose"
+                )
+        own = table.diagonal[rows] if ids else np.ones(1)
+        return Typical(float(own.mean()), bool(np.ptp(own) <= limit))
+
+    def apply(self, state: Typical, *inputs: list[str]) -> "Supplied":
+        table = _table(self, self._stamps())
+        own = table.diagonal[table.find("row", inputs[0])]
+        if np.isnan(own).any() and not state.constant:
+            warn(
+                f"{self.path} lacks k(x, x) for some items, so the training items' mean is used. That "
+                "matters only to kmedoids' scores, and to cosine, rbf or matern over this kernel; "
+                "a .npz file can give them as its array diagonal"
+            )
+        return Supplied(list(inputs[0]), np.where(np.isnan(own), state.value, own)).reading(table)
+
+    def _stamps(self) -> Stamps:
+        named = [Path(name) for name in (self.path, self.ids, self.column_ids) if name]
+        beside = (*id_files(Path(self.path)), held_out_file(Path(self.path)))
+        present = [path.absolute() for path in (*named, *beside) if path.is_file()]
+        return tuple((path, path.stat().st_size, path.stat().st_mtime_ns) for path in present)
+
+
+@lru_cache(maxsize=4)
+def _table(stage: Precomputed, stamps: Stamps) -> _Table:
+    """Read once, though prediction asks again for every batch."""
+    return _Table(stage)
+
+
+@lru_cache(maxsize=64)
+def _digest(stamps: Stamps) -> str:
+    digests = []
+    for path, _, _ in stamps:
+        with reading_errors(str(path)), path.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return "".join(digests)
+
+
+class Supplied(Points, tag="supplied"):
+    """Items of a supplied matrix. A model file keeps none of the matrix: values come from new items' rows."""
+
+    ids: list[str]
+    own: Floats
+
+    def reading(self, table: _Table | None) -> Self:
+        vars(self)["table"] = table
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return dict(vars(self))  # a cluster's workers do need the table
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, rows: Indices) -> Self:
+        return replace(self, ids=take(self.ids, rows), own=self.own[rows]).reading(self._table)
+
+    def diagonal(self) -> Floats:
+        return self.own
+
+    def cross(self, other: Self, out: Floats) -> None:
+        if (table := self._table) is None:
+            raise Error("a saved model holds no values of its precomputed kernel")
+        rows, columns = table.find("row", self.ids), table.find("column", other.ids)
+        for strip in spans(len(rows), _CELLS_PER_STRIP // max(len(columns), 1) + 1):
+            checkpoint()
+            out[strip] = table.values[np.ix_(rows[strip], columns)]
+
+    def gram(self, out: Floats) -> None:
+        self.cross(self, out)
+        for strip in spans(len(out), _CELLS_PER_STRIP // max(len(out), 1) + 1):  # even out what rounding left
+            mean = (out[strip, : strip.stop] + out[: strip.stop, strip].T) / 2
+            out[strip, : strip.stop], out[: strip.stop, strip] = mean, mean.T
+
+    @property
+    def definite(self) -> bool:
+        return False
+
+    @property
+    def precise(self) -> bool:
+        return self._table is not None and self._table.values.dtype == np.float64
+
+    @property
+    def _table(self) -> _Table | None:
+        return vars(self).get("table")
+
+    def check(self) -> None:
+        require(self.own.shape == (len(self),), "a supplied matrix's ids and diagonal differ in length")

@@ -1,0 +1,1 @@
+"""Alphabets and windows of letters, which features and kernels share."""

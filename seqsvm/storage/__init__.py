@@ -1,0 +1,1 @@
+"""Learned state on disk: the archive format, and the cache."""
