@@ -39,9 +39,23 @@ class State:
         """The stored fields, by name."""
         return ((field.name, getattr(self, field.name)) for field in fields(self))
 
+    def items_held(self) -> int:
+        """The most training items that this state, or one nested in it, holds verbatim or as a row each.
+
+        People decide from this whether a model file is safe to share. Override it in a state that keeps
+        such data in fields of its own.
+        """
+        return _items_held_by(tuple(value for _, value in self.values()))
+
     def __getstate__(self) -> dict[str, Any]:
         # A cluster's workers rebuild cached properties, which is quicker than sending them.
         return dict(self.values())
+
+
+def _items_held_by(value: object) -> int:
+    if isinstance(value, tuple):
+        return max(map(_items_held_by, value), default=0)
+    return value.items_held() if isinstance(value, State) else 0
 
 
 def require(condition: object, problem: str) -> None:

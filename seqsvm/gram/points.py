@@ -48,6 +48,9 @@ class Points(State):
     def take(self, rows: Indices) -> Self:
         raise NotImplementedError
 
+    def items_held(self) -> int:
+        return len(self)
+
     def diagonal(self) -> Floats:
         """`k(x, x)` for each item, in float64."""
         raise NotImplementedError
