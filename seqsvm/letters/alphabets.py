@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from string import digits, whitespace
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -13,8 +12,8 @@ from seqsvm.core.arrays import Indices
 from seqsvm.core.compiled import compiled
 from seqsvm.core.errors import Error
 from seqsvm.core.settings import Settings
-
-Alphabet = Literal["protein", "dna", "text"]
+from seqsvm.letters.residues import IGNORED, SPACES, STOP, SYNONYMS
+from seqsvm.letters.residues import Alphabet as Alphabet
 
 # A letter's code is its place here; in text it is the code point. In DNA, 3 - code is the complement.
 LETTERS = {"protein": "ACDEFGHIKLMNPQRSTVWY", "dna": "ACGT"}
@@ -22,18 +21,20 @@ BREAK = -1
 """An ambiguous residue, an inner stop or the end of an item. No window holds one."""
 
 _STOP, _SKIP, _SPACE = -2, -3, ord(" ")
-_NOT_RESIDUES = "-." + digits + whitespace
-_UNICODE_SPACES = [code for code in range(0x3001) if chr(code).isspace()]
+_SPACE_CODES = [ord(space) for space in SPACES]
+_IGNORED_TO_SPACE = str.maketrans(dict.fromkeys(IGNORED, " "))
 _ONE_STRAND = "reverse_complement needs the dna alphabet, not {}"
 
 
 def _byte_codes(alphabet: str) -> bytes:
+    """The rules of `residues` as a table from an ASCII character to its code, for whole batches at once."""
+    codes = {letter: code for code, letter in enumerate(LETTERS[alphabet])}
+    codes |= {letter: codes[meaning] for letter, meaning in SYNONYMS[alphabet].items()}
     table = np.full(256, BREAK, np.int8)
-    synonyms = {"U": 3} if alphabet == "dna" else {}
-    for letter, code in ({letter: code for code, letter in enumerate(LETTERS[alphabet])} | synonyms).items():
+    for letter, code in codes.items():
         table[[ord(letter), ord(letter.lower())]] = code
-    table[list(_NOT_RESIDUES.encode())] = _SKIP
-    table[ord("*")] = _STOP
+    table[list(IGNORED.encode("ascii", "ignore"))] = _SKIP
+    table[ord(STOP)] = _STOP
     return table.tobytes()
 
 
@@ -50,7 +51,7 @@ class Encoded:
     """Where each letter stands in its own item's string."""
 
 
-class Reading(Settings):
+class LetterSettings(Settings):
     """How the stages that count letters read a string."""
 
     alphabet: Alphabet = "protein"
@@ -84,7 +85,7 @@ class Reading(Settings):
             strings = [string.replace("İ", "i").lower() for string in strings]
         raw = self._raw_codes("".join(strings))
         if squeeze:
-            raw[np.isin(raw, _UNICODE_SPACES, kind="table")] = _SPACE
+            raw[np.isin(raw, _SPACE_CODES, kind="table")] = _SPACE
         lengths = np.fromiter(map(len, strings), np.int64, len(strings))
         codes, positions = np.empty((2, (len(raw) + len(lengths)) * (1 + self.reverse_complement)), np.int32)
         starts = np.zeros(len(lengths) + 1, np.int64)
@@ -107,9 +108,12 @@ class Reading(Settings):
         if self.alphabet == "text":
             return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4").astype(np.int32)
         if not text.isascii():
-            text = text.translate(dict.fromkeys([*_UNICODE_SPACES, 0xFEFF], " "))
+            text = text.translate(_IGNORED_TO_SPACE)
         codes = text.encode("ascii", "replace").translate(_BYTE_CODES[self.alphabet])
         return np.frombuffer(codes, np.int8).astype(np.int32)
+
+
+Reading = LetterSettings
 
 
 @compiled()

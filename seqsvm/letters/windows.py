@@ -69,7 +69,7 @@ class Shapes:
         return codes
 
 
-class Vocabulary:
+class WindowColumns:
     """Gives words their columns.
 
     A `complete` one numbers every possible word by arithmetic, and stores nothing. Any other lists the keys
@@ -150,6 +150,9 @@ class Vocabulary:
         self._table = np.full(1 << (3 * len(self._keys) // 2 + 1).bit_length(), -1, np.int32)
         if known:
             _enter(self._keys, known, self._table)
+
+
+Vocabulary = WindowColumns
 
 
 def stack(blocks: list[Sparse], width: int) -> Sparse:
