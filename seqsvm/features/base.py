@@ -5,9 +5,23 @@ from typing import ClassVar
 from seqsvm.core.arrays import Matrix
 from seqsvm.core.stage import Input, Learnt, Section, Transform
 
+Occurrence = tuple[int, int, int]
+"""A column, and the start and end of one piece of text that is counted in it."""
+
 
 class Features(Transform[Learnt, Input, Matrix]):
-    """A stage whose `apply` gives a `Matrix`, one row per item. An item with no features has a zero row."""
+    """A stage whose `apply` gives a `Matrix`, one row per item. An item with no features has a zero row.
+
+    A subclass names its `type`, says what it `reads`, and defines `apply(state, *inputs)`. One that learns
+    from the training items also defines `fit` and `learns_from_items`.
+
+    >>> import numpy as np
+    >>> class Length(Features):
+    ...     def apply(self, state, *inputs):
+    ...         return np.array([[len(item)] for item in inputs[0]], float)
+    >>> Length().fit_apply(["MKV", "A"])[1].tolist()
+    [[3.0], [1.0]]
+    """
 
     section: ClassVar[Section] = "features"
 
@@ -15,6 +29,6 @@ class Features(Transform[Learnt, Input, Matrix]):
         """What each output column stands for, if people can read it. By default, as in the input."""
         return input_names
 
-    def occurrences(self, state: Learnt, text: str) -> list[tuple[int, int, int]]:
+    def occurrences(self, state: Learnt, text: str) -> list[Occurrence]:
         """For a stage that counts pieces of text: (column, start, end) of each, in `text`'s positions."""
         return []

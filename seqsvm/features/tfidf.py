@@ -1,15 +1,15 @@
 """TF-IDF weighting."""
 
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Matrix, Sparse
+from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import State, require
-from seqsvm.core.threads import in_threads, spans
+from seqsvm.core.threads import in_threads, spans, strips
 from seqsvm.core.wording import count
 from seqsvm.features.base import Features
 
@@ -23,10 +23,16 @@ class InverseFrequencies(State, tag="idf"):
         require(self.weights.ndim == 1 and np.isfinite(self.weights).all(), "the IDF weights are damaged")
 
 
-class Tfidf(Features):
+class Tfidf(Features[InverseFrequencies | None, Matrix]):
     """Weights counts of words or k-mers: repeats count for less, and rare terms for more.
 
+    A term's value is tf(count) × idf(df), where df is the number of training items that hold it.
     `{tf: sublinear, idf: smooth}` gives the numbers of scikit-learn's `TfidfTransformer(sublinear_tf=True)`.
+
+    >>> counts = np.array([[9, 1], [0, 1], [0, 1], [0, 1]])
+    >>> _, weighted = Tfidf(normalize=False).fit_apply(counts)
+    >>> [round(float(value), 3) for value in weighted.toarray()[0]]  # log10(1 + 9) × log10(4 / 2)
+    [0.301, 0.0]
     """
 
     type: ClassVar[str] = "tfidf"
@@ -45,7 +51,7 @@ class Tfidf(Features):
     def learns_from_items(self) -> bool:
         return self.idf != "none"
 
-    def fit(self, *inputs: Any) -> InverseFrequencies | None:
+    def fit(self, *inputs: Matrix) -> InverseFrequencies | None:
         if self.idf == "none":
             return None
         counts = _as_counts(*inputs)
@@ -67,7 +73,7 @@ class Tfidf(Features):
             )
         return InverseFrequencies(weights)
 
-    def apply(self, state: InverseFrequencies | None, *inputs: Any) -> Sparse:
+    def apply(self, state: InverseFrequencies | None, *inputs: Matrix) -> Sparse:
         counts = _as_counts(*inputs)
         items, width = counts.shape
         if state and len(state.weights) != width:
@@ -81,13 +87,11 @@ class Tfidf(Features):
             if state:
                 weighted *= state.weights.take(counts.indices[entries])
             if self.normalize and len(weighted):
-                sizes = np.diff(pointers)
-                lengths = np.sqrt(np.add.reduceat(weighted**2, pointers[:-1][sizes > 0] - pointers[0]))
-                weighted /= np.repeat(np.where(lengths > 0, lengths, 1), sizes[sizes > 0])
+                _to_unit_length(weighted, pointers - pointers[0])
             values[entries] = weighted
 
-        in_threads(weigh, spans(items, _ENTRIES_PER_STRIP * items // max(counts.nnz, 1)))
-        if values.all():  # then the counts' indices can be shared
+        in_threads(weigh, strips(items, counts.nnz // max(items, 1), _ENTRIES_PER_STRIP))
+        if values.all():  # no entry has to be removed, so the counts' indices can be shared
             return scipy.sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
         rows = scipy.sparse.csr_array(
             (values, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape
@@ -104,6 +108,14 @@ class Tfidf(Features):
             case "binary":
                 return np.sign(counts)
         return counts
+
+
+def _to_unit_length(values: Floats, pointers: Indices) -> None:
+    """Scale in place each row `values[pointers[i]:pointers[i + 1]]` that is not all zeros."""
+    sizes = np.diff(pointers)
+    filled = sizes > 0
+    lengths = np.sqrt(np.add.reduceat(values**2, pointers[:-1][filled]))
+    values /= np.repeat(np.where(lengths > 0, lengths, 1), sizes[filled])
 
 
 def _as_counts(matrix: Matrix) -> Sparse:

@@ -1,11 +1,10 @@
-import re
 import subprocess
 import sys
 import unicodedata
 from collections import Counter
-from pathlib import Path
 from typing import get_args
 
+import nltk
 import numpy as np
 import pytest
 import regex
@@ -13,7 +12,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from seqsvm.core.errors import Error
-from seqsvm.features.words import stage as words_module
+from seqsvm.features import counts as counts_module
 from seqsvm.features.words.stage import Vocabulary, Words
 from seqsvm.features.words.stemmers import Stemmer, stemmer
 
@@ -60,7 +59,7 @@ def counted(stage, text):
 
 @given(SETTINGS, TEXTS, TEXTS, st.sampled_from([8, 2**19]))
 def test_counts_equal_the_slow_version(monkeypatch, stage, train, test, batch):
-    monkeypatch.setattr(words_module, "_BATCH", batch)
+    monkeypatch.setattr(counts_module, "CHARACTERS_PER_BATCH", batch)
     frequencies = Counter(term for text in train for term in slow_terms(stage, text))
     terms = sorted(term for term, df in frequencies.items() if df >= stage.min_df)
     assume(terms)
@@ -164,28 +163,45 @@ def test_stemming_needs_lower_case():
         Words(stem="porter", lowercase=False)
 
 
-def test_stemmers_are_nltks_but_do_not_import_it():
-    script = f"""
+WORDS = [
+    "generously",
+    "dying",
+    "häuser",
+    "continuación",
+    "книгами",
+    "nationalité",
+    "talojen",
+    "husene",
+    "casinhas",
+]
+# In NLTK's Arabic stemmer, a verb's suffix sets a flag that changes how later words are stemmed.
+WORDS += ["يكتبون", "كتبه", "الكتاب", "كتبتما", "مدرستان", "سيكتبونها", "والمعلمات", "قالوا", "يدرسان"]
+
+
+def new_nltk_stemmer(name):
+    others = {"porter": nltk.stem.PorterStemmer, "lancaster": nltk.stem.LancasterStemmer}
+    return others[name]() if name in others else nltk.stem.SnowballStemmer(name)
+
+
+@pytest.mark.parametrize("name", get_args(Stemmer))
+def test_a_stem_is_nltks_whatever_came_before(name):
+    alone = {word: new_nltk_stemmer(name).stem(word) or word for word in WORDS}
+    for words in WORDS, WORDS[::-1]:
+        stemmer.cache_clear()
+        assert {word: stemmer(name)(word) for word in words} == alone
+
+
+def test_nltk_is_imported_only_by_a_stage_that_stems():
+    script = """
 import sys
-from seqsvm.features.words.stemmers import stemmer
-words = "generously dying häuser continuación книгами الكتاب nationalité".split()
-ours = {{name: [stemmer(name)(word) for word in words] for name in {get_args(Stemmer)}}}
-assert not [name for name in sys.modules if name.startswith(("nltk", "sklearn"))]
-from nltk import stem
-others = {{"porter": stem.PorterStemmer(), "lancaster": stem.LancasterStemmer()}}
-for name, stems in ours.items():
-    assert stems == [(others.get(name) or stem.SnowballStemmer(name)).stem(word) for word in words], name
+from seqsvm.features import Words
+Words().fit(["rising prices"])
+assert "nltk" not in sys.modules
+assert Words(stem="porter").fit(["rising prices"]).terms == ["price", "rise"]
 """
-    subprocess.run([sys.executable, "-X", "utf8", "-"], input=script.encode(), check=True)
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_porter_skips_no_rule():
-    from nltk.stem import porter
-
-    # Every short string in NLTK's source, so that a rule added there is tried too.
-    endings = sorted(set(re.findall(r'"([a-z]{0,8})"', Path(porter.__file__).read_text(encoding="utf-8"))))
-    words = [
-        root + a + b for root in ("", "hop", "conform") for a in endings for b in ("", "s", "ing", "ly", "y")
-    ]
-    assert len(endings) > 70
-    assert list(map(stemmer("porter"), words)) == list(map(porter.PorterStemmer().stem, words))
+def test_pairs_keep_symbols_emoji_and_single_letters():
+    terms = counted(Words(ngrams=2, min_length=1, digits="keep", symbols=True), "I paid £5😡")
+    assert set(terms) == {"i", "paid", "£", "5", "😡", "i paid", "paid £", "£ 5", "5 😡"}

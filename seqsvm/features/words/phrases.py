@@ -1,9 +1,8 @@
-"""Numbering runs of words, and counting them by text."""
+"""Numbering runs of words."""
 
 import numpy as np
-import scipy.sparse
 
-from seqsvm.core.arrays import Array, Indices, Mask, Sparse
+from seqsvm.core.arrays import Array, Indices, Mask
 from seqsvm.core.compiled import compiled
 
 SKIPPED = -1
@@ -52,25 +51,6 @@ class Phrases:
         _rehash(self._slots, keys, self.size)
 
 
-def tally(found: Indices, bounds: Indices, width: int) -> Sparse:
-    """(texts, phrases) counts of what `Phrases.find` gave. Its indices are not yet sorted."""
-    indices, counts = np.empty(found.size, np.int32), np.empty(found.size, np.float32)
-    pointers = np.zeros(len(bounds), np.int32)
-    _tally(found.ravel(), bounds * found.shape[1], np.zeros(width, np.int32), counts, indices, pointers)
-    used = pointers[-1]
-    return scipy.sparse.csr_array(
-        (counts[:used].copy(), indices[:used].copy(), pointers), shape=(len(bounds) - 1, width)
-    )
-
-
-def in_columns(counts: Sparse, columns: Indices, width: int) -> Sparse:
-    """Move each phrase's counts to its column, or drop them where that is -1."""
-    moved = np.where(columns < 0, width, columns).take(counts.indices)
-    spare = scipy.sparse.csr_array((counts.data, moved, counts.indptr), shape=(counts.shape[0], width + 1))
-    # Transposing twice sorts every row in linear time, and lets us cut off the spare column.
-    return spare.tocsc()[:, :width].tocsr()
-
-
 @compiled(inline="always")
 def _slot(slots: Array, keys: Array, key: int) -> int:
     """Where the key is, or else where it would go."""
@@ -90,15 +70,20 @@ def _rehash(slots: Array, keys: Array, size: int) -> None:
 def _walk(
     words: Array, alone: Array, bounds: Array, slots: Array, keys: Array, size: int, add: bool, found: Array
 ) -> int:
+    """Fill `found`, and give the new number of phrases.
+
+    The phrase of n + 1 words that ends at a token is that of n words at the previous token, extended.
+    """
     for text in range(len(bounds) - 1):
         previous = -1
         for token in range(bounds[text], bounds[text + 1]):
             if words[token] == SKIPPED:
                 continue
             if words[token] != UNKNOWN:
-                for extra in range(1 if previous < 0 or alone[token] else found.shape[1]):
-                    shorter = found[previous, extra - 1] if extra else -1
-                    if extra and shorter < 0:
+                longest = 1 if previous < 0 or alone[token] else found.shape[1]
+                for earlier_words in range(longest):
+                    shorter = found[previous, earlier_words - 1] if earlier_words else -1
+                    if earlier_words and shorter < 0:
                         break
                     key = (shorter + 1) << 32 | words[token]
                     slot = _slot(slots, keys, key)
@@ -106,26 +91,6 @@ def _walk(
                         keys[size] = key
                         size += 1
                         slots[slot] = size
-                    found[token, extra] = slots[slot] - 1
+                    found[token, earlier_words] = slots[slot] - 1
             previous = -1 if alone[token] else token
     return size
-
-
-@compiled()
-def _tally(
-    found: Array, bounds: Array, places: Array, counts: Array, indices: Array, pointers: Array
-) -> None:
-    """`places[phrase]` is one past where the phrase was last written."""
-    used = 0
-    for text in range(len(bounds) - 1):
-        for entry in range(bounds[text], bounds[text + 1]):
-            phrase = found[entry]
-            if phrase < 0:
-                continue
-            if places[phrase] > pointers[text]:
-                counts[places[phrase] - 1] += 1
-            else:
-                indices[used], counts[used] = phrase, 1
-                used += 1
-                places[phrase] = used
-        pointers[text + 1] = used

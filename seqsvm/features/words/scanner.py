@@ -2,27 +2,31 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from string import ascii_letters, punctuation
+from string import digits as ascii_digits
 
 import numpy as np
 
 from seqsvm.core.arrays import Array, Indices, Mask
 from seqsvm.core.compiled import compiled
+from seqsvm.letters.residues import SPACES
 
 _UNCLASSIFIED, _GAP, _LETTER, _DIGIT, _MARK, _UNSPACED, _SYMBOL = range(7)
 _UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
 _INVISIBLE = "\u00ad\u034f\u200c\u200d\u2060\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _ASCII_DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 _ONE = np.uint64(1)
+_LINE_END = ord("\n")
 
 # Each code point's class, filled in as we meet it: classifying all of Unicode would take a second.
 _classes = np.zeros(0x110000, np.uint8)
-_classes[:128] = [
-    _LETTER if c.isalpha() else _DIGIT if c.isdigit() else _SYMBOL if "!" <= c <= "~" else _GAP
-    for c in map(chr, range(128))
-]
+_classes[:128] = _GAP
+_classes[list(ascii_letters.encode())] = _LETTER
+_classes[list(ascii_digits.encode())] = _DIGIT
+_classes[list(punctuation.encode())] = _SYMBOL
 
 
 @dataclass(frozen=True)
@@ -43,18 +47,34 @@ class Tokens:
 
 def scan(texts: list[str], *, digits: bool, symbols: bool, longest: int) -> Tokens:
     """Cut texts into words, and scripts without spaces into runs of up to `longest` characters."""
-    joined = "\n".join([*texts, ""])
-    points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-    if not joined.isascii():
+    points, is_ascii = _code_points(texts)
+    if not is_ascii:
         _classify(points)
     roles = np.arange(_SYMBOL + 1, dtype=np.uint8)
-    roles[_DIGIT], roles[_SYMBOL] = _LETTER if digits else _GAP, _SYMBOL if symbols else _GAP
-    limits = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    roles[_DIGIT] = _LETTER if digits else _GAP
+    roles[_SYMBOL] = _SYMBOL if symbols else _GAP
+    return _tokens(texts, points, _classes, roles, 1 if is_ascii else longest)
 
-    room = len(points) * (1 if joined.isascii() else longest)
-    starts, ends, unspaced = np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(room, np.bool_)
+
+def split(texts: list[str]) -> Tokens:
+    """Cut texts at white space only, as `str.split` does."""
+    points, _ = _code_points(texts)
+    return _tokens(texts, points, _spaces_and_letters(), np.arange(_SYMBOL + 1, dtype=np.uint8), 1)
+
+
+def _code_points(texts: list[str]) -> tuple[Array, bool]:
+    """The texts in one array, each followed by a line end, and whether they are all ASCII."""
+    joined = "\n".join([*texts, ""])
+    return np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32), joined.isascii()
+
+
+def _tokens(texts: list[str], points: Array, classes: Array, roles: Array, longest: int) -> Tokens:
+    """`classes` gives each code point's class, and `roles` the class that each class is treated as."""
+    limits = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    most = len(points) * longest
+    starts, ends, unspaced = np.empty(most, np.int32), np.empty(most, np.int32), np.zeros(most, np.bool_)
     bounds = np.zeros(len(texts) + 1, np.int64)
-    _find(points, limits, _classes, roles, longest, starts, ends, unspaced, bounds)
+    _find(points, limits, classes, roles, longest, starts, ends, unspaced, bounds)
     total = int(bounds[-1])
     starts, ends = starts[:total], ends[:total]
 
@@ -62,9 +82,15 @@ def scan(texts: list[str], *, digits: bool, symbols: bool, longest: int) -> Toke
     slots = np.zeros(2 ** (total + total // 2).bit_length(), np.int32)
     letters = np.empty(int(ends.sum() - starts.sum()) + total, np.uint32)
     used = _number(points, starts, ends, slots, offsets, letters, numbers)
-    return Tokens(
-        letters[:used].tobytes().decode("utf-32-le"), numbers, starts, ends, unspaced[:total], bounds
-    )
+    spellings = letters[:used].tobytes().decode("utf-32-le", "surrogatepass")
+    return Tokens(spellings, numbers, starts, ends, unspaced[:total], bounds)
+
+
+@cache
+def _spaces_and_letters() -> Array:
+    classes = np.full(len(_classes), _LETTER, np.uint8)
+    classes[[ord(space) for space in SPACES]] = _GAP
+    return classes
 
 
 def normalized(text: str, *, lowercase: bool, mask_digits: bool) -> str:
@@ -88,12 +114,12 @@ def _classify(points: Array) -> None:
 
 
 def _class_of(character: str) -> int:
-    return next((kind for kind, pattern in _patterns() if pattern.match(character)), _GAP)
+    return next((kind for kind, matches in _class_tests() if matches(character)), _GAP)
 
 
 @cache
-def _patterns() -> list[tuple[int, Any]]:
-    import regex
+def _class_tests() -> list[tuple[int, Callable[[str], object]]]:
+    import regex  # slow to import, and ASCII text never needs it
 
     scripts = "".join(rf"\p{{scx={script}}}" for script in _UNSPACED_SCRIPTS)
     patterns = {
@@ -103,7 +129,7 @@ def _patterns() -> list[tuple[int, Any]]:
         _DIGIT: r"\p{Nd}",
         _SYMBOL: r"[\p{P}\p{S}]",
     }
-    return [(kind, regex.compile(pattern)) for kind, pattern in patterns.items()]
+    return [(kind, regex.compile(pattern).match) for kind, pattern in patterns.items()]
 
 
 @compiled()
@@ -111,7 +137,10 @@ def _find(
     points: Array, limits: Array, classes: Array, roles: Array, longest: int,
     starts: Array, ends: Array, unspaced: Array, bounds: Array,
 ) -> None:  # fmt: skip
-    """Every text ends in a line end, which stops the inner loops."""
+    """Fill in where each token starts and ends. Every text ends in a line end, which stops the inner loops.
+
+    In a script without spaces, each character is a token, and so is each run of up to `longest` of them.
+    """
     # Unsigned, since numba checks signed subscripts for counting from the end.
     total, position = 0, np.uint64(0)
     for text in range(len(limits)):
@@ -143,7 +172,10 @@ def _find(
 def _number(
     points: Array, starts: Array, ends: Array, slots: Array, offsets: Array, letters: Array, numbers: Array
 ) -> int:
-    """Number the distinct tokens through a hash table whose slots hold a number plus one, or 0."""
+    """Number the distinct tokens through a hash table whose slots hold a number plus one, or 0.
+
+    Spelling `n` is copied to `letters[offsets[n]:offsets[n + 1]]`. Gives how much of `letters` is used.
+    """
     distinct = 0
     for token in range(len(starts)):
         start, length = starts[token], ends[token] - starts[token]
@@ -157,7 +189,7 @@ def _number(
                 number, offset = distinct, offsets[distinct]
                 for i in range(length):
                     letters[offset + i] = points[start + i]
-                letters[offset + length] = 10
+                letters[offset + length] = _LINE_END
                 distinct += 1
                 slots[slot], offsets[distinct] = distinct, offset + length + 1
                 break
