@@ -13,12 +13,11 @@ import yaml
 from seqsvm.cli.app import app
 from seqsvm.core.settings import Settings
 from seqsvm.data.settings import Annotation, Columns, DataSettings, Labels
-from seqsvm.pipeline.catalogue import stage_types
 from seqsvm.pipeline.descriptions import descriptions
-from seqsvm.pipeline.extends import SECTIONS
+from seqsvm.pipeline.document import SECTIONS
 from seqsvm.pipeline.load import RunSettings
 from seqsvm.pipeline.schema import json_schema
-from seqsvm.pipeline.stages import ModelWiring, Wiring, own_keys
+from seqsvm.pipeline.stages import ModelWiring, Wiring, own_keys, stage_types
 from seqsvm.storage.codec import plain
 from seqsvm.training.spec import Evaluation, Labelling
 

@@ -1,6 +1,6 @@
 """The base of every group of settings, and plain words for what is wrong with one."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -53,6 +53,17 @@ class Settings(BaseModel):
     __str__ = __repr__
 
 
+def unknown_key(key: str, known: Collection[str]) -> str:
+    """What to say of a key that is not among the known ones.
+
+    >>> unknown_key("sigam", ["sigma", "input"])
+    'unknown key; did you mean sigma?'
+    """
+    if not known:
+        return "unknown key"
+    return "unknown key" + (did_you_mean(key, known) or f"; the keys here are {', '.join(known)}")
+
+
 def problems(error: ValidationError, owner: type[BaseModel]) -> Iterator[tuple[KeyPath, str]]:
     """One sentence for each key that failed. The alternatives of a union are joined by "or"."""
     reasons: dict[KeyPath, list[str]] = {}
@@ -62,8 +73,7 @@ def problems(error: ValidationError, owner: type[BaseModel]) -> Iterator[tuple[K
         if detail["type"] == "extra_forbidden":
             keys = (*keys, detail["loc"][-1])
             known = [name for name, field in parent.model_fields.items() if not field.exclude]
-            hint = did_you_mean(str(keys[-1]), known) or f"; the keys here are {', '.join(known)}"
-            reason = "unknown key" + (hint if known else "")
+            reason = unknown_key(str(keys[-1]), known)
         elif detail["type"] == "missing":
             reason = "this key is required"
         elif detail["type"] == "value_error":

@@ -1,5 +1,8 @@
 """Small pieces of the sentences that we show."""
 
+import re
+import shlex
+import sys
 from collections.abc import Sequence
 
 
@@ -20,6 +23,23 @@ def first_few(names: Sequence[str], limit: int = 5) -> str:
     """
     shown = ", ".join(names[:limit])
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def shell_quote(argument: str, platform: str = sys.platform) -> str:
+    """An argument of a suggested command, quoted so that the user can paste it into their shell.
+
+    On Windows, cmd.exe passes single quotes on as part of the argument, so double quotes are used there.
+
+    >>> print(shell_quote("R&D notes.csv", "linux"), shell_quote("R&D notes.csv", "win32"))
+    'R&D notes.csv' "R&D notes.csv"
+    """
+    if platform != "win32":
+        return shlex.quote(argument)
+    if re.fullmatch(r"[\w.:/\\=+-]+", argument):
+        return argument
+    # A backslash escapes a quote that follows it, so those before a quote or at the end are doubled.
+    escaped = re.sub(r'(\\+)(?="|\Z)', r"\1\1", argument).replace('"', '""')
+    return f'"{escaped}"'
 
 
 def printable(text: str) -> str:

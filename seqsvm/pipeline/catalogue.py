@@ -2,32 +2,32 @@
 
 import inspect
 
-from seqsvm import features, kernels, learners  # noqa: F401  (importing them registers every stage)
-from seqsvm.core.stage import Stage, known_stages
+from seqsvm.core.stage import Stage
 from seqsvm.data.corpora.manifests import list_corpora
-from seqsvm.pipeline.extends import SECTIONS, bundled_files
-
-
-def stage_types(section: str) -> dict[str, type[Stage]]:
-    return {name: stage for name, stage in sorted(known_stages().items()) if stage.section == section}
+from seqsvm.pipeline.document import SECTIONS
+from seqsvm.pipeline.extends import bundled_files
+from seqsvm.pipeline.stages import stage_types
 
 
 def catalogue() -> dict[str, dict[str, str]]:
     """Headings, each with names and one-line descriptions."""
-
-    def described(folder: str) -> dict[str, str]:
-        files = bundled_files(folder).items()
-        return {name: path.read_text("utf-8").partition("\n")[0].removeprefix("# ") for name, path in files}
-
-    def summary(stage: type[Stage]) -> str:
-        return " ".join(inspect.cleandoc(stage.__doc__ or "").partition("\n\n")[0].split())
-
-    return {
-        "Pipelines, for `seqsvm run NAME`": described("pipelines"),
-        "Configs, for `extends: NAME`": described("configs"),
+    listed = {
+        "Pipelines, for `seqsvm run NAME`": _opening_comments("pipelines"),
+        "Configs, for `extends: NAME`": _opening_comments("configs"),
         "Corpora, for `data: {corpus: NAME}`": dict(list_corpora()),
-        **{
-            f"Types of {section}": {name: summary(stage) for name, stage in stage_types(section).items()}
-            for section in SECTIONS
-        },
     }
+    for section in SECTIONS:
+        types = stage_types(section)
+        listed[f"Types of {section}"] = {name: _first_paragraph(stage) for name, stage in types.items()}
+    return listed
+
+
+def _opening_comments(folder: str) -> dict[str, str]:
+    """Each bundled file describes itself in a comment on its first line."""
+    files = bundled_files(folder)
+    return {name: path.read_text("utf-8").splitlines()[0].removeprefix("# ") for name, path in files.items()}
+
+
+def _first_paragraph(stage: type[Stage]) -> str:
+    paragraph, _, _ = inspect.cleandoc(stage.__doc__ or "").partition("\n\n")
+    return " ".join(paragraph.split())

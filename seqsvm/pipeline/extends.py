@@ -1,211 +1,212 @@
-"""One document from many: a pipeline, what it extends, and its overrides."""
+"""One document from many: a pipeline, the files that it extends, and its overrides."""
 
 import os
-import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.files import bundled
 from seqsvm.core.settings import KeyPath
+from seqsvm.core.wording import shell_quote
 from seqsvm.data.formats.detect import named_like_data
 from seqsvm.data.settings import rebased
-from seqsvm.pipeline.document import Document, Origin, parse_yaml, read_yaml
+from seqsvm.pipeline.document import (
+    SECTIONS,
+    Document,
+    Location,
+    YamlMapping,
+    YamlValue,
+    parse_value,
+    read_yaml,
+)
+from seqsvm.pipeline.merge import DATA_INPUTS, overlay
 
-SECTIONS = ("features", "kernels", "models")
 MOST_FILES = 100
 
-_SOURCES = ("corpus", "train")
+PipelineSource = str | os.PathLike[str] | Mapping[str, Any]
+"""A YAML file, the name of a bundled pipeline, or a mapping of the same keys."""
 
 
 def bundled_files(*folders: str) -> dict[str, Path]:
+    """The YAML files that ship in these folders, by name."""
     return {path.stem: path for folder in folders for path in sorted(bundled(folder).glob("*.yaml"))}
 
 
-def load_layers(pipeline: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[str, Document]:
-    """A pipeline's name, and its document with `extends` resolved."""
-    if isinstance(pipeline, Mapping):
-        return "pipeline", _extended(Document(_plain(pipeline), {(): Origin("pipeline")}), (), [])
-    if not isinstance(pipeline, str | os.PathLike):
+def read_pipeline(source: PipelineSource) -> tuple[str, Document]:
+    """A pipeline's name, and its document laid over all that it extends."""
+    if isinstance(source, Mapping):
+        document = Document(_mapping_from_python(source, ()), {(): Location("pipeline")})
+        return "pipeline", _extend(document, ancestors=(), opened=[])
+    if not isinstance(source, str | os.PathLike):
         raise Error(
-            f"a pipeline is a YAML file, a bundled name or a mapping, not a {type(pipeline).__name__}; "
+            f"a pipeline is a YAML file, a bundled name or a mapping, not a {type(source).__name__}; "
             'for data in memory, give {"data": {"train": ...}}'
         )
-    name, known = os.fspath(pipeline), bundled_files("pipelines")
-    if name not in known and (os.path.isdir(name) or (os.path.isfile(name) and named_like_data(name))):  # noqa: PTH112, PTH113  (Path raises on a long name)
+    name, known = os.fspath(source), bundled_files("pipelines")
+    if name not in known and _is_data(name):
         raise Error(
-            f"{name} is not a pipeline file; if it is your data, `seqsvm init {shlex.quote(name)}` writes "
+            f"{name} is not a pipeline file; if it is your data, `seqsvm init {shell_quote(name)}` writes "
             "one for it"
         )
-    path, shown = _find(name, Path(), known, "")
-    return path.stem, _extended(read_yaml(path, shown), (path.resolve(),), [])
+    path, shown = _find(name, Path(), known)
+    return path.stem, _extend(read_yaml(path, shown), ancestors=(path.resolve(),), opened=[])
 
 
-def load_defaults(*names: str) -> Document:
-    return _extended(
-        Document({"extends": list(names)}, {(): Origin("defaults", None, bundled("configs"))}), (), []
-    )
+def read_configs(names: Sequence[str]) -> Document:
+    """Bundled configs, each laid over those before it."""
+    document = Document({"extends": list(names)}, {(): Location("defaults", None, bundled("configs"))})
+    return _extend(document, ancestors=(), opened=[])
 
 
-def _find(name: str, folder: Path, known: dict[str, Path], where: str) -> tuple[Path, str]:
+def existing_path(name: str, folder: Path) -> Path | None:
+    """What a user's `name` means from `folder`, if there is such a file or folder."""
+    # os.path, because pathlib raises on an unknown `~user` and on a name that is too long.
+    path = folder / os.path.expanduser(name)  # noqa: PTH111
+    return path if os.path.exists(path) else None  # noqa: PTH110
+
+
+def _is_data(name: str) -> bool:
+    path = existing_path(name, Path())
+    return path is not None and (path.is_dir() or named_like_data(name))
+
+
+def _find(name: str, folder: Path, known: Mapping[str, Path]) -> tuple[Path, str]:
     """The file, and what messages call it. A file of that very name comes before a bundled one."""
-    path = folder / os.path.expanduser(name)  # noqa: PTH111  (Path.expanduser raises on an unknown user)
-    if os.path.exists(path) and not path.is_dir():  # noqa: PTH110  (Path.exists raises on a long name)
+    path = existing_path(name, folder)
+    if path and not path.is_dir():
         return path, name
     if name in known:
         return known[name], f"{known[name].parent.name}/{known[name].name}"
     nearby = [found.name for found in folder.glob("*.y*ml")]
     hint = did_you_mean(name, [*known, *nearby]) or "; `seqsvm list` shows the bundled ones"
-    raise Error(f"{where}there is no pipeline file or bundled pipeline named {name}{hint}")
+    raise Error(f"there is no pipeline file or bundled pipeline named {name}{hint}")
 
 
-def _plain(value: Any, keys: KeyPath = ()) -> Any:
-    """A Python mapping in the types that YAML gives, leaving data in memory as it is."""
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if keys in (("data", "train"), ("data", "test")) and not isinstance(value, list | tuple):
-        return value
-    if isinstance(value, Mapping):
-        return {str(key): _plain(part, (*keys, key)) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(part) for part in value]
-    return value.tolist() if hasattr(value, "tolist") else value
+def _extend(document: Document, ancestors: tuple[Path, ...], opened: list[Path]) -> Document:
+    """Lay a document over the files that it extends, and those over theirs.
 
+    `ancestors` are the files that led to this one, which it must not extend. `opened` collects every file.
+    """
 
-def _extended(document: Document, chain: tuple[Path, ...], opened: list[Path]) -> Document:
-    if not isinstance(document.values, dict):
-        raise Error(
-            document.describe(
-                (),
-                "a pipeline should be a mapping, such as `data: {train: my.csv}`; `seqsvm init DATA` "
-                "writes one",
-            )
-        )
-    values = _with_absolute_data(document.values, document.origin(()).folder)
+    def error(message: str) -> Error:
+        return Error(document.describe(("extends",), message))
+
+    folder = document.location(()).folder
+    values = _with_absolute_data_paths(document.values, folder)
     names = values.pop("extends", None) or []
-    where = document.describe(("extends",), "") + ": "
-    names = [names] if isinstance(names, str) else names
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise Error(f"{where}should be a name, a path or a list of them")
     base = Document({}, {})
-    for name in names:
-        path, shown = _find(name, document.origin(()).folder, bundled_files("configs", "pipelines"), where)
-        if path.resolve() in chain:
-            raise Error(f"{where}{name} leads back to this file")
+    for name in names if isinstance(names, list) else [names]:
+        if not isinstance(name, str):
+            raise error("should be a name, a path or a list of them")
+        try:
+            path, shown = _find(name, folder, bundled_files("configs", "pipelines"))
+        except Error as not_found:
+            raise error(str(not_found)) from None
+        if path.resolve() in ancestors:
+            raise error(f"{name} leads back to this file")
         opened.append(path)
         if len(opened) > MOST_FILES:
-            raise Error(f"{where}a pipeline may extend at most {MOST_FILES} files")
-        base = merged(base, _extended(read_yaml(path, shown), (*chain, path.resolve()), opened))
-    return merged(base, Document(values, document.origins))
+            raise error(f"a pipeline may extend at most {MOST_FILES} files")
+        base = overlay(base, _extend(read_yaml(path, shown), (*ancestors, path.resolve()), opened))
+    return overlay(base, Document(values, document.locations))
 
 
-def _with_absolute_data(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+def _with_absolute_data_paths(values: YamlMapping, folder: Path) -> YamlMapping:
     data = values.get("data")
-    return values | ({"data": rebased(data, folder)} if isinstance(data, dict) else {})
+    return {**values, "data": rebased(data, folder)} if isinstance(data, dict) else dict(values)
 
 
-def parse_assignments(assignments: list[str]) -> dict[str, Any]:
-    """`--set` arguments as overrides."""
-    overrides = {}
+def _mapping_from_python(mapping: Mapping[Any, object], keys: KeyPath) -> YamlMapping:
+    return {str(key): _from_python(value, (*keys, key)) for key, value in mapping.items()}
+
+
+def _from_python(value: Any, keys: KeyPath) -> YamlValue:
+    """A Python value in the types that YAML gives. Data in memory is left as it is."""
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    elif isinstance(value, list | tuple):
+        value = [_from_python(part, (*keys, n)) for n, part in enumerate(value)]
+    elif keys not in DATA_INPUTS:
+        if isinstance(value, Mapping):
+            value = _mapping_from_python(value, keys)
+        elif hasattr(value, "tolist"):  # NumPy's arrays and numbers
+            value = value.tolist()
+    converted: YamlValue = value
+    return converted
+
+
+def parse_assignments(assignments: list[str]) -> YamlMapping:
+    """`--set` arguments as overrides.
+
+    >>> parse_assignments(["models.svm.C=10", "models.tree=null", "data.delimiter=|"])
+    {'models.svm.C': '10', 'models.tree': None, 'data.delimiter': '|'}
+    """
+    overrides: YamlMapping = {}
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         if not equals or not key.strip():
             raise Error(f"--set {assignment}: write it as KEY=VALUE, such as models.svm.C=10")
-        try:
-            value = parse_yaml(text, Origin(f"--set {key}"), numbered=False).values
-        except Error:
-            if text.lstrip().startswith(("{", "[", '"')):
-                raise
-            value = text  # such as `|`, which YAML keeps for itself
-        overrides[key.strip()] = text if text and value in ("", None) and text not in ("null", "~") else value
+        overrides[key.strip()] = _assigned_value(text, f"--set {key}")
     return overrides
 
 
-def nested(overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """Dotted keys as nested mappings. All that follows `tune.` is one key."""
-    values: dict[str, Any] = {}
+def _assigned_value(text: str, source: str) -> YamlValue:
+    """The text as YAML. A mark that YAML keeps for itself, such as `|`, `*` or `#`, is taken as typed."""
+    if text in ("", "null", "~"):
+        return None
+    try:
+        value = parse_value(text, source)
+    except Error:
+        if text.lstrip().startswith(("{", "[", '"')):
+            raise
+        return text
+    return text if value in ("", None) else value
+
+
+def nested(overrides: Mapping[str, object]) -> dict[str, Any]:
+    """Dotted keys as nested mappings, with the paths of data made absolute.
+
+    All that follows a model's `tune.` is one key.
+
+    >>> nested({"models.svm.tune.counts.min_df": [1, 3]})
+    {'models': {'svm': {'tune': {'counts.min_df': [1, 3]}}}}
+    """
+    values: YamlMapping = {}
     for dotted, value in overrides.items():
-        *parents, last = (
-            dotted.split(".", 3) if dotted.split(".")[::2][:2] == ["models", "tune"] else dotted.split(".")
-        )
-        place = values
-        for key in parents:
-            if not isinstance(place.get(key), dict):
-                place[key] = {}
-            place = place[key]
-        place[last] = _plain(value, (*parents, last))
-    return _with_absolute_data(values, Path.cwd())
+        keys = _split_key(dotted)
+        mapping = values
+        for key in keys[:-1]:
+            inner = mapping.get(key)
+            if not isinstance(inner, dict):
+                inner = mapping[key] = {}
+            mapping = inner
+        mapping[keys[-1]] = _from_python(value, keys)
+    return _with_absolute_data_paths(values, Path.cwd())
 
 
-def overridden(document: Document, overrides: Mapping[str, Any], source: str) -> Document:
-    """Unlike `extends`, another file for `data.train` keeps the rest of `data`."""
+def _split_key(dotted: str) -> tuple[str, ...]:
+    match dotted.split(".", 3):
+        case ["models", model, "tune", setting]:
+            return "models", model, "tune", setting
+        case _:
+            return tuple(dotted.split("."))
+
+
+def apply_overrides(document: Document, overrides: Mapping[str, object], source: str) -> Document:
+    """Lay dotted keys over a document. Messages call them `source`.
+
+    Unlike `extends`, another file for `data.train` keeps the rest of `data`.
+    """
     values = nested(overrides)
-    origins = {
-        keys: Origin(source) for keys in _key_paths(values, ()) if len(keys) > 1 or keys[0] not in SECTIONS
-    }
-    return merged(document, Document(values, origins), keep_data=True)
+    locations = {keys: Location(source) for keys in _key_paths(values, ())}
+    for section in SECTIONS:  # a mistake in a whole section is still the file's
+        locations.pop((section,), None)
+    return overlay(document, Document(values, locations), keep_data=True)
 
 
-def _key_paths(values: Any, keys: KeyPath) -> list[KeyPath]:
-    if not isinstance(values, dict):
-        return []
-    return [path for key, part in values.items() for path in [(*keys, key), *_key_paths(part, (*keys, key))]]
-
-
-def merged(base: Document, layer: Document, keep_data: bool = False) -> Document:
-    """Mappings merge, but a new `type` replaces its stage and a new data source replaces `data`."""
-    values = _untuned(base.values, layer.values)
-    old, new = values.get("data"), layer.values.get("data")
-    if isinstance(old, dict) and isinstance(new, dict) and _is_new_source(old, new, keep_data):
-        values = values | {"data": {}}
-    return Document(_merge(values, layer.values, ()), base.origins | layer.origins)
-
-
-def _is_new_source(old: dict[str, Any], new: dict[str, Any], keep_data: bool) -> bool:
-    before, after = ([key for key in _SOURCES if data.get(key) is not None] for data in (old, new))
-    if not before or not after or before != after:
-        return bool(before and after)
-    if keep_data and after == ["train"]:
-        return False
-    first, second = old[before[0]], new[after[0]]
-    return not (isinstance(first, str | list) and isinstance(second, str | list) and first == second)
-
-
-def _merge(old: Any, new: Any, keys: KeyPath) -> Any:
-    if (
-        not isinstance(old, dict)
-        or not isinstance(new, dict)
-        or keys in (("data", "train"), ("data", "test"))
-    ):
-        return new
-    if len(keys) == 2 and keys[0] in SECTIONS and _is_replaced(old, new):
-        return new
-    return old | {key: _merge(old.get(key), value, (*keys, key)) for key, value in new.items()}
-
-
-def _is_replaced(old: dict[str, Any], new: dict[str, Any]) -> bool:
-    return "type" in old and new.get("type", old["type"]) != old["type"]
-
-
-def stages_in(values: dict[str, Any], *sections: str) -> dict[str, dict[str, Any]]:
-    """The well-formed stages of a document that is not yet validated."""
-    found = [values[section] for section in sections if isinstance(values.get(section), dict)]
-    return {name: stage for stages in found for name, stage in stages.items() if isinstance(stage, dict)}
-
-
-def _untuned(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
-    """The base, less its tuning of whatever the layer sets: `C: 10` must not be tuned away."""
-    before, after = stages_in(base, *SECTIONS), stages_in(layer, *SECTIONS)
-
-    def is_set(model: str, key: str) -> bool:
-        owner, _, setting = key.rpartition(".")
-        stage = after.get(owner or model, {})
-        return setting in stage or _is_replaced(before.get(owner or model, {}), stage)
-
-    changed = {
-        name: model | {"tune": {key: grid for key, grid in model["tune"].items() if not is_set(name, key)}}
-        for name, model in stages_in(base, "models").items()
-        if isinstance(model.get("tune"), dict)
-    }
-    return base | {"models": base["models"] | changed} if changed else base
+def _key_paths(values: YamlValue, keys: KeyPath) -> Iterator[KeyPath]:
+    if isinstance(values, dict):
+        for key, inner in values.items():
+            yield (*keys, key)
+            yield from _key_paths(inner, (*keys, key))

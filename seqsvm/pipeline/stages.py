@@ -1,19 +1,18 @@
 """Reading each stage's settings from a document."""
 
-import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from pydantic import field_validator
 
 from seqsvm import features, kernels, learners  # noqa: F401  (importing them registers every stage)
 from seqsvm.core.errors import Error, did_you_mean
-from seqsvm.core.settings import Settings
-from seqsvm.core.stage import Stage, known_stages
-from seqsvm.pipeline.errors import Problems
-from seqsvm.pipeline.extends import SECTIONS
+from seqsvm.core.settings import KeyPath, Settings
+from seqsvm.core.stage import Section, Stage, known_stages
+from seqsvm.pipeline.document import SECTIONS, Document, YamlMapping, YamlValue
+from seqsvm.pipeline.errors import Errors
+from seqsvm.pipeline.extends import existing_path
 from seqsvm.training.spec import Labelling
 
 MOST_STAGES = 200
@@ -32,7 +31,9 @@ class Wiring(Settings):
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        return (self.input,) if isinstance(self.input, str) else self.input or ()
+        if isinstance(self.input, str):
+            return (self.input,)
+        return self.input or ()
 
 
 class ModelWiring(Wiring):
@@ -40,97 +41,118 @@ class ModelWiring(Wiring):
 
     title: str | None = None
     """What heads its column in the report."""
-    tune: dict[str, list[Any] | None] | None = None
+    tune: dict[str, list[object] | None] | None = None
     """Values to choose among by inner cross-validation: `C` for the model's own setting, `mismatch.k` for
     one of a stage that it reads. A setting that is tuned takes its values from here alone."""
 
     @field_validator("tune", mode="before")
     @classmethod
-    def _lists(cls, tune: Any) -> Any:
-        for key, values in tune.items() if isinstance(tune, dict) else ():
-            if not isinstance(values, list | None):
-                raise ValueError(f"{key} should be a list of the values to try, not {values!r:.60}")
+    def _holds_lists(cls, tune: object) -> object:
+        if isinstance(tune, dict):
+            for key, values in tune.items():
+                if not isinstance(values, list | None):
+                    raise ValueError(f"{key} should be a list of the values to try, not {values!r:.60}")
         return tune
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One stage as written. Its parts are None where they are not valid."""
+class StageEntry:
+    """One stage as it was written, not yet joined to the others. A part that is not valid is None."""
 
-    keys: tuple[str, str]
-    wiring: Wiring | None
-    stage_type: type[Stage] | None
-    stage: Stage | None
+    section: Section
+    name: str
+    stage_type: type[Stage] | None = None
+    stage: Stage | None = None
+    wiring: Wiring | None = None
     labelling: Labelling | None = None
+
+    @property
+    def keys(self) -> tuple[str, str]:
+        """Its place in the document."""
+        return self.section, self.name
+
+
+def stage_types(section: str) -> dict[str, type[Stage]]:
+    """The types that a section may hold, by name, in alphabetical order."""
+    return {name: stage for name, stage in sorted(known_stages().items()) if stage.section == section}
 
 
 def own_keys(stage_type: type[Stage]) -> list[str]:
+    """The settings of a stage type that YAML may give."""
     return [name for name, field in stage_type.model_fields.items() if not field.exclude]
 
 
-def read_entries(found: Problems, skip: frozenset[str] = frozenset()) -> dict[str, Entry]:
-    """Each stage's settings, validated by themselves. Those in `skip` wait for the defaults."""
-    entries: dict[str, Entry] = {}
+def read_entries(document: Document, errors: Errors, skip: Collection[str] = ()) -> dict[str, StageEntry]:
+    """Every stage but those in `skip`, by name, each validated by itself."""
+    entries: dict[str, StageEntry] = {}
     for section in SECTIONS:
-        stages = found.document.values.get(section) or {}
-        if not isinstance(stages, dict):
-            found.add((section,), "should be a mapping from names to stages")
-            continue
-        if len(stages) > MOST_STAGES:
-            raise Error(found.document.describe((section,), f"the limit is {MOST_STAGES} stages"))
-        for name, values in stages.items():
-            keys = (section, name)
+        for name, values in _section(document, errors, section).items():
             if values is None or name in skip:
                 continue
+            keys = (section, name)
             if not re.fullmatch(STAGE_NAME, name):
-                found.add(keys, "a stage's name may hold only letters, digits, _ and -, up to 100 of them")
-            if clash := next((other for other in entries if other.lower() == name.lower()), None):
-                found.add(keys, f"this name is taken by {'.'.join(entries[clash].keys)}")
+                errors.add(keys, "a stage's name may hold only letters, digits, _ and -, up to 100 of them")
+            # Names become file names, and some file systems ignore case.
+            namesakes = [entry for entry in entries.values() if entry.name.lower() == name.lower()]
+            if namesakes:
+                errors.add(keys, f"this name is taken by {'.'.join(namesakes[0].keys)}")
             else:
-                entries[name] = _entry(found, keys, values)
+                entries[name] = _read_entry(document, errors, section, name, values)
     return entries
 
 
-def _entry(found: Problems, keys: tuple[str, str], values: Any) -> Entry:
-    section = keys[0]
-    types = sorted(name for name, stage in known_stages().items() if stage.section == section)
-    name = values.get("type") if isinstance(values, dict) else None
-    if not isinstance(name, str):
-        found.add(keys, f"a stage needs a type, as in {{type: {types[0]}}}; the types are {', '.join(types)}")
-        return Entry(keys, None, None, None)
-    if name not in types:
-        elsewhere = name in known_stages() and f"{name} belongs under {known_stages()[name].section}"
-        hint = did_you_mean(name, types) or f"; the types are {', '.join(types)}"
-        found.add((*keys, "type"), elsewhere or f"unknown type {name}{hint}")
-        return Entry(keys, None, None, None)
-    stage_type = known_stages()[name]
+def _section(document: Document, errors: Errors, section: Section) -> YamlMapping:
+    stages = document.values.get(section) or {}
+    if not isinstance(stages, dict):
+        errors.add((section,), "should be a mapping from names to stages")
+        return {}
+    if len(stages) > MOST_STAGES:
+        raise Error(document.describe((section,), f"the limit is {MOST_STAGES} stages"))
+    return stages
+
+
+def _read_entry(
+    document: Document, errors: Errors, section: Section, name: str, written: YamlValue
+) -> StageEntry:
+    """Share a stage's keys out among its type's settings, its wiring and, for a model, its labelling."""
+    keys = (section, name)
+    values = written if isinstance(written, dict) else {}
+    stage_type = _stage_type(errors, section, keys, values.get("type"))
+    if stage_type is None:
+        return StageEntry(section, name)
     wiring_type = ModelWiring if section == "models" else Wiring
-    groups = [
-        own_keys(stage_type),
-        list(wiring_type.model_fields),
-        list(Labelling.model_fields) * (section == "models"),
-    ]
-    known = [key for group in groups for key in group]
-    for key in values.keys() - known:
-        found.add(
-            (*keys, key),
-            "unknown key" + (did_you_mean(key, known) or f"; the keys here are {', '.join(known)}"),
-        )
-    own, wiring, labelling = ({key: values[key] for key in group if key in values} for group in groups)
+    labelling_keys = list(Labelling.model_fields) if section == "models" else []
+    errors.add_unknown_keys(keys, values, [*own_keys(stage_type), *wiring_type.model_fields, *labelling_keys])
+
+    settings = _only(values, own_keys(stage_type))
     for key in stage_type.paths:
-        own |= _located(own, key, found.document.origin((*keys, key)).folder)
-    return Entry(
-        keys,
-        found.validate(wiring_type, wiring, keys),
+        # A path starts from the file that wrote it. One that leads nowhere may be a name, as on a model hub.
+        value = settings.get(key)
+        if isinstance(value, str) and (path := existing_path(value, document.location((*keys, key)).folder)):
+            settings[key] = str(path)
+    return StageEntry(
+        section,
+        name,
         stage_type,
-        found.validate(stage_type, own, keys),
-        found.validate(Labelling, labelling, keys),
+        wiring=errors.validate(wiring_type, _only(values, wiring_type.model_fields), keys),
+        stage=errors.validate(stage_type, settings, keys),
+        labelling=errors.validate(Labelling, _only(values, labelling_keys), keys),
     )
 
 
-def _located(settings: dict[str, Any], key: str, folder: Path) -> dict[str, str]:
-    """A path from the file that wrote it. What is not there may be a name, such as a hub's model."""
-    value = settings.get(key)
-    if isinstance(value, str) and os.path.exists(path := folder / os.path.expanduser(value)):  # noqa: PTH110, PTH111
-        return {key: str(path)}
-    return {}
+def _stage_type(errors: Errors, section: Section, keys: KeyPath, name: YamlValue) -> type[Stage] | None:
+    types = stage_types(section)
+    choices = f"; the types are {', '.join(types)}"
+    if not isinstance(name, str):
+        errors.add(keys, f"a stage needs a type, as in {{type: {next(iter(types))}}}{choices}")
+    elif name in types:
+        return types[name]
+    elif name in known_stages():
+        errors.add((*keys, "type"), f"{name} belongs under {known_stages()[name].section}")
+    else:
+        errors.add((*keys, "type"), f"unknown type {name}{did_you_mean(name, types) or choices}")
+    return None
+
+
+def _only(values: YamlMapping, keys: Collection[str]) -> YamlMapping:
+    return {key: values[key] for key in keys if key in values}

@@ -52,7 +52,7 @@ def test_tasks_cannot_give_every_item_a_label():
     dataset = load_dataset(pipeline.data)
     assert graph_for(pipeline, dataset).specs[0].labelling.at_least_one
     tasks = (Split("farm", np.arange(60), np.arange(60, 120), 0),)
-    with pytest.raises(seqsvm.Error, match="at_least_one: each task has one category"):
+    with pytest.raises(seqsvm.Error, match="at_least_one: each split tests one category"):
         graph_for(pipeline, replace(dataset, splits=tasks))
 
 

@@ -61,18 +61,35 @@ def test_text_stays_as_typed(graph, text):
     assert graph(BASE, f"models.svm.title={text}")["svm"].title == text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_from_windows_editors(graph, encoding):
     text = BASE.replace("C: 2", "title: Café").replace("\n", "\r\n")
     assert graph(text.encode(encoding))["svm"].title == "Café"
 
 
-def test_a_pipeline_pasted_from_a_web_page(tmp_path):
-    pasted = BASE.replace("  ", "\xa0 ").replace(": ", ":\xa0").replace("C:", "title: cafe\u0301, C:")
-    (tmp_path / "pasted.yaml").write_text(f"```yaml\n{pasted}```\n", "utf-8")
-    (tmp_path / "typed.yaml").write_text(BASE.replace("C:", "title: caf\xe9, C:"), "utf-8")
-    pasted, typed = (load_pipeline(tmp_path / f"{name}.yaml", {}) for name in ("pasted", "typed"))
-    assert pasted.document.values == typed.document.values
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (BASE.replace("C: 2", "title: Café").encode("cp1252"), "p.yaml:8: this is not UTF-8 text; save"),
+        (f"```yaml\n{BASE}```\n", "p.yaml:1: the lines with ``` mark code"),
+        (f"{BASE}```\n", "p.yaml:10: the lines with ``` mark code"),
+        (BASE.replace("  nb", "\xa0 nb"), "p.yaml:9: YAML is laid out with ordinary spaces"),
+        (BASE.replace("C: 2", "C:\xa02"), "p.yaml:8: YAML is laid out with ordinary spaces"),
+        (BASE.replace("  ", "\xa0 ").replace(": ", ":\xa0"), "no-break spaces"),
+        ("# Ωmega\n" * 9 + "a: \x07\n", "p.yaml:10: the control character U+0007"),
+    ],
+    ids=["ansi", "fences", "last fence", "indent", "after a colon", "everywhere", "control"],
+)
+def test_a_file_that_is_not_quite_yaml_is_told_why(graph, text, cause):
+    assert cause in problems(graph, text)[0]
+
+
+def test_a_no_break_space_within_text_is_text(graph):
+    assert graph("# Note:\xa0x\n" + BASE.replace("C: 2", "title: 10\xa0kDa"))["svm"].title == "10\xa0kDa"
+
+
+def test_accents_are_composed_as_in_data(graph):
+    assert graph(BASE.replace("C: 2", "title: cafe\u0301"))["svm"].title == "caf\xe9"
 
 
 def test_a_key_twice_names_both_lines(graph):
@@ -115,6 +132,7 @@ evaluaton: {}
         ("models.svm.abstain_below=0.5", "needs `probabilities: true`"),
         ("models.svm.tune.counts.min_dff=[1]", "did you mean counts.min_df?"),
         ("models.svm.tune.C=[1, 0]", "should be greater than 0"),
+        ("models.svm.tune.solver=[smo, linear]", "no tunable setting"),
         ("models.svm.tune.C=[]", "at least one value"),
         ("features.counts.field=body", "no field named body"),
         ("features.tfidf.input=null", "cannot read text or sequences itself"),
@@ -307,12 +325,3 @@ def test_any_structure_gives_a_result_or_our_error(graph, keys, value, section):
 def test_mangled_text_gives_a_result_or_our_error(graph, place, cut, junk):
     with contextlib.suppress(seqsvm.Error):
         assert graph(BASE.encode()[:place] + junk + BASE.encode()[place + cut :])
-
-
-@pytest.mark.parametrize("kind", ["protein", "dna"])
-def test_much_sequence_gets_defaults_with_no_mismatch_kernel(graph, tmp_path, monkeypatch, kind):
-    samples.write_csv(tmp_path / "s.csv", {"content": ["ACGT" * 25, "GGCA" * 25], "label": ["a", "b"]})
-    for most, is_light in ((200, False), (199, True)):
-        monkeypatch.setattr("seqsvm.pipeline.load._MOST_LETTERS", {kind: most})
-        svm = graph(f"data: {{train: s.csv, kind: {kind}, columns: {{content: text}}}}")["svm"]
-        assert all(node.stage.type != "mismatch" for node in svm.node.walk()) == is_light
