@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from seqsvm import __version__
-from seqsvm.cli import explain, models, pipelines
+from seqsvm.cli import check, compare, evaluate, explain, gram, init, inspect, models, reference, run
 from seqsvm.cli.console import ConsoleListener, say
 from seqsvm.cli.interrupt import INTERRUPTED, watch_for_interrupt
 from seqsvm.core.errors import Error
@@ -32,9 +32,9 @@ def _add_commands(panel: str, *commands: Callable[..., None]) -> None:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 
 
-_add_commands("Pipelines", pipelines.init, pipelines.check, pipelines.run, pipelines.compare, pipelines.gram)
-_add_commands("Saved models", models.predict, models.evaluate, explain.explain, models.inspect)
-_add_commands("Reference", pipelines.list_, pipelines.schema, pipelines.cache)
+_add_commands("Pipelines", init.init, check.check, run.run, compare.compare, gram.gram)
+_add_commands("Saved models", models.predict, evaluate.evaluate, explain.explain, inspect.inspect)
+_add_commands("Reference", reference.list_, reference.schema, reference.cache)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,12 +1,10 @@
 """The commands that work on saved models."""
 
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from seqsvm.cli.console import results_console
 from seqsvm.cli.options import (
     Inputs,
     ModelFile,
@@ -67,32 +65,3 @@ def predict(
         predictor, reading = open_model(model, overrides(assignments))
         batches = predict_files(predictor, inputs, reading, keep or [])
         write_predictions(batches, output, table_format and table_format.value, top, rank)
-
-
-def evaluate(
-    model: ModelFile,
-    inputs: Inputs,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Also write the report, metrics and scores here.")
-    ] = None,
-    assignments: ReadingAssignments = None,
-    threads: Threads = None,
-    no_cache: NoCache = False,
-    quiet: Quiet = False,
-) -> None:
-    """Score a saved model on new labelled data."""
-    from seqsvm.commands.evaluate import evaluate_model
-    from seqsvm.core.resources import resources
-    from seqsvm.report.terminal import print_report
-
-    refuse_swapped(model, inputs)
-    with quietly(quiet), resources(threads, cache=not no_cache):
-        print_report(evaluate_model(model, inputs, overrides(assignments), out), results_console())
-
-
-def inspect(model: ModelFile) -> None:
-    """Show what a model file holds."""
-    from seqsvm.model.file import read_model
-    from seqsvm.report.inspection import print_inspection
-
-    print_inspection(model, read_model(model), results_console())

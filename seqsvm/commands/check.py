@@ -1,4 +1,4 @@
-"""Looking over a pipeline and its data, short of training."""
+"""`seqsvm check`: looking over a pipeline and its data, short of training."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,36 +10,32 @@ from seqsvm.core.wording import count, first_few
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.examine import examine
 from seqsvm.pipeline.load import Pipeline, graph_for
-from seqsvm.training.experiment import has_test_set, whole_workspace
-from seqsvm.training.kernel_weights import evenly_weighted
-from seqsvm.training.routes import plan_routes
+from seqsvm.training.experiment import Experiment
+from seqsvm.training.plan import RouteKind
 from seqsvm.training.spec import ModelSpec
-from seqsvm.training.splits import lay_out_splits
+from seqsvm.training.splits import has_test_set, lay_out_splits
 
 _CLASSES_SHOWN = 10
 _BYTES_PER_SCORE = 17  # a score, a probability and whether the label was given
 
 
-def check_pipeline(pipeline: Pipeline) -> Iterator[str]:
-    """Lines for the user. Features are computed, since they decide the route; no Gram matrix is."""
-    dataset, general = read_data(pipeline), pipeline.general
+def check_pipeline(pipeline: Pipeline) -> dict[str, list[str]]:
+    """Sentences for the user, by heading. It computes the features, but no Gram matrix."""
+    dataset, settings = read_data(pipeline), pipeline.general
     specs = graph_for(pipeline, dataset).specs
-    dataset, splits = lay_out_splits(dataset, general.evaluation, general.seed)
-    for heading, lines in {
-        "Data": _about_data(dataset, specs),
+    dataset, splits = lay_out_splits(dataset, settings.evaluation, settings.seed)
+    experiment = Experiment(specs, dataset, splits, settings.evaluation, settings.seed)
+    return {
+        "Data": list(_about_data(dataset, specs)),
         "Evaluation": [_about_splits(splits)],
-        "Memory": _about_memory(dataset, splits, specs),
-    }.items():
-        lines = list(lines)  # so that progress is not shown among them
-        yield heading
-        yield from (f"  {line}" for line in lines)
-    yield f"{pipeline.name} is ready to run."
+        "Memory": list(_about_memory(dataset, splits, experiment)),
+    }
 
 
 def _about_data(dataset: Dataset, specs: Sequence[ModelSpec]) -> Iterator[str]:
     readers = (node for spec in specs for node in spec.node.walk()[:-1] if not node.inputs)
-    found = examine(dataset, shortest=max((getattr(node.stage, "k", 1) for node in readers), default=1))
-    yield f"{count(len(dataset.items), 'item')}: {dataset.kind}, {dataset.target.task}."
+    found = examine(dataset, shortest=max((node.transform.shortest_input for node in readers), default=1))
+    yield f"{count(len(dataset.items), 'item')}: {dataset.kind}, {dataset.target.task.name}."
     if found.lengths:
         unit = "characters" if dataset.kind == "text" else "residues"
         yield "Lengths run from {0:,} to {2:,} {3}, with a median of {1:,}.".format(*found.lengths, unit)
@@ -63,15 +59,16 @@ def _about_splits(splits: Sequence[Split]) -> str:
     return f"Cross-validation in {len(splits)} folds." if len(splits) > 1 else "All the items at once."
 
 
-def _about_memory(dataset: Dataset, splits: Sequence[Split], specs: Sequence[ModelSpec]) -> Iterator[str]:
-    workspace = whole_workspace(dataset, splits)
-    routes = plan_routes([spec.node for spec in specs], workspace)
-    yield from (f"{name} {route.reason}." for name, route in routes.items())
-    for spec in specs:
-        workspace.input_of(evenly_weighted(spec.node))
-    largest = max((route.peak_bytes for route in routes.values()), default=0)
+def _about_memory(dataset: Dataset, splits: Sequence[Split], experiment: Experiment) -> Iterator[str]:
+    for spec in experiment.specs:
+        route = experiment.routes[spec.node.name]
+        if route.kind is RouteKind.FEATURES:
+            experiment.results.features_for(spec.node)  # so that they count as held below
+        else:
+            yield f"{spec.node.name} {route.description}."
+    largest = max(route.least_bytes for route in experiment.routes.values())
     tested = sum(len(split.test) for split in splits) if splits[0].category is None else len(dataset.items)
-    scores = len(specs) * tested * len(dataset.target.categories) * _BYTES_PER_SCORE
+    scores = len(experiment.specs) * tested * len(dataset.target.categories) * _BYTES_PER_SCORE
     memory.reserve(largest + scores, "training", "use fewer items or models")
     needed = format_size(memory.resident() + largest + scores)
     yield f"The run needs about {needed}, and may use up to {format_size(memory.budget())}."

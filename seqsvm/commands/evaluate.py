@@ -1,10 +1,9 @@
-"""Scoring a saved model on new labelled data."""
+"""`seqsvm evaluate`: scoring a saved model on new labelled data."""
 
 import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -24,12 +23,13 @@ from seqsvm.runs.metrics import all_metrics
 from seqsvm.runs.record import Recorder, versions
 from seqsvm.runs.write import write_run
 from seqsvm.storage.codec import plain
+from seqsvm.tasks import TASKS
 from seqsvm.tasks.base import Target
 from seqsvm.training.held_out import HeldOutCollector, SplitPrediction
 
 
 def evaluate_model(
-    path: Path, sources: list[str], overrides: Mapping[str, Any], out: Path | None
+    path: Path, sources: list[str], overrides: Mapping[str, object], out: Path | None
 ) -> RunResult:
     predictor, reading = open_model(path, overrides)
     name, learned, recorder = predictor.node.name, predictor.learned, Recorder(current_listener())
@@ -66,9 +66,9 @@ def evaluate_model(
 
 def _in_model_terms(dataset: Dataset, learned: Learned) -> Dataset:
     """The data with the model's task, and its categories as well as the data's own."""
-    target = dataset.target
-    if learned.task in ("regression", "clustering"):
-        return replace(dataset, target=replace(target, task=learned.task))
+    target, task = dataset.target, TASKS[learned.task]
+    if not task.classifies:
+        return replace(dataset, target=replace(target, task=task))
     unknown = sorted(set(target.categories) - set(learned.categories))
     if unknown and len(unknown) == len(target.categories):
         raise Error(
@@ -77,9 +77,9 @@ def _in_model_terms(dataset: Dataset, learned: Learned) -> Dataset:
         )
     if unknown:
         warn(f"The model has no category {first_few(unknown)}, so those labels count as missed")
-    if learned.task == "multiclass" and (target.values.sum(axis=1) != 1).any():
+    if task.exclusive and (target.values.sum(axis=1) != 1).any():
         raise Error("the model gives one label per item, but some of these items have none or several")
     categories = tuple(sorted([*learned.categories, *unknown]))
     values = np.zeros((len(target), len(categories)), bool)
     values[:, [categories.index(category) for category in target.categories]] = target.values
-    return replace(dataset, target=Target(learned.task, categories, values))
+    return replace(dataset, target=Target(task, categories, values))

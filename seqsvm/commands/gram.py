@@ -1,44 +1,61 @@
-"""Writing a pipeline's Gram matrix to a file."""
+"""`seqsvm gram`: a pipeline's Gram matrix, for other tools."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from seqsvm.commands.run import read_data
 from seqsvm.core.errors import Error, did_you_mean
-from seqsvm.core.progress import note
 from seqsvm.core.stage import Flow
+from seqsvm.gram.sources import MatrixGram
 from seqsvm.kernels.precomputed.files import write_matrix
+from seqsvm.model.graph import Node
 from seqsvm.pipeline.load import Pipeline, graph_for
-from seqsvm.training.experiment import whole_workspace
+from seqsvm.tasks.base import Target
+from seqsvm.training.gram_store import GramStore
 from seqsvm.training.kernel_weights import open_sums
+from seqsvm.training.splits import training_size
+from seqsvm.training.stage_results import StageResults
 
 
-def export_gram(pipeline: Pipeline, kernel: str, output: Path) -> None:
-    """Every item against the training items, which are all of them unless there is a test set."""
+@dataclass(frozen=True, eq=False)
+class LabelledGram:
+    """Every item against the training items, which come first."""
+
+    source: MatrixGram
+    ids: list[str]
+    labels: list[str]
+
+    def write(self, path: Path) -> None:
+        matrix = self.source.matrix
+        column_ids = self.ids[: matrix.shape[1]]
+        write_matrix(path, matrix, self.ids, column_ids, self.labels, diagonal=self.source.diagonal)
+
+
+def compute_gram(pipeline: Pipeline, kernel: str) -> LabelledGram:
+    """The matrix of the kernel of this name. With no test set, all the items are training items."""
     dataset = read_data(pipeline)
-    kernels = {
-        name: node
-        for name, node in graph_for(pipeline, dataset, report_unused=False).nodes.items()
-        if node.flow is Flow.KERNEL
-    }
-    if kernel not in kernels:
-        hint = did_you_mean(kernel, kernels) or f"; it has {', '.join(kernels) or 'none'}"
-        raise Error(f"{pipeline.name} has no kernel named {kernel}{hint}")
-    node = kernels[kernel]
-    if sums := open_sums(node):
+    node = _find_kernel(graph_for(pipeline, dataset, report_unused=False).nodes, kernel, pipeline.name)
+    results = StageResults(dataset.items, training_size(dataset, dataset.splits))
+    source = GramStore().get(results, node, np.float64 if results.points(node).precise else np.float32)
+    return LabelledGram(source, dataset.items.ids, _labels_as_text(dataset.target))
+
+
+def _find_kernel(nodes: dict[str, Node], name: str, pipeline: str) -> Node:
+    kernels = {node.name: node for node in nodes.values() if node.flow is Flow.KERNEL}
+    if name not in kernels:
+        hint = did_you_mean(name, kernels) or f"; it has {', '.join(kernels) or 'none'}"
+        raise Error(f"{pipeline} has no kernel named {name}{hint}")
+    if sums := open_sums(kernels[name]):
         raise Error(
             f"{sums[0].name} learns its weights in a run; give them with --set "
             f"kernels.{sums[0].name}.weights=[…]"
         )
-    workspace = whole_workspace(dataset, dataset.splits)
-    source = workspace.gram(node, np.float64 if workspace.output(node).precise else np.float32)
-    matrix, ids, target = source.matrix, dataset.items.ids, dataset.target
-    if target.task == "regression":
-        labels = [repr(value) for value in target.values.tolist()]
-    else:
-        labels = [
-            "|".join(target.categories[column] for column in np.flatnonzero(row)) for row in target.values
-        ]
-    write_matrix(output, matrix, ids, ids[: workspace.training], labels, diagonal=source.diagonal)
-    note(f"Wrote a {matrix.shape[0]:,} × {matrix.shape[1]:,} matrix to {output}")
+    return kernels[name]
+
+
+def _labels_as_text(target: Target) -> list[str]:
+    if target.task.numeric:
+        return [repr(value) for value in target.values.tolist()]
+    return ["|".join(target.categories[column] for column in np.flatnonzero(row)) for row in target.values]

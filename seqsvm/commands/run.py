@@ -1,11 +1,12 @@
-"""Running a pipeline."""
+"""`seqsvm run`: training and evaluating a pipeline's models."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from seqsvm.core.items import Split
 from seqsvm.core.progress import current_listener, listening, note, step
 from seqsvm.core.resources import resources
 from seqsvm.core.threads import in_threads
@@ -14,22 +15,29 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import in_memory
 from seqsvm.evaluation.leakage import check_leakage
-from seqsvm.evaluation.results import ModelResult, RunResult
+from seqsvm.evaluation.results import ModelResult, Projection, RunResult
 from seqsvm.model.model import Model
-from seqsvm.model.predictor import Predictor
+from seqsvm.model.predictor import About, Predictor
 from seqsvm.pipeline.dump import resolved_config
 from seqsvm.pipeline.load import Pipeline, PipelineSource, graph_for, load_pipeline
 from seqsvm.runs.folder import check_destination, run_files
 from seqsvm.runs.metrics import all_metrics, model_result
+from seqsvm.runs.plot_data import project, surface
 from seqsvm.runs.record import Recorder, versions
 from seqsvm.runs.write import write_run
-from seqsvm.training.experiment import Experiment
+from seqsvm.training.experiment import Experiment, ModelRun
 from seqsvm.training.splits import lay_out_splits
 
 
 @dataclass(frozen=True, repr=False)
 class Run:
-    """What `seqsvm.run` gives."""
+    """What `seqsvm.run` gives.
+
+    >>> train = {"content": ["wheat crop", "wheat barn", "bank loan", "bank rate"], "label": list("ffmm")}
+    >>> done = run({"data": {"train": train}, "evaluation": {"folds": 2}})
+    >>> done, done.metrics["data"]["categories"], done.folder
+    (<seqsvm.Run: svm, nb, knn, tree>, 2, None)
+    """
 
     metrics: dict[str, Any]
     """What metrics.json holds."""
@@ -45,85 +53,109 @@ class Run:
 def run(
     pipeline: PipelineSource,
     out: str | os.PathLike[str] | None = None,
-    overrides: Mapping[str, Any] | None = None,
+    overrides: Mapping[str, object] | None = None,
     *,
     threads: int | None = None,
     memory: str | int | None = None,
     cache: bool = True,
     scheduler: str | None = None,
 ) -> Run:
-    """Train and evaluate a pipeline: a YAML file, a bundled name, or a mapping of the same keys.
+    """Train and evaluate a pipeline.
 
-    `overrides` maps dotted keys to values, as in `{"models.svm.C": 2}`. Without `out`, no run folder is
-    written. The other arguments are those of the `seqsvm run` command.
+    Args:
+        pipeline: A YAML file, a bundled name, or a mapping of the same keys.
+        out: The run folder. Without it, none is written.
+        overrides: Values by dotted key, as in `{"models.svm.C": 2}`.
+        threads: How many to use, in the run and in its models. By default, as many as the process may.
+        memory: The budget, in bytes or as in "4GB". By default, what is free.
+        cache: Whether to reuse and store stage results.
+        scheduler: The address of a Dask cluster to spread the work over, or "local".
+
+    >>> run("xor").metrics["data"]["task"]
+    'multiclass'
     """
     loaded = load_pipeline(pipeline, overrides or {})
     folder = None if out is None else Path(out)
-    # Data in memory is not copied to disk unasked, not even in the form of cached features.
-    with resources(
-        threads, memory, cache and not (in_memory(loaded.data.train) and folder is None), scheduler
-    ):
-        result, predictors = execute(loaded, folder)
-    return Run(
-        dict(result.metrics), {name: Model(predictor) for name, predictor in predictors.items()}, folder
-    )
+    if in_memory(loaded.data.train) and folder is None:
+        cache = False  # data in memory is not copied to disk unasked, not even as cached features
+    with resources(threads, memory, cache, scheduler):
+        result, predictors = run_pipeline(loaded, folder)
+    models = {name: Model(predictor, threads) for name, predictor in predictors.items()}
+    return Run(dict(result.metrics), models, folder)
 
 
-def read_data(pipeline: Pipeline) -> Dataset:
-    with step("Reading the data"):
-        dataset = load_dataset(pipeline.data)
-    target = dataset.target
-    sides = ""
-    if len(dataset.splits) == 1:
-        sides = f" ({len(dataset.splits[0].train):,} to train and {len(dataset.splits[0].test):,} to test)"
-    categories = f" in {count(len(target.categories), 'category', 'categories')}" if target.categories else ""
-    note(f"{count(len(dataset.items), 'item')}{sides}{categories}: {dataset.kind}, {target.task}")
-    return dataset
-
-
-def execute(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[str, Predictor]]:
-    general, recorder, libraries = pipeline.general, Recorder(current_listener()), versions()
+def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[str, Predictor]]:
+    """A whole run, from the data to the run folder if there is an `out`. It gives the trained models too."""
+    settings, recorder, libraries = pipeline.general, Recorder(current_listener()), versions()
     with listening(recorder):
         dataset = read_data(pipeline)
         specs = graph_for(pipeline, dataset).specs
-        dataset, splits = lay_out_splits(dataset, general.evaluation, general.seed)
+        dataset, splits = lay_out_splits(dataset, settings.evaluation, settings.seed)
         if out:
             names = [spec.node.name for spec in specs]
             check_destination(out, run_files(names, grouped=dataset.groups is not None))
-        with step("Looking for near-duplicates"):  # first, while no Gram matrix takes up the budget
-            leakage = check_leakage(dataset, splits) if dataset.target.task != "clustering" else None
-        experiment = Experiment(dataset, splits, general.evaluation, general.seed)
-        outcomes = experiment.run(specs)
+        # This comes before training, while no Gram matrix takes up the budget.
+        leakage = check_leakage(dataset, splits) if dataset.target.task.supervised else None
+        experiment = Experiment(specs, dataset, splits, settings.evaluation, settings.seed)
+        model_runs, projection = _train(experiment, settings.seed, with_plots=out is not None)
         with step("Scoring"):
-            models = tuple(in_threads(lambda outcome: model_result(outcome, dataset, splits), outcomes))
-            metrics = all_metrics(dataset, splits, models, leakage, general.seed)
-        config = resolved_config(dataset, [outcome.spec for outcome in outcomes], general)
-        warnings = tuple(recorder.warnings)
+            models = _score(model_runs, dataset, splits, with_plots=out is not None)
+            metrics = all_metrics(dataset, splits, models, leakage, settings.seed)
         result = RunResult(
-            pipeline.name,
-            dataset,
-            splits,
-            models,
-            metrics,
-            config,
-            libraries,
-            warnings,
-            leakage,
-            experiment.projection,
+            name=pipeline.name,
+            dataset=dataset,
+            splits=splits,
+            models=models,
+            metrics=metrics,
+            config=resolved_config(dataset, experiment.specs, settings),
+            versions=libraries,
+            warnings=tuple(recorder.warnings),
+            leakage=leakage,
+            projection=projection,
         )
         predictors = {
-            model.name: replace(outcome.predictor, about=_about(model, libraries))
-            for model, outcome in zip(models, outcomes, strict=True)
+            model.name: replace(model_run.predictor, about=_about(model, libraries))
+            for model, model_run in zip(models, model_runs, strict=True)
         }
         if out:
-            write_run(out, result, predictors, recorder, experiment.whole.reused)
+            write_run(out, result, predictors, recorder, experiment.results.from_cache)
     return result, predictors
 
 
-def _about(model: ModelResult, libraries: dict[str, str]) -> dict[str, Any]:
-    return {
-        "title": model.title,
-        "trained_on": model.trained_on,
-        "notes": list(model.notes),
-        "versions": libraries,
-    }
+def read_data(pipeline: Pipeline) -> Dataset:
+    """Load the pipeline's data, and say what it holds."""
+    with step("Reading the data"):
+        dataset = load_dataset(pipeline.data)
+    target, found = dataset.target, count(len(dataset.items), "item")
+    if len(dataset.splits) == 1:
+        found += f" ({len(dataset.splits[0].train):,} to train and {len(dataset.splits[0].test):,} to test)"
+    if target.categories:
+        found += f" in {count(len(target.categories), 'category', 'categories')}"
+    note(f"{found}: {dataset.kind}, {target.task.name}")
+    return dataset
+
+
+def _train(experiment: Experiment, seed: int, with_plots: bool) -> tuple[list[ModelRun], Projection | None]:
+    """Run the experiment. The report's map of the items is drawn from the first kernel, while it is held."""
+    model_runs, projection = [], None
+    for model_run in experiment.run():
+        model_runs.append(model_run)
+        model = model_run.training.node
+        if with_plots and not projection and (source := experiment.gram_source(model)):
+            projection = project(model.inputs[0].name, source, seed)
+            del source  # or its matrix could not be dropped while the next model trains
+    return model_runs, projection
+
+
+def _score(
+    model_runs: Sequence[ModelRun], dataset: Dataset, splits: Sequence[Split], with_plots: bool
+) -> tuple[ModelResult, ...]:
+    def score(model_run: ModelRun) -> ModelResult:
+        result = model_result(model_run, dataset, splits)
+        return replace(result, surface=surface(model_run.predictor, dataset)) if with_plots else result
+
+    return tuple(in_threads(score, model_runs))
+
+
+def _about(model: ModelResult, libraries: dict[str, str]) -> About:
+    return About(title=model.title, trained_on=model.trained_on, notes=list(model.notes), versions=libraries)

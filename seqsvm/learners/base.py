@@ -3,16 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self
+from typing import ClassVar, Generic, Self
 
-from seqsvm.core.arrays import Indices
+from numpy.typing import ArrayLike
+
+from seqsvm.core.arrays import Indices, Matrix
 from seqsvm.core.stage import Flow, Input, Section, Stage
+from seqsvm.gram.sources import GramSource
+from seqsvm.learners.fitted import Fitted, fit
 from seqsvm.learners.machine import Machine
 from seqsvm.tasks.base import Target, TaskName
-
-if TYPE_CHECKING:
-    from seqsvm.gram.sources import GramSource
-    from seqsvm.learners.fitted import Fitted
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,15 @@ class Needs:
 
 
 class Learner(Stage, Generic[Input]):
-    """A stage that learns from labels, and so is trained again for every fold."""
+    """A stage that learns from labels, and so is trained again for every fold.
+
+    A subclass sets `type`, `label` and `tasks`, and defines `train`. Its input is a `GramSource`, or a
+    `Matrix` if it sets `reads = (Flow.MATRIX,)`.
+
+    >>> from seqsvm.learners import KNN
+    >>> KNN(k=1).fit([[1, 0], [0, 1]], ["a", "b"]).predict([[0.1, 0.8]]).tolist()
+    ['b']
+    """
 
     section: ClassVar[Section] = "models"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.KERNEL,)
@@ -38,14 +46,14 @@ class Learner(Stage, Generic[Input]):
     warm_start_setting: ClassVar[str | None] = None
     """A setting along whose rising values `train_path` is quicker than training afresh."""
 
-    def fit(self, gram: Any, y: Any = None) -> "Fitted":
-        """Train on a square Gram matrix; or on feature rows, if that is what this learner takes.
+    def fit(self: "Learner", gram: ArrayLike | Matrix, y: ArrayLike | Matrix | None = None) -> Fitted:
+        """Train on plain arrays.
 
-        `y` holds one label per item, or is a boolean (items, categories) array, or holds numbers to
-        regress on. A learner that can do both regresses on floats and classifies anything else.
+        Args:
+            gram: A square Gram matrix; or feature rows, if that is what this learner takes.
+            y: One label per item, a boolean (items, categories) array, or numbers to regress on. A learner
+                that can do both regresses on floats and classifies anything else.
         """
-        from seqsvm.learners.fitted import fit
-
         return fit(self, gram, y)
 
     @property
@@ -57,7 +65,7 @@ class Learner(Stage, Generic[Input]):
         """What training with these settings asks of its Gram source."""
         return Needs()
 
-    def with_solver(self, source: "GramSource", avoid_matrix: bool) -> Self:
+    def with_solver(self, source: GramSource, avoid_matrix: bool) -> Self:
         """These settings with `solver: auto` decided, for training on all the columns of `source`."""
         return self
 

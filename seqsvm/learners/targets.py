@@ -1,42 +1,45 @@
 """The `y` that Python users give, as a Target."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
-import scipy.sparse
+from numpy.typing import ArrayLike
 
-from seqsvm.core.arrays import Array
+from seqsvm.core.arrays import Array, Matrix
 from seqsvm.core.errors import Error
-from seqsvm.learners.base import Learner
+from seqsvm.learners.given_matrices import as_dense
 from seqsvm.tasks import CLUSTERING, MULTICLASS, MULTILABEL, REGRESSION
-from seqsvm.tasks.base import Target
+from seqsvm.tasks.base import Target, TaskName
 
 
-def as_target(learner: Learner, y: Any, count: int) -> tuple[Target, list[Any]]:
-    """The target for `count` items, and its categories as the user wrote them."""
-    name, tasks = type(learner).__name__, learner.tasks
-    if "clustering" in tasks:
+def as_target(
+    learner: str, tasks: tuple[TaskName, ...], y: ArrayLike | Matrix | None, count: int
+) -> tuple[Target, list[object]]:
+    """The target for `count` items, and its categories as the user wrote them.
+
+    `learner` is a name for messages, and `tasks` are those that it can learn.
+    """
+    if CLUSTERING.name in tasks:
         return Target(CLUSTERING, (), np.zeros((count, 0), np.bool_)), []
     if y is None:
-        raise Error(f"{name} needs y, with one entry per item")
+        raise Error(f"{learner} needs y, with one entry per item")
     values = _as_array(y)
     if len(values) != count:
         raise Error(f"y has {len(values):,} entries, but there are {count:,} items")
-    if "regression" in tasks and (
-        "multiclass" not in tasks or (values.dtype.kind == "f" and values.ndim == 1)
-    ):
+    are_floats = values.dtype.kind == "f" and values.ndim == 1
+    if REGRESSION.name in tasks and (are_floats or MULTICLASS.name not in tasks):
         return _numbers(values), []
     if values.ndim == 1:
         return _labels(values)
-    if "multilabel" not in tasks:
-        raise Error(f"{name} takes one label per item")
+    if MULTILABEL.name not in tasks:
+        raise Error(f"{learner} takes one label per item")
     return _memberships(values)
 
 
-def _as_array(y: Any) -> Array:
-    y = list(y) if hasattr(y, "__next__") else y
+def _as_array(y: ArrayLike | Matrix) -> Array:
+    y = list(y) if isinstance(y, Iterator) else y
     try:
-        values = np.asarray(y.toarray() if scipy.sparse.issparse(y) else y)
+        values = np.asarray(as_dense(y))
         if values.dtype.kind == "U" and isinstance(y, list | tuple):  # or NaN would become the text "nan"
             values = np.array(y, object)
     except ValueError:
@@ -56,7 +59,7 @@ def _numbers(values: Array) -> Target:
     return Target(REGRESSION, (), numbers)
 
 
-def _labels(values: Array) -> tuple[Target, list[Any]]:
+def _labels(values: Array) -> tuple[Target, list[object]]:
     labels = [label.item() if isinstance(label, np.generic) else label for label in values.tolist()]
     for position, label in enumerate(labels):
         known = label is not None and (label == label) is True  # NaN and pandas' NA equal nothing
@@ -74,10 +77,10 @@ def _labels(values: Array) -> tuple[Target, list[Any]]:
     return Target(MULTICLASS, tuple(names), members), [by_text[name] for name in names]
 
 
-def _memberships(values: Array) -> tuple[Target, list[Any]]:
+def _memberships(values: Array) -> tuple[Target, list[object]]:
     if values.dtype != np.bool_ and not np.isin(values, (0, 1)).all():
         raise Error("a y with two dimensions should be boolean, with a column per category")
     if not values.any():
         raise Error("no item in y belongs to any category")
-    columns = list(range(values.shape[1]))
+    columns: list[object] = list(range(values.shape[1]))
     return Target(MULTILABEL, tuple(map(str, columns)), values.astype(np.bool_, copy=False)), columns

@@ -5,15 +5,20 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
-from seqsvm.core.arrays import Mask
+from seqsvm.core.arrays import Mask, Matrix
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
 from seqsvm.core.stage import FLOW_FROM, Flow, Stage, Transform
+from seqsvm.core.state import State
 from seqsvm.gram.points import Points
+from seqsvm.learners.base import Learner
+
+Value: TypeAlias = list[str] | Matrix | Points
+"""What passes from one stage to the next, with an entry for each item."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +47,18 @@ class Node:
     def flow(self) -> Flow | None:
         return FLOW_FROM.get(self.stage.section)
 
+    @property
+    def learner(self) -> Learner:
+        """The stage of a model's node."""
+        assert isinstance(self.stage, Learner)
+        return self.stage
+
+    @property
+    def transform(self) -> Transform[State | None, Value, Value]:
+        """The stage of any other node."""
+        assert isinstance(self.stage, Transform)
+        return self.stage
+
     def walk(self) -> list["Node"]:
         """Each node once, inputs first and this one last."""
         found: dict[str, Node] = {}
@@ -55,7 +72,7 @@ class Node:
         visit(self)
         return list(found.values())
 
-    def changed(self, changes: Mapping[str, Any]) -> "Node":
+    def changed(self, changes: Mapping[str, object]) -> "Node":
         """A private copy with other settings: `C` names this node's, and `mismatch.k` another's."""
         copies: dict[str, Node] = {}
         for node in self.walk():
@@ -66,7 +83,7 @@ class Node:
             copies[node.name] = node
         return copies[self.name]
 
-    def read(self, items: Items) -> Any:
+    def read(self, items: Items) -> list[str] | Matrix:
         """What a node with no inputs takes from the items."""
         if Flow.IDS in self.stage.reads:
             return items.ids
@@ -77,18 +94,18 @@ class Node:
         return content
 
 
-def _settings_for(name: str, root: str, changes: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+def _settings_for(name: str, root: str, changes: Mapping[str, object]) -> Iterator[tuple[str, object]]:
     for key, value in changes.items():
         owner, _, setting = key.rpartition(".")
         if (owner or root) == name:
             yield setting, value
 
 
-def digest(value: Any) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
-def featureless(root: Node, items: Items, outputs: Mapping[str, Any]) -> Mask:
+def featureless(root: Node, items: Items, outputs: Mapping[str, Value]) -> Mask:
     """The items in which no stage found anything. `outputs` holds each stage's output, by name.
 
     A vector of zeros is an ordinary point, so only stages that read text or sequences can find nothing.
@@ -102,6 +119,8 @@ def featureless(root: Node, items: Items, outputs: Mapping[str, Any]) -> Mask:
         output = outputs[node.name]
         if isinstance(output, Points):
             blank &= output.blank()
-        else:
-            blank &= np.diff(output.indptr) == 0 if hasattr(output, "indptr") else ~output.any(axis=1)
+        elif isinstance(output, np.ndarray):
+            blank &= ~output.any(axis=1)
+        elif not isinstance(output, list):
+            blank &= np.diff(output.indptr) == 0
     return blank

@@ -8,9 +8,12 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error
+from seqsvm.core.threads import limit_threads
 from seqsvm.data.in_memory import as_items
+from seqsvm.learners.learned import Prediction
 from seqsvm.model.file import read_model, write_model
-from seqsvm.model.predictor import Prediction, Predictor
+from seqsvm.model.predictor import Predictor
+from seqsvm.tasks import TASKS
 
 
 class Model:
@@ -18,50 +21,73 @@ class Model:
 
     Items are any iterable of `str`, `Seq`, `SeqRecord` or mappings of field to value, a pandas Series or
     DataFrame, or the rows of a matrix.
+
+    Attributes:
+        threads: How many threads it predicts on. With None, as many as the process may use.
+
+    >>> import seqsvm
+    >>> train = {"content": ["wheat crop", "wheat barn", "bank loan", "bank rate"], "label": list("ffmm")}
+    >>> model = seqsvm.run({"data": {"train": train}, "evaluation": {"folds": 2}}).models["nb"]
+    >>> model.categories, model.predict(["a loan from the bank"])
+    (['f', 'm'], ['m'])
     """
 
-    def __init__(self, predictor: Predictor) -> None:
-        self._predictor = predictor
+    def __init__(self, predictor: Predictor, threads: int | None = None) -> None:
+        self._predictor, self.threads = predictor, threads
 
     @property
     def categories(self) -> list[str]:
         """In the order of the score columns."""
         return list(self._predictor.learned.categories)
 
-    def predict(self, items: Any) -> list[Any]:
+    def predict(self, items: object) -> list[Any]:
         """For each item a label or None; a list of labels if multilabel; a number for regression."""
-        found = self._assess(items)
-        if found.chosen is None:
-            return [float(value) for value in found.scores[:, 0]]
+        prediction = self._predict(items)
+        if prediction.chosen is None:
+            return [float(value) for value in prediction.scores[:, 0]]
         categories = self.categories
-        labels = [[categories[column] for column in np.flatnonzero(row)] for row in found.chosen]
-        if self._predictor.learned.task == "multilabel":
+        labels = [[categories[column] for column in np.flatnonzero(row)] for row in prediction.chosen]
+        if TASKS[self._predictor.learned.task].overlapping:
             return labels
         return [given[0] if given else None for given in labels]
 
-    def decision_function(self, items: Any) -> Floats:
+    def decision_function(self, items: object) -> Floats:
         """Raw (items, categories) scores. For regression, one column of values."""
-        return self._assess(items).scores
+        return self._predict(items).scores
 
-    def predict_proba(self, items: Any) -> Floats:
+    def predict_proba(self, items: object) -> Floats:
         """(items, categories) probabilities."""
-        probabilities = self._assess(items).probabilities
+        probabilities = self._predict(items).probabilities
         if probabilities is None:
             raise Error("this model gives no probabilities; train it with `probabilities: true`")
         return probabilities
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a model file. It may contain training items."""
+        """Write a model file to `path`. It may contain training items."""
         write_model(self._predictor, Path(path))
 
-    def _assess(self, items: Any) -> Prediction:
-        return self._predictor.predict(as_items(items, self._predictor.reading))
+    def _predict(self, items: object) -> Prediction:
+        with limit_threads(self.threads):
+            return self._predictor.predict(as_items(items, self._predictor.reading))
 
     def __repr__(self) -> str:
         node, learned = self._predictor.node, self._predictor.learned
         return f"<seqsvm.Model {node.name}: {node.stage.type}, {learned.task}>"
 
 
-def load(path: str | os.PathLike[str]) -> Model:
-    """Open a model file. Nothing in it is run as code."""
-    return Model(read_model(Path(path)))
+def load(path: str | os.PathLike[str], *, threads: int | None = None) -> Model:
+    """Open a model file. Nothing in it is run as code.
+
+    Args:
+        path: A `.seqsvm` file, from a run's `models` folder or from `Model.save`.
+        threads: How many threads the model predicts on. By default, as many as the process may use.
+
+    >>> import seqsvm, tempfile
+    >>> train = {"content": ["wheat crop", "wheat barn", "bank loan", "bank rate"], "label": list("ffmm")}
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = seqsvm.run({"data": {"train": train}, "evaluation": {"folds": 2}}, folder)
+    ...     seqsvm.load(f"{folder}/models/nb.seqsvm").predict(["wheat"])
+    ['f']
+    """
+    with limit_threads(threads):
+        return Model(read_model(Path(path)), threads)

@@ -9,24 +9,28 @@ from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.leakage import describe_leakage
 from seqsvm.evaluation.metrics import describe_data, measure
 from seqsvm.evaluation.results import Leakage, ModelResult
-from seqsvm.runs.plot_data import surface
 from seqsvm.storage.codec import plain
-from seqsvm.training.experiment import ModelRun, has_test_set
+from seqsvm.training.experiment import ModelRun
 from seqsvm.training.kernel_weights import open_sums
+from seqsvm.training.splits import training_size
 
 METRICS_FORMAT = 1
 
 
-def model_result(outcome: ModelRun, dataset: Dataset, splits: Sequence[Split]) -> ModelResult:
-    spec, trained = outcome.spec, outcome.trained
-    metrics = measure(dataset.target, outcome.predictions, splits)
-    kept, summary, tuning = trained.machine.columns(), trained.machine.training_summary(), trained.tuning
-    final = {node.name: node.stage.model_dump() for node in trained.node.walk()}
+def model_result(model_run: ModelRun, dataset: Dataset, splits: Sequence[Split]) -> ModelResult:
+    spec, training = model_run.spec, model_run.training
+    metrics = measure(dataset.target, model_run.held_out, splits)
+    kept, summary, tuning = (
+        training.learned.machine.columns(),
+        training.learned.machine.training_summary(),
+        training.tuning,
+    )
+    final = {node.name: node.stage.model_dump() for node in training.node.walk()}
     weights = {
         node.name: dict(zip((part.name for part in node.inputs), final[node.name]["weights"], strict=True))
         for node in open_sums(spec.node)
     }
-    notes = list(trained.remarks.notes)
+    notes = list(training.remarks.notes)
     if kept is not None:
         metrics["kept"] = len(kept)
     if summary:
@@ -38,15 +42,14 @@ def model_result(outcome: ModelRun, dataset: Dataset, splits: Sequence[Split]) -
     return ModelResult(
         name=spec.node.name,
         title=spec.title,
-        predictions=outcome.predictions,
+        predictions=model_run.held_out,
         metrics=metrics,
-        trained_on=len(splits[0].train) if has_test_set(splits) else len(dataset.items),
+        trained_on=training_size(dataset, splits),
         kept=kept,
         summary=summary,
         tuning=tuning,
         kernel_weights=weights,
         notes=tuple(notes),
-        surface=surface(outcome.predictor, dataset),
     )
 
 

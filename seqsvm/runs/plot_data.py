@@ -36,6 +36,6 @@ def surface(predictor: Predictor, dataset: Dataset) -> Surface | None:
     if found.chosen is None:
         return Surface(axes, found.scores.reshape(grid.shape[:-1]))
     best = np.where(found.chosen.any(axis=1), found.chosen.argmax(axis=1), found.scores.argmax(axis=1))
-    if predictor.learned.task != "clustering":
+    if dataset.target.task.classifies:
         best = np.array([dataset.target.categories.index(c) for c in predictor.learned.categories])[best]
     return Surface(axes, best.reshape(grid.shape[:-1]).astype(float))

@@ -1,5 +1,6 @@
 """Our kernels and SVMs as scikit-learn estimators. Only the interface is scikit-learn's."""
 
-from seqsvm.sklearn.estimators import KernelSVC, KernelSVR, KernelTransformer
+from seqsvm.sklearn.machines import KernelSVC, KernelSVR
+from seqsvm.sklearn.transformer import KernelTransformer
 
 __all__ = ["KernelSVC", "KernelSVR", "KernelTransformer"]

@@ -9,20 +9,20 @@ from seqsvm.core.errors import SettingsError, did_you_mean
 from seqsvm.kernels.base import Kernel
 
 
-def nested_settings(value: Any, name: str) -> Iterator[tuple[str, Any]]:
+def nested_settings(value: object, name: str) -> Iterator[tuple[str, object]]:
     """Everything within a kernel, by names such as `kernel__k` and `kernel__kernels__0__k`."""
     for key, part in _parts(value).items():
         yield f"{name}__{key}", part
         yield from nested_settings(part, f"{name}__{key}")
 
 
-def _parts(value: Any) -> dict[str, Any]:
+def _parts(value: object) -> dict[str, object]:
     if isinstance(value, tuple):
         return {str(position): part for position, part in enumerate(value) if isinstance(part, Kernel)}
     return dict(value) if isinstance(value, Kernel) else {}
 
 
-def rebuilt(value: Any, changes: Mapping[str, Any], name: str) -> Any:
+def rebuilt(value: object, changes: Mapping[str, object], name: str) -> Any:
     """A frozen kernel with the changes under `name` made all at once, since its settings must agree."""
     value = changes.get(name, value)
     value = value.item() if isinstance(value, np.generic) else tuple(value) if type(value) is list else value
@@ -34,4 +34,4 @@ def rebuilt(value: Any, changes: Mapping[str, Any], name: str) -> Any:
         changed[key] = rebuilt(parts[key], changes, prefix + key)
     if isinstance(value, tuple):
         return tuple(changed.get(str(position), part) for position, part in enumerate(value))
-    return value.replace(**changed) if changed else value
+    return value.replace(**changed) if changed and isinstance(value, Kernel) else value

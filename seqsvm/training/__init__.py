@@ -1,1 +1,1 @@
-"""Running splits: tuning, thresholds, calibration and learned kernel weights."""
+"""Training models on splits: the plan, the inputs, tuning, thresholds and calibration."""

@@ -1,14 +1,9 @@
 """`weights: auto`: a sum's weights by centred kernel alignment (Cortes, Mohri and Rostamizadeh 2012)."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
-from seqsvm.core.memory import headroom
-from seqsvm.gram.sources import GramSource
 from seqsvm.model.graph import Node
-from seqsvm.tasks.base import Target
 
 MOST_ITEMS = 4000
 """Alignment is a mean over pairs, so a sample of the training items is enough."""
@@ -16,7 +11,7 @@ MOST_ITEMS = 4000
 
 def open_sums(model: Node) -> list[Node]:
     """The sums whose weights are yet to be learned, inner ones first."""
-    return [node for node in model.walk() if getattr(node.stage, "weights", None) == "auto" and node.flow]
+    return [node for node in model.walk() if node.flow and node.transform.learns_from_labels]
 
 
 def with_weights(model: Node, weights: dict[str, Floats]) -> Node:
@@ -28,17 +23,9 @@ def evenly_weighted(model: Node) -> Node:
     return with_weights(model, {s.name: np.full(len(s.inputs), 1 / len(s.inputs)) for s in open_sums(model)})
 
 
-def learn_weights(
-    model: Node, source_of: Callable[[Node], GramSource], rows: Indices, target: Target, seed: int
-) -> Node:
-    """The model with numbers in place of every `auto`. `target` has one entry for each of `rows`."""
-    while sums := open_sums(model):
-        parts = sums[0].inputs
-        size = min(len(rows), MOST_ITEMS, max(int((headroom() / (16 * (len(parts) + 1))) ** 0.5), 200))
-        sample = np.sort(np.random.default_rng(seed).permutation(len(rows))[:size])
-        blocks = [source_of(part).block(rows[sample], rows[sample]) for part in parts]
-        model = with_weights(model, {sums[0].name: aligned_weights(blocks, target.values[sample])})
-    return model
+def alignment_sample(size: int, seed: int) -> Indices:
+    """Which of `size` training items to learn weights from. Free memory has no say, so that runs repeat."""
+    return np.sort(np.random.default_rng(seed).permutation(size)[:MOST_ITEMS])
 
 
 def aligned_weights(blocks: list[Floats], values: Floats) -> Floats:

@@ -1,50 +1,106 @@
 """Scores for training items from machines that did not train on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.arrays import Floats, Indices, Mask, Matrix
+from seqsvm.core.executor import spread
 from seqsvm.core.items import Split
+from seqsvm.core.memory import reserve
+from seqsvm.gram.sources import GramSource
 from seqsvm.learners.base import Learner
-from seqsvm.learners.machine import Machine
-from seqsvm.tasks import CLUSTERING
+from seqsvm.model.graph import Node
 from seqsvm.tasks.base import Target
+from seqsvm.training.inputs import Inputs
+from seqsvm.training.kernel_weights import aligned_weights, alignment_sample, open_sums, with_weights
+from seqsvm.training.training_set import TrainingSet
 
 
 @dataclass(frozen=True, eq=False)
 class OutOfFold:
     scores: Floats
     """(items, categories) in float32; -inf for a category that the item's fold never saw."""
-    duels: Floats | None
+    pairwise_scores: Floats | None
     """For one-vs-one, the raw value of each item's own category against each other one; else None."""
     vectors: float | None
     """The mean number of training items kept."""
 
+    @property
+    def duels(self) -> Floats | None:
+        return self.pairwise_scores
+
 
 @dataclass(frozen=True, eq=False)
-class FoldJob:
+class _FoldJob:
     learner: Learner
-    path: Sequence[Any] | None
-    """Rising values for the learner's `path` setting, if it is being tuned."""
+    path: Sequence[float] | None
     rows: Indices
     target: Target
     """One entry for each of `rows`, which `fold` indexes in turn."""
     fold: Split
 
 
-def present(target: Target) -> Indices:
-    """The categories that have a member."""
-    return np.flatnonzero(target.values.any(axis=0)) if target.categories else np.zeros(0, int)
+def cross_validate(
+    model: Node, path: Sequence[float] | None, training_set: TrainingSet, inputs: Inputs
+) -> Iterator[OutOfFold]:
+    """A model's out-of-fold scores at each rising value in `path` of its warm-start setting, or just once."""
+    rows, target, folds = training_set.rows, training_set.target, training_set.folds
+    tables = (len(path) if path else 1) + 2  # the folds' own, one put together, and the best so far
+    reserve(
+        4 * target.values.size * tables, f"{model.name}: keeping its out-of-fold scores", "tune fewer values"
+    )
+    jobs = [_FoldJob(model.learner, path, rows, target, fold) for fold in folds]
+    if open_sums(model):  # each fold learns its own weights, and so has its own kernel
+        by_fold = []
+        for job in jobs:
+            train = job.fold.train
+            weighted = with_learned_weights(model, inputs, rows[train], target.take(train), training_set.seed)
+            by_fold.append(_score_fold(inputs.of(weighted), job))
+    elif inputs.route.runs_folds_at_once(len(target.categories)):
+        by_fold = spread(_score_fold, inputs.of(model), jobs)
+    else:
+        shared = inputs.of(model)
+        by_fold = [_score_fold(shared, job) for job in jobs]
+    while by_fold[0]:
+        yield _in_item_order([results.pop(0) for results in by_fold], folds)
 
 
-def trainable(target: Target) -> Target:
-    """The target less its empty categories. A clustering machine gets no labels at all."""
-    if target.task == "clustering":
-        return Target(CLUSTERING, (), np.zeros((len(target), 0), bool))
-    return target.only(present(target)) if target.categories else target
+def with_learned_weights(model: Node, inputs: Inputs, rows: Indices, target: Target, seed: int) -> Node:
+    """The model with numbers in place of every `weights: auto`. `target` has an entry for each of `rows`."""
+    while sums := open_sums(model):
+        inner, sample = sums[0], alignment_sample(len(rows), seed)
+        reserve(
+            8 * len(inner.inputs) * len(sample) ** 2, f"learning the weights of {inner.name}", "give them"
+        )
+        blocks = [inputs.kernel_for(model, part).block(rows[sample], rows[sample]) for part in inner.inputs]
+        model = with_weights(model, {inner.name: aligned_weights(blocks, target.values[sample])})
+    return model
+
+
+def _score_fold(inputs: GramSource | Matrix, job: _FoldJob) -> list[OutOfFold]:
+    """One fold's held-out scores, for each value of the path."""
+    known = job.target.take(job.fold.train)
+    train, test = job.rows[job.fold.train], job.rows[job.fold.test]
+    columns, width = known.present(), len(known.categories)
+    if width and not len(columns):  # multilabel data, with every labelled item held out
+        unseen = OutOfFold(np.full((len(test), width), -np.inf, np.float32), None, None)
+        return [unseen] * (len(job.path) if job.path else 1)
+    target = known.task.training_target(known)
+    if job.path is None:
+        machines = [job.learner.train(inputs, train, target)]
+    else:
+        machines = list(job.learner.train_path(job.path, inputs, train, target))
+    results = []
+    for machine in machines:
+        outputs = machine.outputs(inputs, test)
+        scores = _widened(machine.scores(outputs).astype(np.float32 if width else float), columns, width)
+        pairwise, pairs, support = None, machine.pairs(), machine.columns()
+        if pairs is not None:
+            pairwise = _pairwise_scores(outputs, columns[pairs], job.target.values[job.fold.test])
+        results.append(OutOfFold(scores, pairwise, None if support is None else len(support)))
+    return results
 
 
 def _widened(scores: Floats, columns: Indices, width: int) -> Floats:
@@ -56,44 +112,22 @@ def _widened(scores: Floats, columns: Indices, width: int) -> Floats:
     return out
 
 
-def score_fold(inputs: Any, job: FoldJob) -> list[OutOfFold]:
-    """One fold's held-out scores, for each value of the path."""
-    known = job.target.take(job.fold.train)
-    train, test = job.rows[job.fold.train], job.rows[job.fold.test]
-    columns, width = present(known), len(known.categories)
-    if width and not len(columns):  # multilabel data, with every labelled item held out
-        unseen = OutOfFold(np.full((len(test), width), -np.inf, np.float32), None, None)
-        return [unseen] * len(job.path or [None])
-    if job.path is None:
-        machines: Sequence[Machine] = [job.learner.train(inputs, train, trainable(known))]
-    else:
-        machines = job.learner.train_path(job.path, inputs, train, trainable(known))
-    results = []
-    for machine in machines:
-        outputs = machine.outputs(inputs, test)
-        scores = _widened(machine.scores(outputs).astype(np.float32 if width else float), columns, width)
-        pairs, kept = machine.pairs(), machine.columns()
-        duels = None if pairs is None else _duels(outputs, columns[pairs], job.target.values[job.fold.test])
-        results.append(OutOfFold(scores, duels, None if kept is None else len(kept)))
-    return results
-
-
-def _duels(outputs: Floats, pairs: Indices, truth: Any) -> Floats:
-    duels = np.full(truth.shape, np.nan, np.float32)
+def _pairwise_scores(outputs: Floats, pairs: Indices, truth: Mask) -> Floats:
+    pairwise = np.full(truth.shape, np.nan, np.float32)
     for side, sign in ((0, 1), (1, -1)):
         items, problems = np.nonzero(truth[:, pairs[:, side]])
-        duels[items, pairs[problems, 1 - side]] = sign * outputs[items, problems]
-    return duels
+        pairwise[items, pairs[problems, 1 - side]] = sign * outputs[items, problems]
+    return pairwise
 
 
-def pooled(parts: Sequence[OutOfFold], folds: Sequence[Split]) -> OutOfFold:
-    """The folds' results, back in the order of the items."""
+def _in_item_order(parts: Sequence[OutOfFold], folds: Sequence[Split]) -> OutOfFold:
     size = sum(len(fold.test) for fold in folds)
     scores = np.empty((size, parts[0].scores.shape[1]), parts[0].scores.dtype)
-    duels = np.full_like(scores, np.nan) if any(part.duels is not None for part in parts) else None
+    has_pairs = any(part.pairwise_scores is not None for part in parts)
+    pairwise = np.full_like(scores, np.nan) if has_pairs else None
     for part, fold in zip(parts, folds, strict=True):
         scores[fold.test] = part.scores
-        if duels is not None and part.duels is not None:
-            duels[fold.test] = part.duels
-    kept = [part.vectors for part in parts if part.vectors is not None]
-    return OutOfFold(scores, duels, float(np.mean(kept)) if kept else None)
+        if pairwise is not None and part.pairwise_scores is not None:
+            pairwise[fold.test] = part.pairwise_scores
+    vectors = [part.vectors for part in parts if part.vectors is not None]
+    return OutOfFold(scores, pairwise, float(np.mean(vectors)) if vectors else None)

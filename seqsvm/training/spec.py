@@ -1,12 +1,16 @@
 """What a pipeline asks of one model, beyond its stage's own settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
 from seqsvm.core.settings import Settings
+from seqsvm.core.stage import Flow
+from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
 from seqsvm.training.kernel_weights import open_sums
 
@@ -31,7 +35,7 @@ class Labelling(Settings):
 
     @field_validator("threshold", mode="before")
     @classmethod
-    def _not_a_switch(cls, threshold: Any) -> Any:
+    def _not_a_switch(cls, threshold: object) -> object:
         """As a number, `True` would be a threshold of 1."""
         return str(threshold) if isinstance(threshold, bool) else threshold
 
@@ -53,10 +57,12 @@ class Evaluation(Settings):
 
 @dataclass(frozen=True, eq=False)
 class ModelSpec:
+    """A model as the pipeline describes it: its stages, its title, what to tune and how to give labels."""
+
     node: Node
     title: str
     labelling: Labelling = field(default_factory=Labelling)
-    tune: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    tune: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     """Values to try, by setting: `C` for the model's own, `mismatch.k` for another stage's."""
 
     @property
@@ -67,3 +73,30 @@ class ModelSpec:
     @property
     def needs_inner_folds(self) -> bool:
         return bool(self.tune) or self.labelling.is_learned
+
+    @cached_property
+    def learns_from_items(self) -> bool:
+        """Whether any stage depends on which items are the training set, under any setting to be tried."""
+        by_stage: dict[str, list[str]] = {}
+        for key in self.tune:
+            if "." in key:
+                by_stage.setdefault(key.rpartition(".")[0], []).append(key)
+        variants = (
+            self.node.changed(dict(zip(keys, values, strict=True)))
+            for keys in by_stage.values()
+            for values in product(*(self.tune[key] for key in keys))
+        )
+        return self.node.learns_from_items or any(variant.learns_from_items for variant in variants)
+
+    def kernel_variants(self) -> list[Node]:
+        """The model under each tuned value of a kernel's setting, one at a time."""
+        kernels = {node.name for node in self.node.walk() if node.flow is Flow.KERNEL}
+        return [
+            self.node.changed({key: value})
+            for key, values in self.tune.items()
+            if key.rpartition(".")[0] in kernels
+            for value in values
+        ]
+
+    def with_learner(self, learner: Learner) -> "ModelSpec":
+        return replace(self, node=replace(self.node, stage=learner))

@@ -1,12 +1,13 @@
 """The splits that a run is scored on."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
-from seqsvm.core.progress import step, warn
+from seqsvm.core.progress import warn
 from seqsvm.data.dataset import Dataset
 from seqsvm.evaluation.leakage import similar_groups
 from seqsvm.tasks.folds import make_folds
@@ -16,16 +17,15 @@ from seqsvm.training.spec import Evaluation
 def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple[Dataset, tuple[Split, ...]]:
     """The splits, and the dataset with any groups that were made for them."""
     if similar := evaluation.group_similar:
-        with step("Grouping similar items"):
-            folds = evaluation.inner_folds if dataset.splits else evaluation.folds
-            groups = similar_groups(dataset, None if similar is True else similar, folds)
+        folds = evaluation.inner_folds if dataset.splits else evaluation.folds
+        groups = similar_groups(dataset, None if similar is True else similar, folds)
         dataset = replace(dataset, groups=groups)
     asked = "folds" in evaluation.model_fields_set
     if dataset.splits:
         if asked:
             warn("evaluation.folds has no effect, because the data brings its own test set, folds or tasks")
         return dataset, dataset.splits
-    if dataset.target.task == "clustering" and not asked:  # no label is learned, so none can leak
+    if not dataset.target.task.supervised and not asked:  # no label is learned, so none can leak
         rows = np.arange(len(dataset.items))
         return dataset, (Split("all", rows, rows),)
     splits = make_folds(dataset.target, dataset.groups, evaluation.folds, seed)
@@ -36,3 +36,13 @@ def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple
     if len(splits) < evaluation.folds:
         warn(f"There are items or groups enough for only {len(splits)} folds, not {evaluation.folds}")
     return dataset, tuple(splits)
+
+
+def has_test_set(splits: Sequence[Split]) -> bool:
+    """Whether the items are one training set followed by one test set."""
+    return len(splits) == 1 and splits[0].category is None and splits[0].test[0] > splits[0].train[-1]
+
+
+def training_size(dataset: Dataset, splits: Sequence[Split]) -> int:
+    """How many items, counted from the first, the saved models are trained on."""
+    return len(splits[0].train) if has_test_set(splits) else len(dataset.items)

@@ -1,46 +1,82 @@
 """Choosing settings by inner cross-validation."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
-from typing import Any
 
-from seqsvm.core.items import Split
+from seqsvm.core.errors import Error
 from seqsvm.evaluation.results import Trial, Tuning
 from seqsvm.model.graph import Node
-from seqsvm.tasks.base import Target
 from seqsvm.training.criterion import tuning_criterion
-from seqsvm.training.out_of_fold import OutOfFold
-from seqsvm.training.routes import learner_of
+from seqsvm.training.inputs import Inputs
+from seqsvm.training.out_of_fold import OutOfFold, cross_validate
 from seqsvm.training.spec import ModelSpec
+from seqsvm.training.training_set import TrainingSet
 
-CrossValidate = Callable[[Node, Sequence[Any] | None], Iterator[OutOfFold]]
-"""A model's out-of-fold scores at each rising value of its path setting, or just once for None."""
+_CLEAR_GAIN = 0.002  # as a share of the score; a smaller one is not worth a longer list
 
 
-def search(
-    spec: ModelSpec, target: Target, folds: Sequence[Split], cross_validate: CrossValidate
-) -> tuple[Node, Tuning | None, OutOfFold]:
+def tune(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> tuple[Node, Tuning | None, OutOfFold]:
     """The model at its best grid point, every trial, and the best one's out-of-fold scores.
 
-    A tie goes to the point tried first: the first values listed, and the smallest along the path.
+    A tie goes to the point tried first: the first values listed, and the smallest along a warm start.
     """
-    model, grid = spec.node, spec.tune
-    if not grid:
-        return model, None, next(cross_validate(model, None))
-    along = learner_of(model).warm_start_setting or ""
-    path = sorted(grid[along]) if along in grid else None
-    # Settings of other stages change slowest, so that each of their matrices is computed once.
-    others = sorted((key for key in grid if key != along), key=lambda key: "." not in key)
-    criterion = tuning_criterion(target, folds, spec.labelling)
-    metric, score, sign = criterion.name, criterion.of, criterion.sign
+    if not spec.tune:
+        return spec.node, None, next(cross_validate(spec.node, None, training_set, inputs))
+    criterion = tuning_criterion(training_set.target, training_set.folds, spec.labelling)
     trials: list[Trial] = []
-    best: tuple[int, OutOfFold] | None = None
+    best, best_scores = 0, None
+    for settings, out_of_fold in _try_each_point(spec, training_set, inputs):
+        trials.append(Trial(settings, criterion.of(out_of_fold.scores), out_of_fold.vectors))
+        if best_scores is None or criterion.sign * trials[-1].score > criterion.sign * trials[best].score:
+            best, best_scores = len(trials) - 1, out_of_fold
+    assert best_scores is not None
+    return spec.node.changed(trials[best].settings), Tuning(criterion.name, tuple(trials), best), best_scores
+
+
+def _try_each_point(
+    spec: ModelSpec, training_set: TrainingSet, inputs: Inputs
+) -> Iterator[tuple[dict[str, object], OutOfFold]]:
+    grid, warm = spec.tune, spec.node.learner.warm_start_setting or ""
+    path = sorted(_numbers(grid[warm])) if warm in grid else None
+    # Settings of other stages change slowest, so that each of their matrices is computed once.
+    others = sorted((key for key in grid if key != warm), key=lambda key: "." not in key)
     for values in product(*(grid[key] for key in others)):
         settings = dict(zip(others, values, strict=True))
-        for position, held_out in enumerate(cross_validate(model.changed(settings), path)):
-            point = settings | ({along: path[position]} if path else {})
-            trials.append(Trial({key: point[key] for key in grid}, score(held_out.scores), held_out.vectors))
-            if best is None or sign * trials[-1].score > sign * trials[best[0]].score:
-                best = len(trials) - 1, held_out
-    assert best is not None
-    return model.changed(trials[best[0]].settings), Tuning(metric, tuple(trials), best[0]), best[1]
+        model = spec.node.changed(settings)
+        for position, out_of_fold in enumerate(cross_validate(model, path, training_set, inputs)):
+            point = settings | {warm: path[position]} if path else settings
+            yield {key: point[key] for key in grid}, out_of_fold
+
+
+def edge_remarks(spec: ModelSpec, tuning: Tuning) -> list[str]:
+    """A sentence for each number whose score was still improving at the end of its list."""
+    best, remarks = tuning.trials[tuning.best], []
+    for key, values in spec.tune.items():
+        ordered = sorted(_numbers(values))
+        if len(ordered) != len(values) or len(ordered) < 2:
+            continue
+        for side, (edge, inner) in {"smallest": ordered[:2], "largest": ordered[:-3:-1]}.items():
+            if best.settings[key] != edge or not _allows_beyond(spec.node, key, edge, inner):
+                continue
+            beside = next(trial for trial in tuning.trials if trial.settings == {**best.settings, key: inner})
+            if abs(best.score - beside.score) > _CLEAR_GAIN * abs(best.score):
+                remarks.append(
+                    f"The best {key}, {edge:g}, is the {side} that was tried; extend its list under `tune` "
+                    "to see whether going further helps."
+                )
+    return remarks
+
+
+def _allows_beyond(model: Node, key: str, edge: float, inner: float) -> bool:
+    """Whether the setting has any value past `edge`. Nothing lies below k = 1, for example."""
+    step = 1 if isinstance(edge, int) else abs(edge) / 100 or 1e-9
+    beyond = edge + step if edge > inner else edge - step
+    try:
+        model.changed({key: beyond})
+    except Error:
+        return False
+    return True
+
+
+def _numbers(values: tuple[object, ...]) -> list[float]:
+    return [value for value in values if isinstance(value, int | float) and not isinstance(value, bool)]

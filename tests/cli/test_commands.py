@@ -85,7 +85,7 @@ def test_list_names_every_stage_type_and_bundled_pipeline(cli):
 
 
 def test_check_finds_what_is_amiss_and_trains_nothing(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("seqsvm.training.workspace.gram_matrix", lambda *_: pytest.fail("work began"))
+    monkeypatch.setattr("seqsvm.training.gram_store.gram_matrix", lambda *_: pytest.fail("work began"))
     data = samples.proteins(30)
     data["content"][:4] = ["", "MK", data["content"][4], data["content"][3] + "XXB"]
     samples.write_fasta(tmp_path / "p.fasta", data)

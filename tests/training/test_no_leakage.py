@@ -19,13 +19,51 @@ def test_shuffling_the_test_labels_changes_no_score_or_label(tmp_path, make):
         assert first == second
 
 
-def test_test_items_teach_nothing_either():
-    train = samples.documents(noise=0.5)
-    models = [
-        seqsvm.run({"data": {"train": train, "test": samples.documents(n, seed=n)}}).models["svm"]
-        for n in (9, 60)
-    ]
-    np.testing.assert_array_equal(*(model.predict_proba(train["content"]) for model in models))
+def random_items(kind, rng, size, scale=1):
+    """`scale` makes items that are longer or larger than any training item."""
+    if kind == "vectors":
+        return rng.normal(size=(size, 5)) * scale
+    if kind == "text":
+        words = [f"w{letter}{other}" for letter in "abcdef"[: 3 * scale] for other in "ghijklmn"]
+        return [" ".join(rng.choice(words, rng.integers(3, 12 * scale))) for _ in range(size)]
+    letters = list("ACGT" if kind == "dna" else samples.AMINO_ACIDS)
+    return ["".join(rng.choice(letters, rng.integers(20, 40 * scale))) for _ in range(size)]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("task", ["multiclass", "regression"])
+@pytest.mark.parametrize("kind", ["text", "protein", "dna", "vectors"])
+def test_adding_or_changing_test_items_never_changes_the_saved_model(tmp_path, kind, task):
+    rng = np.random.default_rng(0)
+
+    def side(size, scale, classes):
+        labels = rng.normal(size=size) * scale if task == "regression" else np.resize(list(classes), size)
+        return {"content": random_items(kind, rng, size, scale), "label": labels}
+
+    train, files = side(45, 1, "abc"), []
+    for test in (side(3, 1, "abc"), side(70, 1, "ab"), side(8, 200, "abz")):
+        seqsvm.run({"data": {"train": train, "test": test, "task": task}}, tmp_path)
+        files.append({path.name: path.read_bytes() for path in (tmp_path / "models").iterdir()})
+    assert len(files[0]) >= 3
+    for name, content in files[0].items():
+        assert content == files[1][name] == files[2][name], name
+
+
+def test_a_tuned_variant_that_learns_from_items_is_fitted_without_the_test_fold(tmp_path):
+    """Untuned, this `standardize` learns nothing. An outlier in a fold must not rescale that fold's model."""
+    rng = np.random.default_rng(0)
+    content = rng.normal(size=(40, 2))
+    train = {"label": (content[:, 0] > 0).astype(str), "fold": [str(n % 2) for n in range(40)]}
+    stages = {
+        "features": {"s": {"type": "standardize", "center": False, "scale": False}},
+        "models": {"svm": {"type": "svm", "input": "s", "tune": {"s.scale": [True]}}},
+    }
+    scores = []
+    for outlier in (1, 1000):
+        content[0] *= outlier
+        seqsvm.run({"data": {"train": train | {"content": content}}, **stages}, tmp_path)
+        scores.append(samples.read_scores(tmp_path / "scores" / "svm.tsv")[1])
+    np.testing.assert_array_equal(scores[0][2::2], scores[1][2::2])
 
 
 def test_nested_folds_never_see_their_own_labels(tmp_path):

@@ -4,7 +4,8 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.svm import SVC
 
 import seqsvm
-from seqsvm.commands.run import execute
+from seqsvm.commands.run import run_pipeline
+from seqsvm.core import memory
 from seqsvm.data.load import load_dataset
 from seqsvm.kernels import Spectrum
 from seqsvm.pipeline.load import load_pipeline
@@ -14,7 +15,7 @@ from tests import samples
 
 
 def result_of(pipeline):
-    return execute(load_pipeline(pipeline, {}), None)[0]
+    return run_pipeline(load_pipeline(pipeline, {}), None)[0]
 
 
 def test_every_trial_scores_as_a_search_with_libsvm_does():
@@ -99,3 +100,38 @@ def test_aligned_weights_recover_a_known_mix():
     y = np.random.default_rng(0).normal(size=(300, 2))
     blocks = [np.outer(y[:, 0], y[:, 0]), 3 * np.outer(y[:, 1], y[:, 1])]
     assert aligned_weights(blocks, y) == pytest.approx([0.75, 0.25], abs=0.01)
+
+
+def test_learned_weights_do_not_depend_on_free_memory(monkeypatch):
+    kernels = {
+        "a": {"type": "spectrum", "k": 1},
+        "b": {"type": "spectrum", "k": 2},
+        "both": {"type": "sum", "input": ["a", "b"], "weights": "auto"},
+    }
+    data = {"train": samples.proteins(600), "test": samples.proteins(3)}
+    pipeline = {"data": data, "kernels": kernels, "models": {"svm": {"type": "svm", "input": "both"}}}
+    roomy = seqsvm.run(pipeline).metrics["models"]["svm"]["kernel_weights"]
+    monkeypatch.setattr(memory, "headroom", lambda: 12_000_000)
+    assert seqsvm.run(pipeline).metrics["models"]["svm"]["kernel_weights"] == roomy
+
+
+@pytest.mark.parametrize(
+    ("lengths", "remarks"), [([1, 2], ["The best s.k, 2, is the largest that was tried"]), ([1, 3, 12], [])]
+)
+def test_a_best_value_at_the_edge_of_its_list_is_remarked_on(lengths, remarks):
+    pipeline = {
+        "data": {"train": samples.proteins(90)},
+        "kernels": {"s": {"type": "spectrum"}},
+        "models": {"svm": {"type": "svm", "input": "s", "tune": {"s.k": lengths}}},
+    }
+    assert [note.partition(";")[0] for note in result_of(pipeline).models[0].notes] == remarks
+
+
+def test_a_best_value_that_can_go_no_further_is_not_remarked_on():
+    train = {
+        "content": np.repeat(np.arange(20.0), 5)[:, None],
+        "label": np.tile(np.repeat(["a", "b"], 5), 10),
+    }
+    knn = {"type": "knn", "weights": "uniform", "tune": {"k": [1, 15]}}
+    model = result_of({"data": {"train": train}, "models": {"knn": knn}}).models[0]
+    assert model.metrics["tuned"] == {"k": 1} and not model.notes

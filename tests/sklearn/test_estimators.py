@@ -13,6 +13,8 @@ from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from seqsvm.core.errors import Error
 from seqsvm.core.memory import limit_memory
+from seqsvm.core.threads import thread_count
+from seqsvm.kernels import Linear
 from seqsvm.kernels.counting.mismatch import Mismatch
 from seqsvm.kernels.counting.spectrum import Spectrum
 from seqsvm.kernels.derived.combinations import Sum
@@ -137,3 +139,36 @@ def test_a_tube_that_holds_every_item_gives_a_constant():
 def test_overlapping_classes_under_a_hard_margin_give_a_convergence_warning():
     with pytest.warns(ConvergenceWarning, match="not separable"):
         KernelSVC(C=np.inf).fit([[0], [0], [1]], [0, 1, 1])
+
+
+def test_the_automatic_solver_avoids_a_gram_matrix_that_does_not_fit(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 5))
+    y = X[:, 0] + rng.normal(size=400) > 1
+    scores = {solver: KernelSVC(solver=solver).fit(X, y).decision_function(X) for solver in ("smo", "linear")}
+    assert not np.array_equal(scores["smo"], scores["linear"])
+    np.testing.assert_array_equal(KernelSVC().fit(X, y).decision_function(X), scores["smo"])
+    monkeypatch.setattr("seqsvm.training.plan.room_for_training", lambda: 100_000)
+    np.testing.assert_array_equal(KernelSVC().fit(X, y).decision_function(X), scores["linear"])
+
+
+def test_relative_regression_does_not_depend_on_the_targets_unit():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(50, 2))
+    y = X @ [1, 2] + rng.normal(size=50)
+    small, large = (KernelSVR(relative=True, tol=1e-6).fit(X, y * unit).predict(X) for unit in (1, 1000))
+    np.testing.assert_allclose(large, 1000 * small, atol=1)
+
+
+@pytest.mark.parametrize("estimator", [KernelSVC, KernelSVR, KernelTransformer])
+def test_an_estimator_works_on_its_own_threads(estimator):
+    seen = set()
+
+    class Watched(Linear):
+        def apply(self, state, *inputs):
+            seen.add(thread_count())
+            return super().apply(state, *inputs)
+
+    fitted = estimator(Watched(), threads=5).fit([[0.0], [1.0]], [0, 1])
+    getattr(fitted, "predict", getattr(fitted, "transform", None))([[2.0]])
+    assert seen == {5}

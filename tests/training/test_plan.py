@@ -27,13 +27,13 @@ def run(tmp_path, kernel, **model):
 
 @pytest.fixture
 def no_gram_matrix(monkeypatch):
-    monkeypatch.setattr("seqsvm.training.workspace.gram_matrix", lambda *_: pytest.fail("work began"))
+    monkeypatch.setattr("seqsvm.training.gram_store.gram_matrix", lambda *_: pytest.fail("work began"))
 
 
 @pytest.fixture
 def short_of_memory(monkeypatch):
     """Call it to leave less room than the 4 MB of these tests' Gram matrices."""
-    return lambda: monkeypatch.setattr("seqsvm.training.routes.room_in", lambda workspace: 3_000_000)
+    return lambda: monkeypatch.setattr("seqsvm.training.plan.room_for_training", lambda: 3_000_000)
 
 
 @pytest.mark.parametrize("model", [{"tol": 1e-5, "tune": {"C": [0.1, 1]}}, {"type": "knn"}])
@@ -112,7 +112,7 @@ def test_counts_and_matrices_that_cannot_fit_together_refuse_at_once(monkeypatch
 def test_learning_weights_with_little_memory_computes_each_part_once(monkeypatch):
     computed = []
     monkeypatch.setattr(
-        "seqsvm.training.workspace.gram_matrix",
+        "seqsvm.training.gram_store.gram_matrix",
         lambda points, *rest: computed.append(type(points)) or gram_matrix(points, *rest),
     )
     monkeypatch.setattr(Windows, "scratch_bytes", lambda points: 50_000_000)

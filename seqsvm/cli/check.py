@@ -1,0 +1,28 @@
+"""The front of `seqsvm check`."""
+
+from typing import TYPE_CHECKING
+
+from seqsvm.cli.options import (
+    Assignments,
+    Memory,
+    PipelineName,
+    overrides,
+)
+from seqsvm.core.wording import printable
+
+if TYPE_CHECKING:
+    pass
+
+
+def check(pipeline: PipelineName, assignments: Assignments = None, memory: Memory = None) -> None:
+    """Validate a pipeline and its data, and say what the run will need, without training."""
+    from seqsvm.commands.check import check_pipeline
+    from seqsvm.core.resources import resources
+    from seqsvm.pipeline.load import load_pipeline
+
+    loaded = load_pipeline(pipeline, overrides(assignments), "--set")
+    with resources(memory=memory):
+        findings = check_pipeline(loaded)
+    for heading, lines in findings.items():
+        print(heading, *(f"  {printable(line)}" for line in lines), sep="\n")
+    print(printable(f"{loaded.name} is ready to run."))

@@ -1,0 +1,57 @@
+"""The front of `seqsvm gram`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from seqsvm.cli.options import (
+    Assignments,
+    Memory,
+    NoCache,
+    PipelineName,
+    Quiet,
+    Scheduler,
+    Threads,
+    overrides,
+    quietly,
+    refuse_overwriting,
+)
+from seqsvm.core.progress import note
+
+if TYPE_CHECKING:
+    from seqsvm.data.settings import DataSettings
+
+
+def gram(
+    pipeline: PipelineName,
+    kernel: Annotated[str, typer.Argument(metavar="KERNEL", help="The name of one of its kernels.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help=".npz, .npy, .csv, .tsv or .libsvm.")
+    ],
+    assignments: Assignments = None,
+    threads: Threads = None,
+    memory: Memory = None,
+    scheduler: Scheduler = None,
+    no_cache: NoCache = False,
+    quiet: Quiet = False,
+) -> None:
+    """Write a kernel's Gram matrix, with the items' ids: every item against the training items."""
+    from seqsvm.commands.gram import compute_gram
+    from seqsvm.core.resources import resources
+    from seqsvm.kernels.precomputed.files import format_of
+    from seqsvm.pipeline.load import load_pipeline
+
+    loaded = load_pipeline(pipeline, overrides(assignments), "--set")
+    format_of(output, None)  # before the work, which may be long
+    refuse_overwriting(output, _files_of(loaded.data))
+    with quietly(quiet), resources(threads, memory, not no_cache, scheduler):
+        result = compute_gram(loaded, kernel)
+        result.write(output)
+        note("Wrote a {:,} × {:,} matrix to {}".format(*result.source.shape, output))
+
+
+def _files_of(data: "DataSettings") -> list[str | Path]:
+    tables = [each.path for each in (data.labels, data.groups, data.folds) if each]
+    named = [data.train, data.test, *tables, *data.vectors.values()]
+    return [path for each in named if each for path in ([each] if isinstance(each, str) else each)]

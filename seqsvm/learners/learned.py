@@ -1,0 +1,125 @@
+"""A machine with its decision rule: the one path from a learner's input to predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from seqsvm.core.arrays import Floats, Indices, Mask, Matrix
+from seqsvm.core.state import State, require, size_in_bytes
+from seqsvm.core.threads import spans
+from seqsvm.gram.points import Points, Weights
+from seqsvm.gram.sources import GramSource, MatrixGram
+from seqsvm.learners.decision import Decision
+from seqsvm.learners.expansion import Expansion
+from seqsvm.learners.machine import Machine
+from seqsvm.tasks import TASKS
+from seqsvm.tasks.base import Target, TaskName
+
+_CELLS_PER_BATCH = 2**23
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Predictions for a batch of items. Regression has one column of scores and nothing chosen."""
+
+    scores: Floats
+    chosen: Mask | None
+    probabilities: Floats | None
+    blank: Mask
+    """The items in which the model found no features. They are given no label."""
+
+    @classmethod
+    def joined(cls, batches: Sequence[Self]) -> Self:
+        by_field = zip(*(vars(batch).values() for batch in batches), strict=True)
+        return cls(*(None if parts[0] is None else np.concatenate(parts) for parts in by_field))  # type: ignore[arg-type]
+
+
+class Learned(State, tag="learned"):
+    """What a model's last stage learned, with all that it needs of the training items."""
+
+    task: TaskName
+    categories: list[str]
+    machine: Machine
+    decision: Decision
+    reference: Points | None = None
+    """The training items that a kernel machine rests on, in the order of its columns."""
+    reference_ids: list[str] | None = None
+    weights: Weights | None = None
+    """Stored in place of `reference` where that is smaller."""
+    precise: bool = False
+    """Whether kernel values are computed in float64."""
+
+    @classmethod
+    def of(cls, target: Target, machine: Machine, decision: Decision | None = None) -> Self:
+        """For a machine that was trained on `target`. By default, multilabel thresholds are at 0."""
+        if decision is None:
+            decision = Decision(np.zeros(len(target.categories)) if target.task.overlapping else None)
+        support = machine.columns()  # a clustering machine keeps one item for each cluster
+        width = len(target.categories) or (0 if support is None else len(support))
+        return cls(target.task.name, target.task.output_names(target.categories, width), machine, decision)
+
+    @cached_property
+    def collapsed(self) -> Weights | None:
+        """One weight per feature and output, if the kernel and the machine allow it."""
+        if self.reference is not None and isinstance(self.machine, Expansion):
+            return self.reference.collapse(self.machine.coefficients)
+        return self.weights
+
+    def smallest(self) -> "Learned":
+        """The same model as a file should hold it: as support vectors or as weights."""
+        if self.collapsed is not None and size_in_bytes(self.collapsed) < size_in_bytes(self.reference):
+            return replace(self, reference=None, reference_ids=None, weights=self.collapsed)
+        return self
+
+    def batch_size(self) -> int:
+        """How many items' outputs and kernel values to hold at once."""
+        pairs = self.machine.pairs()
+        cells = max(len(self.categories), 0 if pairs is None else len(pairs), 1)
+        if self.collapsed is None:
+            cells += len(self.reference or ())
+        return _CELLS_PER_BATCH // cells + 1
+
+    def predict_rows(
+        self, inputs: GramSource | Matrix, rows: Indices, blank: Mask | None = None
+    ) -> Prediction:
+        """For some rows of an input whose columns are those that the machine reads."""
+        blank = np.zeros(len(rows), bool) if blank is None else blank
+        batches = spans(len(rows), self.batch_size()) or [slice(0, 0)]
+        return Prediction.joined(
+            [self.predict(self.machine.outputs(inputs, rows[batch]), blank[batch]) for batch in batches]
+        )
+
+    def outputs(self, value: Points | Matrix, count: int) -> Floats:
+        """The machine's raw outputs for `count` new items, from what the stage before it gave for them."""
+        if not isinstance(value, Points):
+            return self.machine.outputs(value, np.arange(count))
+        if self.collapsed is not None and isinstance(self.machine, Expansion):
+            return value.score(self.collapsed) + self.machine.bias
+        return self.machine.outputs(self._against_reference(value), np.arange(count))
+
+    def _against_reference(self, points: Points) -> MatrixGram:
+        assert self.reference is not None
+        block = np.empty((len(points), len(self.reference)), np.float64 if self.precise else np.float32)
+        if block.size:
+            points.cross(self.reference, block)
+        return MatrixGram(block, points.diagonal(), points)
+
+    def predict(self, outputs: Floats, blank: Mask) -> Prediction:
+        """From the machine's raw outputs."""
+        scores = self.machine.scores(outputs)
+        if TASKS[self.task].numeric:
+            return Prediction(scores, None, None, blank)
+        chosen, probabilities = self.decision.decide(outputs, scores)
+        return Prediction(scores, chosen & ~blank[:, None], probabilities, blank)
+
+    def check(self) -> None:
+        columns = self.machine.columns()
+        if columns is not None and self.weights is None:
+            require(self.reference is not None, "its support vectors are missing")
+            size = len(self.reference or ())
+            require(np.array_equal(columns, np.arange(size)), "its support vectors do not fit its machine")
+            require(len(self.reference_ids or ()) == size, "its support vectors do not fit their ids")
+        require(self.decision.fits(len(self.categories)), "its thresholds do not fit its categories")

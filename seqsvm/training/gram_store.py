@@ -1,0 +1,125 @@
+"""The Gram matrices that a run holds."""
+
+from collections import OrderedDict
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from seqsvm.core import memory
+from seqsvm.core.arrays import Floats
+from seqsvm.core.progress import step, warn
+from seqsvm.core.stage import Flow
+from seqsvm.gram.fill import gram_matrix
+from seqsvm.gram.mercer import check_mercer
+from seqsvm.gram.points import Derived
+from seqsvm.gram.sources import MatrixGram
+from seqsvm.model.graph import Node
+from seqsvm.training import plan
+from seqsvm.training.plan import FloatType
+from seqsvm.training.stage_results import StageResults
+
+_ROOM_TO_FILL = 1.5  # times a matrix's size, for the counts and strips that it is made from
+
+
+class _Key(NamedTuple):
+    results: StageResults
+    kernel: str
+    dtype: FloatType
+
+
+class GramStore:
+    """Computes whole Gram matrices and keeps them, dropping those used longest ago when memory is short."""
+
+    def __init__(self) -> None:
+        self._held: OrderedDict[_Key, MatrixGram] = OrderedDict()
+        self._checked: set[str] = set()
+
+    def get(
+        self, results: StageResults, kernel: Node, dtype: FloatType, expendable: Collection[str] = ()
+    ) -> MatrixGram:
+        """All the items against the training items. `expendable` kernels' matrices may be overwritten."""
+        key = _Key(results, kernel.key, dtype)
+        if key not in self._held:
+            points = results.points(kernel)
+            matrix = self._compute(results, kernel, dtype, expendable)
+            self._held[key] = MatrixGram(matrix, points.diagonal(), points)
+            points.drop_scratch()
+        self._held.move_to_end(key)
+        return self._held[key]
+
+    def warn_if_indefinite(self, kernel: Node, source: MatrixGram) -> None:
+        """Look at a kernel's eigenvalues, once, unless they are sure to be positive."""
+        if kernel.key in self._checked or (source.points and source.points.definite):
+            return
+        self._checked.add(kernel.key)
+        found = check_mercer(source.matrix[: source.shape[1]])
+        if not found.definite:
+            warn(
+                f"{kernel.name} is not positive semi-definite: its eigenvalues run from {found.smallest:.3g} "
+                f"to {found.largest:.3g}. Training still ends, though perhaps not at the best solution. To "
+                f"mend it, train on a kernel {{type: repair, input: {kernel.name}}}"
+            )
+
+    def make_room(self, size: float) -> None:
+        while self._held and plan.should_drop_a_matrix(size, self._size()):
+            self._held.popitem(last=False)
+
+    def keep_only(self, results: StageResults, kernels: Collection[str]) -> None:
+        """Of the matrices for these results, drop all but those of the kernels with these keys."""
+        for key in list(self._held):
+            if key.results is results and key.kernel not in kernels:
+                del self._held[key]
+
+    def _size(self) -> int:
+        return sum(source.matrix.nbytes for source in self._held.values())
+
+    def _compute(
+        self, results: StageResults, kernel: Node, dtype: FloatType, expendable: Collection[str]
+    ) -> Floats:
+        """Cut the matrix from a larger one, derive it from other kernels', or else compute it afresh."""
+        points, size, whole = results.points(kernel), _matrix_bytes(results, dtype), results.whole
+        is_the_same_in_whole = whole and not kernel.learns_from_items
+        if (
+            whole
+            and is_the_same_in_whole
+            and plan.should_slice(size, _matrix_bytes(whole, dtype), self._size())
+        ):
+            return self.get(whole, kernel, dtype).block(results.rows, results.rows[: results.training])
+        if isinstance(points, Derived) and kernel.inputs and kernel.inputs[0].flow is Flow.KERNEL:
+            parts_are_held = all(_Key(results, part.key, dtype) in self._held for part in kernel.inputs)
+            if plan.should_derive(points, size, self._size(), parts_are_held):
+                return self._derive(results, kernel, points, dtype, expendable)
+        self.make_room(_ROOM_TO_FILL * size)
+        memory.reserve(size, f"the Gram matrix of {kernel.name}")
+        title = f"{kernel.name}: Gram matrix, {len(points):,} × {results.training:,}"
+        variant = np.dtype(dtype).name
+        return results.cached(kernel, variant, title, lambda: gram_matrix(points, results.training, dtype))
+
+    def _derive(
+        self,
+        results: StageResults,
+        kernel: Node,
+        points: Derived,
+        dtype: FloatType,
+        expendable: Collection[str],
+    ) -> Floats:
+        parts = [self.get(results, part, dtype, expendable) for part in kernel.inputs]
+        first, *others = (part.key for part in kernel.inputs)
+        if first in expendable and first not in others:
+            # Overwrite the input matrix, because page faults on a new one take longer than the arithmetic.
+            self._held.pop(_Key(results, first, dtype), None)
+            out = parts[0].matrix
+        else:
+            self.make_room(_matrix_bytes(results, dtype))
+            out = np.empty(parts[0].shape, dtype)
+        row_diagonals = [part.diagonal for part in parts]
+        column_diagonals = [diagonal[: results.training] for diagonal in row_diagonals]
+        with step(f"{kernel.name}: Gram matrix, from {', '.join(part.name for part in kernel.inputs)}"):
+            points.derive([part.matrix for part in parts], row_diagonals, column_diagonals, out)
+        results.from_cache.setdefault(kernel.name, False)
+        return out
+
+
+def _matrix_bytes(results: StageResults, dtype: FloatType) -> int:
+    return len(results.items) * results.training * np.dtype(dtype).itemsize

@@ -1,0 +1,29 @@
+"""All that a model may learn from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from seqsvm.core.arrays import Indices
+from seqsvm.core.items import Split
+from seqsvm.tasks.base import Target
+from seqsvm.tasks.folds import make_folds
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """Some rows and their labels. It holds no other item's label, so nothing can be learned from those."""
+
+    rows: Indices
+    """Where the items lie in the learner's inputs."""
+    target: Target
+    """One entry for each of `rows`, and only categories that have a member."""
+    groups: Indices | None = None
+    positive: str | None = None
+    """Of two classes, the one that a threshold decides for."""
+    inner_folds: int = 5
+    seed: int = 0
+
+    @cached_property
+    def folds(self) -> list[Split]:
+        """The inner folds, as positions in `rows`. There are none if all the items are in one group."""
+        return make_folds(self.target, self.groups, self.inner_folds, self.seed)
