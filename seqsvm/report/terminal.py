@@ -1,5 +1,6 @@
 """The short report, for a terminal. Users' text goes in as rich's `Text`, so it is never read as markup."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -15,15 +16,42 @@ from seqsvm.report.outline import brief
 from seqsvm.report.sections.run import Run
 from seqsvm.report.sections.summary import setting
 
-_GAP = 2
-_LONGEST_WORDS, _KEPT_AT_END = 32, 10
 _WIDEST_PROSE = 100
+_SHORT_NAME, _KEPT_AT_END = 32, 10
+
+
+@dataclass(frozen=True)
+class _Style:
+    """What a table gives up in order to be narrower."""
+
+    wraps: bool = False
+    """Whether headings wrap to the width of their cells."""
+    longest_name: int = _WIDEST_PROSE
+    second_figures: bool = True
+
+
+_ROOMY_TO_NARROW = (
+    _Style(),
+    _Style(wraps=True),
+    _Style(wraps=True, longest_name=_SHORT_NAME),
+    _Style(wraps=True, longest_name=_SHORT_NAME, second_figures=False),
+)
+
+
+@dataclass(frozen=True)
+class _Column:
+    heading: RichText
+    cells: list[RichText]
+    width: int | None
+    """None leaves it to rich."""
 
 
 def print_report(result: RunResult, console: Console) -> None:
     run = Run(result)
     console.print()
-    console.print(RichText.assemble((plain(result.name), "bold"), ": ", setting(run)), width=_prose(console))
+    console.print(
+        RichText.assemble((plain(result.name), "bold"), ": ", setting(run)), width=_prose_width(console)
+    )
     print_blocks(brief(run), console)
 
 
@@ -32,95 +60,86 @@ def print_blocks(blocks: Iterable[Block], console: Console) -> None:
         if isinstance(block, Table):
             _print_table(block, console)
         else:
-            quiet = block.style == "quiet"  # it glosses what came before, so it stays close
-            text = RichText("\n" * (not quiet) + plain(block.text), "dim" if quiet else "")
-            console.print(text, width=_prose(console))
+            quiet = block.style == "quiet"
+            if not quiet:  # quiet text explains the block before it, so no blank line parts them
+                console.print()
+            text = RichText(plain(block.text), "dim" if quiet else "")
+            console.print(text, width=_prose_width(console))
 
 
-def _prose(console: Console) -> int:
+def _prose_width(console: Console) -> int:
     return min(console.width, _WIDEST_PROSE)
 
 
-@dataclass(frozen=True)
-class _Column:
-    heading: RichText
-    cells: list[RichText]
-
-    @property
-    def least(self) -> int:
-        """The width that cuts no cell, and no word of the heading."""
-        longest_word = max(map(cell_len, self.heading.plain.split()), default=0)
-        return max([min(longest_word, _LONGEST_WORDS), *(cell.cell_len for cell in self.cells), 1])
-
-    @property
-    def ample(self) -> int:
-        """The width at which the heading need not wrap."""
-        return max(self.least, *map(cell_len, self.heading.plain.split("\n")))
-
-
-def _width(columns: Sequence[_Column]) -> int:
-    return sum(column.least + _GAP for column in columns) - _GAP
-
-
 def _print_table(table: Table, console: Console) -> None:
-    """In as many parts as it takes to cut no number short."""
-    rows = [as_cells(row) for row in (table.header, *table.rows, *table.footer)]
-    by_column = list(enumerate(zip(*rows, strict=True)))
-    title = table.title
-    for longest in (_WIDEST_PROSE, _LONGEST_WORDS):  # words are shortened only where room is short
-        columns = [_column(cells, longest * (n < table.words), bool(table.second)) for n, cells in by_column]
-        if _width(columns) <= console.width:
+    """rich lays tables out. It would cut the numbers of one that is too wide, so that is narrowed first."""
+    for style in _ROOMY_TO_NARROW:
+        columns = _columns(table, style)
+        if _fits(columns, console):
             break
-    if _width(columns) > console.width:
-        # Second figures go first, with any column that has no heading and so only glosses its neighbour.
-        columns = [
-            _column(cells, longest * (n < table.words), False)
-            for n, cells in by_column
-            if cells[0].text or not n
-        ]
-    elif table.second:
+    title = table.title
+    if table.second and style.second_figures:
         title += f", with {table.second} in brackets"
     if title:
         console.print(RichText("\n" + plain(title), "bold"), end="")
     first, *rest = columns
     parts = [[first]]
     for column in rest:
-        if len(parts[-1]) > 1 and _width([*parts[-1], column]) > console.width:
+        if len(parts[-1]) > 1 and not _fits([*parts[-1], column], console):
             parts.append([first])
         parts[-1].append(column)
     for part in parts:
         console.print()
-        console.print(_laid_out(part, console.width, len(table.rows)))
+        console.print(_rich_table(part, len(table.rows)))
 
 
-def _laid_out(columns: Sequence[_Column], width: int, body_rows: int) -> RichTable:
+def _fits(columns: Sequence[_Column], console: Console) -> bool:
+    unlimited = console.options.update_width(sys.maxsize)
+    return console.measure(_rich_table(columns), options=unlimited).maximum <= console.width
+
+
+def _rich_table(columns: Sequence[_Column], rows_above_footer: int = 0) -> RichTable:
     table = RichTable(box=box.HORIZONTALS, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
-    widths, spare = [column.least for column in columns], width - _width(columns)
-    # The room that is left goes to the headings, evenly, so that they wrap as little as they can.
-    while spare > 0 and (tight := [n for n, column in enumerate(columns) if widths[n] < column.ample]):
-        widths[min(tight, key=widths.__getitem__)] += 1
-        spare -= 1
-    for column, room in zip(columns, widths, strict=True):
-        table.add_column(column.heading, width=room, justify=column.heading.justify or "left")
+    for column in columns:
+        table.add_column(column.heading, width=column.width, justify=column.heading.justify or "left")
     for number, cells in enumerate(zip(*(column.cells for column in columns), strict=True), 1):
-        table.add_row(*cells, end_section=number == body_rows)
+        table.add_row(*cells, end_section=number == rows_above_footer)
     return table
 
 
-def _column(cells: tuple[Cell, ...], longest: int, asides: bool) -> _Column:
-    """`longest` limits a column of words. It is 0 for one of numbers."""
-    top, *body = cells
-    heading = RichText(plain(top.text), justify="left" if longest else "right")
-    if top.aside:
-        heading.append(f"\n({top.aside})", "not bold dim")
-    aside_width = max((len(cell.aside) for cell in body), default=0) if asides or top.aside else 0
-    texts = []
-    for cell in body:
-        shown = plain(cell.text)
-        if 0 < longest < len(shown):  # long names tend to differ at their ends
-            shown = shortened(shown, longest - _KEPT_AT_END) + shown[-_KEPT_AT_END:]
-        text = RichText.assemble((shown, "bold" if cell.strong else ""))
-        if aside_width:
-            text.append((cell.aside and f"({cell.aside})").rjust(aside_width + 3), "dim")
-        texts.append(text)
-    return _Column(heading, texts)
+def _columns(table: Table, style: _Style) -> list[_Column]:
+    rows = [as_cells(row) for row in (table.header, *table.rows, *table.footer)]
+    columns = []
+    for number, (top, *body) in enumerate(zip(*rows, strict=True)):
+        if number and not top.text and not style.second_figures:
+            continue  # a column with no heading holds second figures for its neighbour
+        holds_words = number < table.words
+        heading = RichText(plain(top.text), justify="left" if holds_words else "right")
+        cells = [_cell_text(cell, style.longest_name if holds_words else sys.maxsize) for cell in body]
+        if top.aside:
+            heading.append(f"\n({top.aside})", "not bold dim")
+        if top.aside or (table.second and style.second_figures):
+            _append_asides(cells, [cell.aside for cell in body])
+        columns.append(_Column(heading, cells, _least_width(heading, cells) if style.wraps else None))
+    return columns
+
+
+def _cell_text(cell: Cell, longest: int) -> RichText:
+    text = plain(cell.text)
+    if len(text) > longest:  # long names tend to differ at their ends
+        text = shortened(text, longest - _KEPT_AT_END) + text[-_KEPT_AT_END:]
+    return RichText.assemble((text, "bold" if cell.strong else ""))
+
+
+def _append_asides(cells: list[RichText], asides: list[str]) -> None:
+    """Each in brackets, and all to one width, so that the figures before them stay in line."""
+    bracketed = [f" ({aside})" if aside else "" for aside in asides]
+    width = max(map(len, bracketed), default=0)
+    for cell, aside in zip(cells, bracketed, strict=True):
+        cell.append(aside.rjust(width), "dim")
+
+
+def _least_width(heading: RichText, cells: list[RichText]) -> int:
+    """The width that cuts no cell, and no ordinary word of the heading."""
+    words = [min(cell_len(word), _SHORT_NAME) for word in heading.plain.split()]
+    return max([1, *words, *(cell.cell_len for cell in cells)])
