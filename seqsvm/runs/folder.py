@@ -1,6 +1,15 @@
-"""Replacing a run folder without ever losing the last one, or anything else."""
+"""Putting a run in its folder, without ever losing the last one or touching anything else.
 
-import ctypes
+The folder may hold the user's own files too, so it is a run's files that are replaced, not the folder:
+
+1. The new run is written into a hidden folder inside, which is renamed to `_FINISHED` once it is whole.
+2. The old run's files are renamed aside, its record last.
+3. The new run's files are moved in, its record first. Only then are the old ones deleted.
+
+So the folder never shows files of two runs, and its record always lists those that it shows. If a move
+fails, the earlier ones are undone. If the process is killed among them, the next run completes them.
+"""
+
 import hashlib
 import json
 import os
@@ -8,13 +17,11 @@ import platform
 import re
 import secrets
 import shutil
-import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-import psutil
 from filelock import FileLock
 
 from seqsvm.core.errors import Error
@@ -25,28 +32,30 @@ from seqsvm.runs.scores import GROUPS_FILE
 RECORD = "run.json"
 """Its `files` lists what the run wrote. Nothing else in a folder is ever replaced or deleted."""
 
-_OUR_NAMES = re.compile(
+_RUN_FILE = re.compile(
     r"config\.yaml|groups\.tsv|metrics\.json|run\.json|report\.(html|md)|scores/[\w-]+\.tsv|models/[\w-]+\.seqsvm"
 )
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9])(\..*)?", re.IGNORECASE)
 _SUBFOLDERS = ("scores", "models")
-_PARTIAL, _READY = ".seqsvm-partial-", ".seqsvm-ready"
+_FINISHED = ".seqsvm-finished"
+_PARTIAL_PREFIX, _OLD_PREFIX = ".seqsvm-partial-", ".seqsvm-old-"
 
 
 def run_files(models: list[str], *, trained: bool = True, grouped: bool = False) -> list[str]:
-    each = [f"scores/{name}.tsv" for name in models] + [f"models/{name}.seqsvm" for name in models if trained]
-    return [
-        "config.yaml",
-        "metrics.json",
-        "report.html",
-        "report.md",
-        *[GROUPS_FILE] * grouped,
-        *each,
-        RECORD,
-    ]
+    """The files of a run of `models`. Only `trained` models are saved, and only `grouped` data has groups."""
+    files = ["config.yaml", "metrics.json", "report.html", "report.md"]
+    if grouped:
+        files.append(GROUPS_FILE)
+    files += [f"scores/{name}.tsv" for name in models]
+    if trained:
+        files += [f"models/{name}.seqsvm" for name in models]
+    return [*files, RECORD]
 
 
 def check_destination(out: Path, files: list[str]) -> None:
-    """Refuse now what would fail, or do harm, at the end of the run."""
+    """Refuse before the work what would fail, or do harm, when `files` are written to `out` after it."""
+    if platform.system() == "Windows":
+        _refuse_device_names(out, files)
     with _explained(out):
         nearest = next(path for path in [out.resolve(), *out.resolve().parents] if path.exists())
         for path in (nearest, *(out / name for name in _SUBFOLDERS)):
@@ -54,118 +63,111 @@ def check_destination(out: Path, files: list[str]) -> None:
                 raise Error(f"cannot write the run to {out}: {path} is a file, not a folder")
         if not os.access(nearest, os.W_OK):
             raise Error(f"cannot write the run to {out}: {nearest} is not writable; choose another --out")
-        with _locked(out):
-            _finish_moving(out)
-            _refuse_clashes(out, files)
+        with _lock(out):
+            _move_in_finished_run(out)
+            old = _files_of_run(out)
+            _refuse_clashes(out, files, old)
+            for name in old:
+                (out / name).rename(out / name)  # changes nothing, but fails on Windows if the file is open
 
 
 @contextmanager
 def new_run_folder(out: Path, files: list[str]) -> Iterator[Path]:
-    """A folder to write `files` into, which replaces the run in `out` if the block ends well.
-
-    A folder that holds only a run is swapped for the new one in a single step. One that holds other
-    things too stays put, and the finished files are moved into it; the next run completes a move that
-    was cut short.
-    """
-    with _explained(out):
-        target = out.resolve()
-        beside = _can_swap(target)
-        home = target.parent if beside else target
-        home.mkdir(parents=True, exist_ok=True)
-        for folder in (target.parent, target):
-            _sweep(folder)
-        aside = home / f"{_PARTIAL}{_this_host()}-{os.getpid()}-{secrets.token_hex(4)}"
+    """A folder to write `files` into. If the block ends well, they replace the run in `out`."""
+    with _explained(out), _lock(out):
+        for abandoned in out.glob(f"{_PARTIAL_PREFIX}*"):  # a live run would be holding the lock
+            shutil.rmtree(abandoned, ignore_errors=True)
+        partial = out.resolve() / f"{_PARTIAL_PREFIX}{secrets.token_hex(4)}"
         try:
             for name in files:
-                (aside / name).parent.mkdir(parents=True, exist_ok=True)
-            yield aside
+                (partial / name).parent.mkdir(parents=True, exist_ok=True)
+            yield partial
             for name in files:
-                flush_to_disk(aside / name)
-            with _locked(target):
-                _commit(aside, target, files, beside)
+                flush_to_disk(partial / name)
+            _put_in_place(partial, out)
         finally:
-            shutil.rmtree(aside, ignore_errors=True)
+            shutil.rmtree(partial, ignore_errors=True)
 
 
-def _commit(aside: Path, target: Path, files: list[str], beside: bool) -> None:
-    if not target.exists():
-        aside.rename(target)
+def _put_in_place(run: Path, out: Path) -> None:
+    """Replace the run in `out` by the whole one in `run`. If that fails, keep both."""
+    try:
+        _move_in_finished_run(out)  # one that was killed while this one was at work
+        run = run.rename(out / _FINISHED)
+        _move_in_finished_run(out)
+    except (OSError, Error) as error:
+        kept = run.rename(out / f"finished-{secrets.token_hex(4)}")
+        raise Error(
+            f"the run is finished, and is whole in {kept}. It could not take its place in {out}, which is "
+            f"as it was: {_reason(error)}"
+        ) from error
+
+
+def _move_in_finished_run(out: Path) -> None:
+    """Steps 2 and 3, or what a killed run left undone of them. With no finished run, nothing happens."""
+    finished = out / _FINISHED
+    if not finished.exists():
         return
-    _finish_moving(target)
-    _refuse_clashes(target, files)
-    if beside and _can_swap(target):
-        shutil.copymode(target, aside)
-        if _exchange(aside, target):
-            return
-    aside.rename(target / _READY)
-    _finish_moving(target)
+    if (finished / RECORD).exists():
+        old, new = _files_of_run(out), _files_of_run(finished)
+    else:  # its record has moved in, so the old run is already aside
+        old, new = [], [name for name in _recorded(out) if (finished / name).exists()]
+    _refuse_clashes(out, new, old)
+    with ExitStack() as undo:
+        for name in reversed(old):
+            path = out / name
+            aside = path.replace(path.with_name(_OLD_PREFIX + path.name))
+            undo.callback(aside.replace, path)
+        for name in new:
+            (out / name).parent.mkdir(exist_ok=True)
+            shutil.move(finished / name, out / name)  # `models` may be a link to another disk
+            undo.callback(shutil.move, out / name, finished / name)
+        undo.pop_all()
+    for folder in (out, *(out / name for name in _SUBFOLDERS)):
+        for path in folder.glob(f"{_OLD_PREFIX}*"):
+            with suppress(OSError):
+                path.unlink()
+    shutil.rmtree(finished, ignore_errors=True)
 
 
-def _finish_moving(target: Path) -> None:
-    ready = target / _READY
-    if (ready / RECORD).exists():
-        new = _recorded(ready)
-        for name in sorted(new - {RECORD}):
-            if (ready / name).exists():
-                (target / name).parent.mkdir(exist_ok=True)
-                shutil.move(ready / name, target / name)
-        for name in _recorded(target) - new:
-            (target / name).unlink(missing_ok=True)
-        (ready / RECORD).replace(target / RECORD)
-    shutil.rmtree(ready, ignore_errors=True)
-
-
-def _recorded(folder: Path) -> set[str]:
+def _recorded(folder: Path) -> list[str]:
+    """The names in a folder's record, that of the record first. Anyone can edit it, so it is not trusted."""
     try:
         names = json.loads((folder / RECORD).read_bytes())["files"]
-        return {name for name in names if _OUR_NAMES.fullmatch(name)}
+        return sorted(set(filter(_RUN_FILE.fullmatch, names)), key=lambda name: (name != RECORD, name))
     except (OSError, ValueError, LookupError, TypeError):
-        return set()
+        return []
 
 
-def _refuse_clashes(out: Path, files: list[str]) -> None:
-    ours = _recorded(out)
-    if clashes := [name for name in files if os.path.lexists(out / name) and name not in ours]:
+def _files_of_run(folder: Path) -> list[str]:
+    return [name for name in _recorded(folder) if (folder / name).is_file()]
+
+
+def _refuse_clashes(out: Path, new: Iterable[str], old: list[str]) -> None:
+    if clashes := [name for name in new if os.path.lexists(out / name) and name not in old]:
         raise Error(
             f"{out} holds {first_few(clashes)}, which no run recorded as its own; move what is there, or "
             "choose another --out"
         )
 
 
-def _can_swap(target: Path) -> bool:
-    if not target.exists():
-        return True
-    if os.path.ismount(target) or Path.cwd().is_relative_to(target) or not os.access(target.parent, os.W_OK):
-        return False
-    ours = _recorded(target) | {name for name in _SUBFOLDERS if not (target / name).is_symlink()}
-    return all(path.relative_to(target).as_posix() in ours for path in target.rglob("*"))
+def _refuse_device_names(out: Path, files: list[str]) -> None:
+    """Windows takes `aux` and the like for devices, in any folder and with any ending."""
+    for name in out.parts:
+        if _WINDOWS_DEVICE.fullmatch(name):
+            raise Error(f"Windows keeps the name {name} for a device; choose another --out than {out}")
+    for file in map(Path, files):
+        if _WINDOWS_DEVICE.fullmatch(file.name):
+            raise Error(
+                f"Windows keeps the name {file.stem} for a device, so {out / file} cannot be written; "
+                f"give the model another name in its pipeline, such as {file.stem}_model"
+            )
 
 
-def _exchange(first: Path, second: Path) -> bool:
-    """Swap two folders atomically, if this system and file system can."""
-    a, b, swap, here = os.fsencode(first), os.fsencode(second), 2, -100  # RENAME_EXCHANGE, AT_FDCWD
-    with suppress(AttributeError, OSError):
-        if sys.platform == "linux":
-            return bool(ctypes.CDLL(None).renameat2(here, a, here, b, swap) == 0)
-        if sys.platform == "darwin":
-            return bool(ctypes.CDLL(None).renamex_np(a, b, swap) == 0)
-    return False
-
-
-def _sweep(folder: Path) -> None:
-    """Remove what killed runs on this machine left half written."""
-    for path in folder.glob(f"{_PARTIAL}{_this_host()}-*-*"):
-        process = path.name.split("-")[-2]
-        if process.isdigit() and not psutil.pid_exists(int(process)):
-            shutil.rmtree(path, ignore_errors=True)
-
-
-def _this_host() -> str:
-    return hashlib.sha256(platform.node().encode()).hexdigest()[:8]
-
-
-def _locked(out: Path) -> FileLock:
-    name = hashlib.sha256(os.fsencode(out.resolve()) + os.fsencode(os.path.expanduser("~"))).hexdigest()[:16]  # noqa: PTH111
+def _lock(out: Path) -> FileLock:
+    """Keeps one user's runs on this machine from writing to `out` at the same time."""
+    home = os.path.expanduser("~")  # noqa: PTH111  (`Path.home` raises for a user who has none)
+    name = hashlib.sha256(os.fsencode(out.resolve()) + os.fsencode(home)).hexdigest()[:16]
     return FileLock(Path(tempfile.gettempdir(), f"seqsvm-{name}.lock"))
 
 
@@ -174,6 +176,12 @@ def _explained(out: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Error(
-            f"cannot write the run to {out}: {error.strerror or error}; what was there is kept"
-        ) from error
+        raise Error(f"cannot write the run to {out}: {_reason(error)}; what was there is kept") from error
+
+
+def _reason(error: OSError | Error) -> str:
+    if isinstance(error, PermissionError) and error.filename:
+        return f"{error.filename} is protected or in use (if a program such as Excel has it open, close it)"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return str(error)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from operator import call
 from pathlib import Path
-from typing import Any
 
 from seqsvm.core.files import flush_to_disk
 from seqsvm.core.memory import budget
@@ -30,11 +29,16 @@ def write_run(
     recorder: Recorder,
     reused: Mapping[str, bool],
 ) -> None:
+    """Write a run's folder, in place of any run that `out` holds.
+
+    `predictors` are the models to save, of which an evaluation has none. `reused` says of each stage
+    whether it came from the cache.
+    """
     dataset, models = result.dataset, result.models
     grouped = dataset.groups is not None
     files = run_files([model.name for model in models], trained=bool(predictors), grouped=grouped)
     with new_run_folder(out, files) as folder:
-        # Reports are Python and the rest is mostly compiled, so they overlap.
+        # Compressing and flushing release the GIL, so threads let them overlap with the reports.
         writers: list[Callable[[], None]] = [partial(_write_reports, folder, result)]
         for name, predictor in predictors.items():
             writers.append(partial(write_model, predictor, folder / "models" / f"{name}.seqsvm"))
@@ -45,21 +49,27 @@ def write_run(
             writers.append(partial(write_groups, folder / GROUPS_FILE, dataset, models[0].predictions.rows))
         with step("Writing the results"):
             in_threads(call, writers)
-        record = {
-            "format": RECORD_FORMAT,
-            "pipeline": result.name,
-            "started": recorder.started.isoformat(timespec="seconds"),
-            "seconds": recorder.elapsed(),
-            "timings": recorder.seconds,
-            "cache": {name: "reused" if hit else "computed" for name, hit in reused.items()},
-            "threads": thread_count(),
-            "memory_budget": budget(),
-            "versions": dict(result.versions),
-            "inputs": dict(result.dataset.hashes),
-            "warnings": result.warnings,
-            "files": files,
-        }
-        _write_json(folder / RECORD, record)
+        _write_json(folder / RECORD, _record(result, recorder, reused, files))
+
+
+def _record(
+    result: RunResult, recorder: Recorder, reused: Mapping[str, bool], files: list[str]
+) -> dict[str, object]:
+    """What run.json holds."""
+    return {
+        "format": RECORD_FORMAT,
+        "pipeline": result.name,
+        "started": recorder.started.isoformat(timespec="seconds"),
+        "seconds": recorder.elapsed(),
+        "timings": {title: round(seconds, 3) for title, seconds in recorder.seconds.items()},
+        "cache": {name: "reused" if hit else "computed" for name, hit in reused.items()},
+        "threads": thread_count(),
+        "memory_budget": budget(),
+        "versions": dict(result.versions),
+        "inputs": dict(result.dataset.hashes),
+        "warnings": result.warnings,
+        "files": files,
+    }
 
 
 def _write_reports(folder: Path, result: RunResult) -> None:
@@ -78,5 +88,5 @@ def _write_text(path: Path, text: str) -> None:
     path.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
-def _write_json(path: Path, values: Mapping[str, Any]) -> None:
+def _write_json(path: Path, values: Mapping[str, object]) -> None:
     _write_text(path, json.dumps(values, indent=1, allow_nan=False) + "\n")

@@ -1,4 +1,5 @@
 import errno
+import itertools
 import json
 import os
 import resource
@@ -11,8 +12,7 @@ from pathlib import Path
 import pytest
 
 import seqsvm
-from seqsvm.runs import folder
-from seqsvm.runs.folder import new_run_folder, run_files
+from seqsvm.runs.folder import check_destination, new_run_folder, run_files
 from tests import samples
 
 
@@ -45,10 +45,9 @@ def test_a_new_run_replaces_only_the_old_one(tmp_path, shared):
     assert [path.name for path in tmp_path.rglob(".seqsvm-*")] == []
 
 
-def test_a_file_of_the_users_with_one_of_our_names_stops_the_run_before_training(tmp_path, monkeypatch):
+def test_a_file_of_the_users_with_one_of_our_names_stops_the_run_before_training(tmp_path):
     (tmp_path / "report.md").write_text("my thesis")
-    monkeypatch.setattr("seqsvm.commands.run.Experiment", None)
-    with pytest.raises(seqsvm.Error, match=r"holds report\.md"):
+    with pytest.raises(seqsvm.Error, match=r"^\S+ holds report\.md"):
         seqsvm.run(samples.text_pipeline(samples.documents()), out=tmp_path)
     assert contents(tmp_path) == {"report.md": b"my thesis"}
 
@@ -63,14 +62,105 @@ def test_an_edited_record_cannot_delete_other_files(tmp_path):
     assert (tmp_path / "mine.txt").exists() and (out / "mine.txt").exists()
 
 
-def test_a_move_that_was_cut_short_is_completed(tmp_path, monkeypatch):
-    write(tmp_path / "run", "old")
-    (tmp_path / "run" / "mine.txt").write_text("keep")
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Path, "replace", lambda *_: signal.raise_signal(signal.SIGINT))
-        write(tmp_path / "run", "new")
-    folder.check_destination(tmp_path / "run", run_files(["svm"]))
-    assert marks(tmp_path / "run") == {"new"}
+def killed_at_step(out, step):
+    """Write a run in a child process, which dies before its `step`th rename or deletion, if it has one."""
+    if child := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+    steps = itertools.count()
+
+    def watch(event, _):
+        if event in ("os.rename", "os.remove", "os.rmdir") and next(steps) == step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    try:
+        sys.addaudithook(watch)
+        write(out, "new")
+    finally:
+        os._exit(0)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_kill_at_any_step_mixes_nothing_and_loses_nothing(tmp_path):
+    for step in itertools.count():
+        out = tmp_path / str(step)
+        write(out, "old", ["svm", "nb"])
+        (out / "mine.txt").write_text("keep")
+        if not killed_at_step(out, step):
+            break
+        assert len(marks(out)) <= 1
+        check_destination(out, run_files(["svm"]))
+        mark, models = ("new", ["svm"]) if step else ("old", ["svm", "nb"])
+        assert marks(out) == {mark}
+        assert contents(out).keys() == {*run_files(models), "mine.txt"}
+    assert step > 20
+
+
+def hold_open(monkeypatch, path):
+    """Refuse to rename, replace or delete `path`, as Windows does while Excel has it open."""
+
+    def guarded(call):
+        def attempt(*paths, **options):
+            if path in map(Path, paths):
+                raise PermissionError(errno.EACCES, "Permission denied", str(path))
+            return call(*paths, **options)
+
+        return attempt
+
+    for name in ("rename", "replace", "unlink"):
+        monkeypatch.setattr(os, name, guarded(getattr(os, name)))
+
+
+@pytest.mark.parametrize("name", run_files(["svm", "nb"]))
+def test_a_file_that_is_open_leaves_both_runs_whole(tmp_path, monkeypatch, name):
+    write(tmp_path, "old", ["svm", "nb"])
+    before = contents(tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(seqsvm.Error, match="close it") as refusal:
+        hold_open(patch, tmp_path / name)
+        write(tmp_path, "new")
+    (kept,) = tmp_path.glob("finished-*")
+    assert str(kept) in str(refusal.value) and name in str(refusal.value)
+    assert marks(kept) == {"new"} and contents(kept).keys() == set(run_files(["svm"]))
+    assert {name: text for name, text in contents(tmp_path).items() if kept.name not in name} == before
+    assert not list(tmp_path.rglob(".seqsvm-*"))
+    write(tmp_path, "later")
+    assert marks(kept) == {"new"}
+
+
+def test_a_file_that_is_open_is_named_before_the_work(tmp_path, monkeypatch):
+    write(tmp_path, "old")
+    hold_open(monkeypatch, tmp_path / "scores" / "svm.tsv")
+    with pytest.raises(seqsvm.Error, match=r"svm\.tsv is protected or in use"):
+        check_destination(tmp_path, run_files(["svm"]))
+
+
+def test_a_file_of_the_users_that_comes_during_the_run_stays_and_so_does_the_run(tmp_path):
+    (tmp_path / "report.md").write_text("my thesis")
+    with pytest.raises(seqsvm.Error, match=r"is whole in .*holds report\.md"):
+        write(tmp_path, "new")
+    (kept,) = tmp_path.glob("finished-*")
+    assert contents(kept).keys() == set(run_files(["svm"]))
+    assert (tmp_path / "report.md").read_text() == "my thesis"
+
+
+def test_a_folder_in_the_place_of_a_recorded_file_stays(tmp_path):
+    write(tmp_path, "old", ["nb"])
+    (folder := tmp_path / "scores" / "nb.tsv").unlink()
+    folder.mkdir()
+    write(tmp_path, "new")
+    assert folder.is_dir()
+
+
+@pytest.mark.parametrize("name", ["aux", "CON", "nul", "prn", "com1", "Lpt9"])
+def test_the_names_of_devices_are_refused_on_windows_alone(tmp_path, monkeypatch, name):
+    check_destination(tmp_path / name, run_files([name]))
+    write(tmp_path / name, "new", [name])
+    assert (tmp_path / name / "models" / f"{name}.seqsvm").is_file()
+    monkeypatch.setattr("platform.system", lambda: "Windows")
+    with pytest.raises(seqsvm.Error, match=f"another name in its pipeline, such as {name}_model"):
+        check_destination(tmp_path / "run", run_files([name]))
+    with pytest.raises(seqsvm.Error, match="choose another --out"):
+        check_destination(tmp_path / name, run_files(["svm"]))
+    check_destination(tmp_path / "run", run_files([f"{name}_model", "com10"]))
 
 
 @pytest.mark.parametrize("shared", [False, True])
@@ -111,7 +201,7 @@ seqsvm.run(sys.argv[1], sys.argv[2], {"models.svm.C": 0.1})
         "seqsvm.training.trainer.learn_decision",
         "seqsvm.runs.write.html_report",
         "seqsvm.model.file.write_archive",
-        "seqsvm.runs.folder._exchange",
+        "seqsvm.runs.folder.flush_to_disk",
     ],
 )
 def test_a_killed_run_leaves_the_last_whole_and_the_next_carries_on(finished, point):
