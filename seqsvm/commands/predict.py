@@ -1,7 +1,7 @@
-"""Using a saved model on files."""
+"""`seqsvm predict`: using a saved model on files."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,44 @@ from seqsvm.core.executor import current_cluster, spread
 from seqsvm.core.items import Items
 from seqsvm.core.progress import note, step
 from seqsvm.core.wording import count
-from seqsvm.data.stream import read_batches
+from seqsvm.data.stream import Batch, read_batches
 from seqsvm.model.file import read_model
 from seqsvm.model.predictor import Prediction, Predictor
 from seqsvm.pipeline.extends import nested
-from seqsvm.report.predictions import Predicted
+from seqsvm.predictions.batch import Predicted
+from seqsvm.predictions.write import write_predictions
+from seqsvm.tasks import TASKS
 
-_SHARDS_IN_FLIGHT = 32
+_BATCHES_ON_A_CLUSTER = 32
+
+
+@dataclass(frozen=True)
+class PredictResult:
+    """What `predict` wrote. The rows themselves are not kept, since there may be millions."""
+
+    rows: int
+    output: Path | None
+    """None for standard output."""
+
+
+def predict(
+    model: Path,
+    sources: list[str],
+    output: Path | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    format: str | None = None,
+    top: int | None = None,
+    rank: str | None = None,
+    keep: Sequence[str] = (),
+) -> PredictResult:
+    """Write a saved model's prediction for every item in `sources`, which are files, folders or globs.
+
+    `overrides` holds what `--set` gives, by dotted key. The rest are the command's options of those names.
+    """
+    predictor, reading = open_model(model, overrides or {})
+    batches = predict_files(predictor, sources, reading, keep)
+    return PredictResult(write_predictions(batches, output, format, top, rank), output)
 
 
 def open_model(path: Path, overrides: Mapping[str, Any]) -> tuple[Predictor, dict[str, Any]]:
@@ -42,34 +73,32 @@ def open_model(path: Path, overrides: Mapping[str, Any]) -> tuple[Predictor, dic
 def predict_files(
     predictor: Predictor, sources: list[str], reading: Mapping[str, Any], keep: Sequence[str]
 ) -> Iterator[Predicted]:
-    """Predictions in the order of the input, a batch at a time."""
-    learned, total = predictor.learned, 0
+    """Predictions in the order of the input, a batch at a time. An empty input gives one empty batch."""
     batches = read_batches(sources, predictor.reading, reading, keep=keep)
+    at_once = _BATCHES_ON_A_CLUSTER if current_cluster() else 1
+    total = 0
     with step("Predicting"):
-        while shards := list(islice(batches, _SHARDS_IN_FLIGHT if current_cluster() else 1)):
-            for batch, found in zip(
-                shards, spread(_assess, predictor, [s.items for s in shards]), strict=True
-            ):
+        while some := list(islice(batches, at_once)):
+            predictions = spread(_predict_items, predictor, [batch.items for batch in some])
+            for batch, prediction in zip(some, predictions, strict=True):
                 total += len(batch.items)
-                yield Predicted(
-                    items=batch.items,
-                    kept=batch.kept,
-                    categories=tuple(learned.categories),
-                    task=learned.task,
-                    scores=found.scores,
-                    chosen=found.chosen,
-                    probabilities=found.probabilities,
-                    notes=_notes(predictor, found),
-                )
+                yield _predicted(predictor, batch, prediction)
+    if not total:
+        empty = Batch(Items([], {}), {name: [] for name in keep})
+        yield _predicted(predictor, empty, predictor.predict(empty.items))
     note(f"Predicted {count(total, 'item')}")
 
 
-def _assess(predictor: Predictor, items: Items) -> Prediction:
+def _predict_items(predictor: Predictor, items: Items) -> Prediction:
     return predictor.predict(items)
 
 
-def _notes(predictor: Predictor, found: Prediction) -> list[str]:
-    notes = np.where(found.blank, "no_features", "")
-    if predictor.learned.decision.abstain_below is not None and found.chosen is not None:
-        notes = np.where(~found.blank & ~found.chosen.any(axis=1), "abstained", notes)
-    return list(notes.tolist())
+def _predicted(predictor: Predictor, batch: Batch, prediction: Prediction) -> Predicted:
+    """A batch with its predictions, and a note on each item that says why it has no label."""
+    learned = predictor.learned
+    notes = np.full(len(batch.items), "", object)
+    if learned.decision.abstain_below is not None and prediction.chosen is not None:
+        notes[~prediction.chosen.any(axis=1)] = "abstained"
+    notes[prediction.blank] = "no_features"
+    task = TASKS[learned.task]
+    return Predicted(batch.items, prediction, task, learned.categories, notes.tolist(), batch.kept)

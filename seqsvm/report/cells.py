@@ -1,90 +1,94 @@
-"""Writing CSV, TSV and workbooks so that users' text stays text in a spreadsheet."""
+"""How text, labels and numbers are written in the cells of CSV and TSV files."""
 
+import csv
 import re
-from collections.abc import Iterable
-from pathlib import Path
-from typing import IO, Any
+from collections.abc import Iterable, Sequence
+from types import SimpleNamespace
+from typing import IO
 
-from seqsvm.core.errors import Error
-from seqsvm.core.progress import warn
+from seqsvm.core.arrays import Floats
+from seqsvm.tasks.base import Task
 
-SHEET_ROWS = 1_048_576
-CELL_CHARACTERS = 32_767
+LABEL_SEPARATOR = "|"
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]")
-_FORMULA_STARTS = frozenset("=+-@\t\r")
-_FORMULA_LINE = re.compile(r"\n[^\S\n]*[-=+@]")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_FORMULA_START = re.compile(r"[\t\r]|\s*[-=+@]")
+_FORMULA_START_AFTER_NUL = re.compile(f"\0(?:{_FORMULA_START.pattern})")
+_NUMBER_OR_SIGN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]")
+_ONE_OF_SEVERAL_LABELS = re.compile(r"(?:\\.|[^|\\])+", re.DOTALL)
 
 
 def safe_cell(text: str) -> str:
-    """An apostrophe before whatever a spreadsheet would run as a formula.
+    """The text, after an apostrophe if a spreadsheet would run it as a formula.
 
     >>> safe_cell("=SUM(A1)"), safe_cell("-1"), safe_cell("+1")
     ("'=SUM(A1)", '-1', '+1')
     """
-    risky = text[:1] in _FORMULA_STARTS or (text[:1].isspace() and text.lstrip()[:1] in _FORMULA_STARTS)
-    return f"'{text}" if risky and not _NUMBER.fullmatch(text) else text
+    if _FORMULA_START.match(text) and not _NUMBER_OR_SIGN.fullmatch(text):
+        return f"'{text}"
+    return text
+
+
+def safe_column(texts: list[str]) -> list[str]:
+    """`safe_cell` of each text. Most columns hold no formula, which a single search shows."""
+    if _FORMULA_START_AFTER_NUL.search("\0" + "\0".join(texts)):
+        return list(map(safe_cell, texts))
+    return texts
+
+
+def label_spellings(labels: Sequence[str], task: Task) -> list[str]:
+    r"""Each label as it is written in a cell. Where a cell can hold several, `|` and `\` are escaped.
+
+    >>> from seqsvm.tasks import MULTICLASS, MULTILABEL
+    >>> print(*label_spellings(["a|b"], MULTICLASS), *label_spellings(["a|b"], MULTILABEL))
+    a|b a\|b
+    """
+    if task.overlapping:
+        return [re.sub(r"[|\\]", r"\\\g<0>", label) for label in labels]
+    return list(labels)
+
+
+def spellings_in(cell: str, task: Task) -> list[str]:
+    """The labels in a cell, each still as `label_spellings` gave it."""
+    if task.overlapping:
+        return _ONE_OF_SEVERAL_LABELS.findall(cell)
+    return [cell] if cell else []
+
+
+def number_rows(values: Floats, digits: int) -> list[str]:
+    r"""Each row of a matrix as tab-separated cells with `digits` significant digits. NaN is an empty cell.
+
+    >>> import numpy as np
+    >>> number_rows(np.array([[0.5, -1 / 3, np.nan, -np.inf, 1.25e-9]]), digits=7)
+    ['0.5\t-0.3333333\t\t-inf\t1.25e-09']
+    """
+    rows, width = values.shape
+    row_format = "\t".join([f"%.{digits}g"] * width) + "\n"
+    numbers = (values + 0.0).ravel().tolist()  # adding 0 turns -0 into 0
+    text: str = (row_format * rows) % tuple(numbers)
+    return text.replace("nan", "").splitlines()
+
+
+def table_lines(rows: Iterable[Iterable[object]], delimiter: str) -> list[str]:
+    """Each row as a line of a table, without its line end. Text must have been through `safe_cell`."""
+    lines: list[str] = []
+    # Before Python 3.13, `csv` quotes a carriage return only if its line terminator has one.
+    writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter, lineterminator="\r\n")
+    writer.writerows(rows)
+    return [line[:-2] for line in lines]
 
 
 class TableWriter:
-    """Like `csv.writer`, which does not quote a lone carriage return in every version of Python."""
+    """A `csv.writer` that puts all text through `safe_cell`."""
 
     def __init__(self, stream: IO[str], delimiter: str) -> None:
-        self._stream, self._delimiter = stream, delimiter
-        self._needs_quotes = re.compile(f'["\r\n{re.escape(delimiter)}]').search
+        self._stream = stream
+        self._delimiter = delimiter
 
-    def cell(self, value: Any) -> str:
-        if not isinstance(value, str):
-            return "" if value is None else str(value)
-        text = safe_cell(value)
-        return '"' + text.replace('"', '""') + '"' if self._needs_quotes(text) else text
+    def writerow(self, row: Iterable[object]) -> None:
+        cells = [safe_cell(cell) if isinstance(cell, str) else cell for cell in row]
+        (line,) = table_lines([cells], self._delimiter)
+        self._stream.write(line + "\n")
 
-    def column(self, texts: list[str]) -> list[str]:
-        """`cell` for many strings, at almost no cost when none needs care."""
-        joined = "".join(texts)
-        if any(mark in joined for mark in ('"', "\r", "\n", "\t", self._delimiter)):
-            return list(map(self.cell, texts))
-        risky = any(mark in joined for mark in "=+-@") and _FORMULA_LINE.search("\n".join(["", *texts]))
-        return list(map(self.cell, texts)) if risky else texts
-
-    def writerow(self, row: Iterable[Any]) -> None:
-        self._stream.write(self._delimiter.join(map(self.cell, row)) + "\n")
-
-    def writerows(self, rows: Iterable[Iterable[Any]]) -> None:
+    def writerows(self, rows: Iterable[Iterable[object]]) -> None:
         for row in rows:
             self.writerow(row)
-
-
-def write_workbook(path: Path, title: str, rows: Iterable[Iterable[Any]]) -> None:
-    """One sheet, whose first row is a header. Every string is stored as text, whatever it looks like."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet(title)
-    sheet.freeze_panes = "A2"
-    cut = 0
-
-    def stored(value: Any) -> Any:
-        nonlocal cut
-        if not value or not isinstance(value, str):
-            return None if value == "" else value
-        cut += len(value) > CELL_CHARACTERS
-        cell = WriteOnlyCell(sheet, _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], value))
-        cell.data_type, cell.number_format = "s", "@"
-        return cell
-
-    try:
-        for number, row in enumerate(rows, 1):
-            if number > SHEET_ROWS:
-                raise Error(
-                    f"a sheet holds at most {SHEET_ROWS:,} rows; write TSV, CSV or JSON Lines instead"
-                )
-            sheet.append(list(map(stored, row)))
-    except BaseException:
-        sheet.close()
-        raise
-    book.save(path)
-    if cut:
-        warn(f"A sheet's cell holds at most {CELL_CHARACTERS:,} characters; {cut:,} were cut to that")

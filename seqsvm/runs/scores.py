@@ -10,21 +10,30 @@ from typing import IO
 
 import numpy as np
 
-from seqsvm.core.arrays import Indices, Mask
+from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split, take
-from seqsvm.core.threads import checkpoint, in_threads, spans
+from seqsvm.core.threads import checkpoint, strips
 from seqsvm.data.dataset import Dataset
 from seqsvm.evaluation.results import HeldOut
-from seqsvm.report.cells import TableWriter, safe_cell
-from seqsvm.report.digits import number_cells
-from seqsvm.tasks.base import Target, TaskName
+from seqsvm.report.cells import (
+    LABEL_SEPARATOR,
+    TableWriter,
+    label_spellings,
+    number_rows,
+    safe_cell,
+    safe_column,
+    spellings_in,
+    table_lines,
+)
+from seqsvm.tasks import TASKS
+from seqsvm.tasks.base import Target, Task, TaskName
 
 GROUPS_FILE = "groups.tsv"
 
-_COLUMNS = ["id", "fold", "truth", "label"]
-_CELLS_PER_PIECE, _PIECES_AT_ONCE = 2**16, 16
-_ONE_OF_SEVERAL = re.compile(r"(?:\\.|[^|\\])+", re.DOTALL)
+_TEXT_COLUMNS = ["id", "fold", "truth", "label"]
+_DIGITS = 7
+_CELLS_AT_ONCE = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,39 +47,35 @@ class ScoreTable:
 
 
 def write_scores(path: Path, dataset: Dataset, splits: Sequence[Split], predictions: HeldOut) -> None:
-    target, width = dataset.target, predictions.scores.shape[1]
-    names = target.categories or ("value",)
-    if target.task == "clustering":
-        names = tuple(f"cluster {number:0{len(str(width))}}" for number in range(1, width + 1))
-    folds = [*(split.name for split in splits), ""]  # a task's split is -1
+    """A row for each tested item: its id, fold, true label, predicted label and scores."""
+    target, (size, width) = dataset.target, predictions.scores.shape
+    names = target.task.output_names(target.categories, width) or ["value"]
+    fold_names = [split.name for split in splits]
     with _written(path) as file:
-        writer = TableWriter(file, "\t")
-        writer.writerow(_header(names))
-
-        def lines(piece: slice) -> str:
-            rows, scores = predictions.rows[piece], predictions.scores[piece]
-            if predictions.chosen is None:  # values may need every digit: dates and prices do
-                truths, labels = (list(map(repr, v.tolist())) for v in (target.values[rows], scores[:, 0]))
+        TableWriter(file, "\t").writerow(_header(names))
+        for strip in strips(size, width, _CELLS_AT_ONCE):
+            checkpoint()
+            rows, scores = predictions.rows[strip], predictions.scores[strip]
+            if predictions.chosen is None:
+                truths, labels = _exact_cells(target.values[rows]), _exact_cells(scores[:, 0])
                 numbers = labels
             else:
                 truths = _label_cells(target.values[rows], target.categories, target.task)
-                labels = _label_cells(predictions.chosen[piece], names, target.task)
-                numbers = number_cells(scores)
-            tested_by = [folds[split] for split in predictions.split[piece].tolist()]
-            words = map(writer.column, (take(dataset.items.ids, rows), tested_by, truths, labels))
-            return "\n".join(map("\t".join, zip(*words, numbers, strict=True))) + "\n"
-
-        pieces = spans(len(predictions.rows), _CELLS_PER_PIECE // width + 1)
-        for some in spans(len(pieces), _PIECES_AT_ONCE):
-            file.writelines(in_threads(lines, pieces[some]))
+                labels = _label_cells(predictions.chosen[strip], names, target.task)
+                numbers = number_rows(scores, _DIGITS)
+            # With per-category splits no one split tests an item, which -1 stands for.
+            folds = [fold_names[split] if split >= 0 else "" for split in predictions.split[strip].tolist()]
+            columns = map(safe_column, [take(dataset.items.ids, rows), folds, truths, labels])
+            texts = table_lines(zip(*columns, strict=True), "\t")
+            file.writelines(f"{text}\t{figures}\n" for text, figures in zip(texts, numbers, strict=True))
 
 
 def write_groups(path: Path, dataset: Dataset, rows: Indices) -> None:
     """The group number of each of the tested `rows`, for a dataset that has groups."""
     assert dataset.groups is not None
-    pairs = zip(take(dataset.items.ids, rows), dataset.groups[rows].tolist(), strict=True)
+    pairs = zip(safe_column(take(dataset.items.ids, rows)), dataset.groups[rows].tolist(), strict=True)
     with _written(path) as file:
-        TableWriter(file, "\t").writerows([("id", "group"), *pairs])
+        file.writelines(f"{line}\n" for line in table_lines([("id", "group"), *pairs], "\t"))
 
 
 def _written(path: Path) -> IO[str]:
@@ -78,47 +83,45 @@ def _written(path: Path) -> IO[str]:
 
 
 def _header(names: Sequence[str]) -> list[str]:
-    return [*_COLUMNS, *(f"score:{name}" for name in names)]
+    return [*_TEXT_COLUMNS, *(f"score:{name}" for name in names)]
 
 
-def _spellings(names: Sequence[str], task: TaskName) -> Sequence[str]:
-    """Each label as a cell has it. Where `|` joins several, a backslash guards any within a label."""
-    return [re.sub(r"[|\\]", r"\\\g<0>", name) for name in names] if task == "multilabel" else names
+def _exact_cells(values: Floats) -> list[str]:
+    """A regression's values keep every digit, since dates and prices need them."""
+    return list(map(repr, values.tolist()))
 
 
-def _label_cells(marks: Mask, names: Sequence[str], task: TaskName) -> list[str]:
-    cells, spellings = [""] * len(marks), _spellings(names, task)
-    rows, columns = np.divmod(np.flatnonzero(marks), max(len(names), 1))
+def _label_cells(marks: Mask, names: Sequence[str], task: Task) -> list[str]:
+    """A cell for each row of the (items, names) mask `marks`."""
+    spellings = label_spellings(names, task)
+    labels: list[list[str]] = [[] for _ in range(len(marks))]
+    rows, columns = np.nonzero(marks)
     for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
-        cells[row] = f"{cells[row]}|{spellings[column]}" if cells[row] else spellings[column]
-    # The writer puts an apostrophe before a formula. One more, where a label has its own, tells them apart.
-    return [f"'{cell}" if _is_guarded(cell) else cell for cell in cells]
+        labels[row].append(spellings[column])
+    # The label `=x` is written as `'=x`. So the label `'=x` gets a second apostrophe, to tell them apart.
+    return [f"'{cell}" if _is_guarded(cell) else cell for cell in map(LABEL_SEPARATOR.join, labels)]
 
 
 def _is_guarded(cell: str) -> bool:
+    """Whether a cell is a formula after one or more apostrophes."""
     return cell.startswith("'") and safe_cell(cell.lstrip("'")).startswith("'")
 
 
-def read_scores(path: Path, task: TaskName) -> ScoreTable:
+def read_scores(path: Path, task: Task | TaskName) -> ScoreTable:
     """A classifier's or a regressor's scores. Probabilities are not kept, and so are not read."""
+    if not isinstance(task, Task):
+        task = TASKS[task]
     records = _records(path)
     header = next(records, [])
-    names = tuple(column.removeprefix("score:") for column in header[len(_COLUMNS) :])
+    names = tuple(column.removeprefix("score:") for column in header[len(_TEXT_COLUMNS) :])
     if not names or header != _header(names):
-        raise _damaged(path, f"its columns should be {', '.join(_COLUMNS)} and then the scores")
-    words: list[list[str]] = []
-    pieces = []
+        raise _damaged(path, f"its columns should be {', '.join(_TEXT_COLUMNS)} and then the scores")
     try:
-        while piece := list(islice(records, _CELLS_PER_PIECE // len(names) + 1)):
-            checkpoint()
-            words += [record[: len(_COLUMNS)] for record in piece]
-            pieces.append(
-                np.array([[c or "nan" for c in record[len(_COLUMNS) :]] for record in piece], float)
-            )
-        if not words:
+        texts, scores = _texts_and_scores(records, len(names))
+        if not texts:
             raise _damaged(path, "it has no rows")
-        ids, folds, truths, labels = map(list, zip(*words, strict=True))
-        if task == "regression":
+        ids, folds, truths, labels = map(list, zip(*texts, strict=True))
+        if task.numeric:
             target, chosen = Target(task, (), np.array(truths, float)), None
         else:
             target, chosen = Target(task, names, _marks(truths, names, task)), _marks(labels, names, task)
@@ -126,9 +129,26 @@ def read_scores(path: Path, task: TaskName) -> ScoreTable:
         raise _damaged(path, f"a cell should hold a number ({error})") from None
     except KeyError as error:
         raise _damaged(path, f"the label {error} has no column of scores") from None
-    numbers = {"": -1}
-    split = np.array([numbers.setdefault(fold, len(numbers) - 1) for fold in folds])
-    return ScoreTable(ids, folds, target, HeldOut(np.arange(len(ids)), split, np.vstack(pieces), chosen))
+    return ScoreTable(ids, folds, target, HeldOut(np.arange(len(ids)), _split_numbers(folds), scores, chosen))
+
+
+def _texts_and_scores(records: Iterator[list[str]], width: int) -> tuple[list[list[str]], Floats]:
+    """Each record's cells of text, and all the scores. They are converted in strips, to save memory."""
+    first_score = len(_TEXT_COLUMNS)
+    texts: list[list[str]] = []
+    scores: list[Floats] = [np.zeros((0, width))]
+    while strip := list(islice(records, _CELLS_AT_ONCE // width + 1)):
+        checkpoint()
+        texts += [record[:first_score] for record in strip]
+        scores.append(np.array([[cell or "nan" for cell in record[first_score:]] for record in strip], float))
+    return texts, np.vstack(scores)
+
+
+def _split_numbers(folds: list[str]) -> Indices:
+    """The folds numbered in order of appearance, with -1 where a row names none."""
+    names = [name for name in dict.fromkeys(folds) if name]
+    numbers = {name: number for number, name in enumerate(names)}
+    return np.array([numbers.get(fold, -1) for fold in folds])
 
 
 def read_groups(path: Path, ids: list[str]) -> Indices:
@@ -142,13 +162,14 @@ def read_groups(path: Path, ids: list[str]) -> Indices:
     return groups
 
 
-def _marks(cells: list[str], names: Sequence[str], task: TaskName) -> Mask:
-    columns = {spelling: column for column, spelling in enumerate(_spellings(names, task))}
+def _marks(cells: list[str], names: Sequence[str], task: Task) -> Mask:
+    """The inverse of `_label_cells`."""
+    columns = {spelling: column for column, spelling in enumerate(label_spellings(names, task))}
     marks = np.zeros((len(cells), len(names)), bool)
     for row, written in enumerate(cells):
         cell = written[1:] if _is_guarded(written) else written
-        for label in _ONE_OF_SEVERAL.findall(cell) if task == "multilabel" else filter(None, [cell]):
-            marks[row, columns[label]] = True
+        for spelling in spellings_in(cell, task):
+            marks[row, columns[spelling]] = True
     return marks
 
 

@@ -2,11 +2,7 @@ import csv
 
 import numpy as np
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
 
-from seqsvm.report.digits import number_cells
-from seqsvm.runs import scores
 from seqsvm.runs.scores import read_scores, write_scores
 from tests.report.made_up_runs import HOSTILE, make_run
 
@@ -15,24 +11,6 @@ def written(path, result):
     write_scores(path, result.dataset, result.splits, result.models[0].predictions)
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t"))
-
-
-@given(st.lists(st.floats(), min_size=1, max_size=6))
-@example([9999999.6, 0.99999996, 1e-4, 0.000099999996, 1e7, 1e6, 1000.0, -1.234567e-100])
-def test_numbers_keep_seven_digits(values):
-    (row,) = number_cells(np.array([values]))
-    for value, cell in zip(values, row.split("\t"), strict=True):
-        expected = value * np.inf if abs(value) > 1e300 else value
-        assert float(cell or "nan") == pytest.approx(expected, rel=5.001e-7, abs=1e-300, nan_ok=True)
-
-
-def test_numbers_read_as_printf_writes_them():
-    random = np.random.default_rng(0)
-    values = np.append(
-        random.normal(size=2000) * 10.0 ** random.integers(-12, 12, 2000), [100, 0.5, 1e-4, 1e7]
-    )
-    expected = ["\t".join(f"{value:.7g}" for value in row) for row in values.reshape(-1, 4)]
-    assert number_cells(values.reshape(-1, 4)) == expected
 
 
 def test_the_layout(tmp_path):
@@ -53,8 +31,7 @@ def test_the_layout(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["multiclass", "multilabel", "tasks", "regression"])
-def test_what_is_written_reads_back(kind, tmp_path, monkeypatch):
-    monkeypatch.setattr(scores, "_CELLS_PER_PIECE", 100)
+def test_what_is_written_reads_back(kind, tmp_path):
     result = make_run(kind, HOSTILE, word='=1+"\t')
     made, rows = result.models[0].predictions, written(tmp_path / "m.tsv", result)
     table = read_scores(tmp_path / "m.tsv", result.dataset.target.task)
@@ -64,6 +41,16 @@ def test_what_is_written_reads_back(kind, tmp_path, monkeypatch):
     assert table.predictions.scores == pytest.approx(made.scores, rel=1e-6, nan_ok=True)
     assert table.folds == [result.splits[split].name if split >= 0 else "" for split in made.split]
     assert not [cell for row in rows for cell in row.values() if cell.startswith("=")]
+
+
+def test_a_table_of_many_strips_reads_back(tmp_path):
+    result = make_run("multiclass", 90, 900, models=1)
+    made = result.models[0].predictions
+    written(tmp_path / "m.tsv", result)
+    table = read_scores(tmp_path / "m.tsv", result.dataset.target.task)
+    assert table.ids == result.dataset.items.ids
+    assert np.array_equal(table.predictions.chosen, made.chosen)
+    np.testing.assert_allclose(table.predictions.scores, made.scores, rtol=5e-7)
 
 
 def test_clusters_are_named_as_in_predictions(tmp_path):

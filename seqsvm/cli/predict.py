@@ -1,0 +1,78 @@
+"""The `predict` command."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from seqsvm.cli.options import (
+    Inputs,
+    ModelFile,
+    NoCache,
+    Output,
+    Quiet,
+    ReadingAssignments,
+    Scheduler,
+    Threads,
+    overrides,
+    quietly,
+    refuse_overwriting,
+    refuse_swapped,
+)
+
+
+class TableFormat(StrEnum):
+    """The keys of `predictions.write.FORMATS`, which `--help` should not have to import."""
+
+    tsv = "tsv"
+    csv = "csv"
+    jsonl = "jsonl"
+    xlsx = "xlsx"
+    parquet = "parquet"
+
+
+def predict(
+    model: ModelFile,
+    inputs: Inputs,
+    output: Output = None,
+    table_format: Annotated[
+        TableFormat | None,
+        typer.Option(
+            "--format",
+            metavar="FORMAT",
+            help=f"One of {', '.join(TableFormat)}. By default from the file's name, or tsv.",
+        ),
+    ] = None,
+    top: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Add each item's N best labels.")
+    ] = None,
+    rank: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="Sort by this label's score, best first.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Carry an input column through. Repeatable.")
+    ] = None,
+    assignments: ReadingAssignments = None,
+    threads: Threads = None,
+    scheduler: Scheduler = None,
+    no_cache: NoCache = False,
+    quiet: Quiet = False,
+) -> None:
+    """Classify new documents or sequences."""
+    from seqsvm.commands import predict as command
+    from seqsvm.core.resources import resources
+
+    refuse_swapped(model, inputs)
+    refuse_overwriting(output, [model, *inputs])
+    # Bars would be drawn over the rows if both went to the terminal.
+    with quietly(quiet or not output), resources(threads, cache=not no_cache, scheduler=scheduler):
+        command.predict(
+            model,
+            inputs,
+            output,
+            overrides=overrides(assignments),
+            format=table_format,
+            top=top,
+            rank=rank,
+            keep=keep or [],
+        )

@@ -1,0 +1,59 @@
+"""A batch of items with their predictions, which is what every format writes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.items import Items
+from seqsvm.model.predictor import Prediction
+from seqsvm.tasks.base import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    """A batch of items, and what a model predicts for them."""
+
+    items: Items
+    prediction: Prediction
+    task: Task
+    categories: Sequence[str]
+    """The name of each column of scores. Regression has none."""
+    notes: list[str]
+    """For each item, a short code such as `no_features`, or an empty string."""
+    kept: dict[str, list[str]]
+    """The input's columns that are carried through to the output, by name."""
+
+    @property
+    def preferences(self) -> Floats:
+        """(items, categories): the figures that order an item's labels, highest first.
+
+        A model that gives one label picks the most probable, which need not have the highest score.
+        """
+        probabilities = self.prediction.probabilities
+        if probabilities is None or self.task.overlapping:
+            return self.prediction.scores
+        return probabilities
+
+    def chosen_labels(self, names: Sequence[str]) -> list[list[str]]:
+        """Each item's chosen labels, best first. `names` says how to write each category."""
+        labels: list[list[str]] = [[] for _ in range(len(self.items))]
+        if self.prediction.chosen is not None:
+            rows, columns = np.nonzero(self.prediction.chosen)
+            order = np.argsort(-self.preferences[rows, columns], kind="stable")
+            for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+                labels[row].append(names[column])
+        return labels
+
+    def top_categories(self, count: int) -> Indices:
+        """(items, count): the numbers of each item's best categories, chosen or not, best first."""
+        return np.argsort(-self.preferences, axis=1, kind="stable")[:, :count]
+
+    def kept_beside(self, taken: Iterable[str]) -> dict[str, list[str]]:
+        """The kept columns, with `input_` before any name that the output has `taken`.
+
+        A kept `description` is the exception: it fills the output's column of that name.
+        """
+        reserved = set(taken) - {"description"}
+        return {f"input_{name}" if name in reserved else name: cells for name, cells in self.kept.items()}

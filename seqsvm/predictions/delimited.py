@@ -1,0 +1,27 @@
+"""Predictions as TSV or CSV."""
+
+from collections.abc import Iterable
+from typing import IO
+
+import numpy as np
+
+from seqsvm.predictions.columns import Column, Columns, LabelLists
+from seqsvm.predictions.text import write_lines
+from seqsvm.report.cells import number_rows, safe_column, table_lines
+
+_DIGITS = 8
+
+
+def write_delimited(parts: Iterable[Columns], stream: IO[str], *, delimiter: str) -> None:
+    for number, columns in enumerate(parts):
+        if number == 0:
+            write_lines(table_lines([safe_column(list(columns))], delimiter), stream)
+        cells = [_cells(column) for column in columns.values()]
+        write_lines(table_lines(zip(*cells, strict=True), delimiter), stream)
+
+
+def _cells(column: Column) -> list[str]:
+    if isinstance(column, np.ndarray):
+        return number_rows(column[:, None], _DIGITS)
+    assert not isinstance(column, LabelLists), "only Parquet has lists in its cells"
+    return safe_column(column)
