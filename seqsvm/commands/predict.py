@@ -14,8 +14,9 @@ from seqsvm.core.items import Items
 from seqsvm.core.progress import note, step
 from seqsvm.core.wording import count
 from seqsvm.data.stream import Batch, read_batches
+from seqsvm.learners.learned import Prediction
 from seqsvm.model.file import read_model
-from seqsvm.model.predictor import Prediction, Predictor
+from seqsvm.model.predictor import Predictor
 from seqsvm.pipeline.extends import nested
 from seqsvm.predictions.batch import Predicted
 from seqsvm.predictions.write import write_predictions

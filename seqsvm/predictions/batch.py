@@ -7,7 +7,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.items import Items
-from seqsvm.model.predictor import Prediction
+from seqsvm.learners.learned import Prediction
 from seqsvm.tasks.base import Task
 
 

@@ -18,7 +18,7 @@ from openpyxl import load_workbook
 
 from seqsvm import Error
 from seqsvm.core.items import Items
-from seqsvm.model.predictor import Prediction
+from seqsvm.learners.learned import Prediction
 from seqsvm.predictions.batch import Predicted
 from seqsvm.predictions.write import write_predictions
 from seqsvm.tasks import MULTICLASS, MULTILABEL, REGRESSION
