@@ -3,21 +3,29 @@
 numba's cache does not notice a change to this file, so clear `__pycache__` after making one.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import TypeAlias
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Context, Signature
 from numba.extending import intrinsic
 
 LANES = 8
 
+Definition: TypeAlias = tuple[Signature, Callable[..., ir.Value]]
+"""What defines an intrinsic: its signature, and a function that emits its LLVM instructions."""
 
-def _prefetch(typing: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+
+def _prefetch(typing: Context, array: types.Array, index: types.Integer) -> Definition:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+    ) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # to read, to keep near, and data
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # a read, into the nearest cache, of data
         kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
         builder.call(
             builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *flags]
@@ -26,9 +34,14 @@ def _prefetch(typing: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), generate
 
 
-def _dot_in_lanes(typing: Any, columns: Any, values: Any, first: Any, last: Any, table: Any, out: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def start_of(place: int) -> Any:
+def _dot_in_lanes(
+    typing: Context, columns: types.Array, values: types.Array, first: types.Integer, last: types.Integer,
+    table: types.Array, out: types.Array,
+) -> Definition:  # fmt: skip
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+    ) -> None:
+        def start_of(place: int) -> ir.Value:
             return context.make_array(signature.args[place])(context, builder, arguments[place]).data
 
         vector, whole = ir.VectorType(ir.DoubleType(), LANES), ir.IntType(64)
@@ -47,9 +60,9 @@ def _dot_in_lanes(typing: Any, columns: Any, values: Any, first: Any, last: Any,
     return types.void(columns, values, types.uint64, types.uint64, table, out), generate
 
 
-prefetch: Any = intrinsic(_prefetch)
+prefetch: Callable[..., None] = intrinsic(_prefetch)
 """`prefetch(array, index)` starts loading an element, by its flat index. One out of range is harmless."""
 
-dot_in_lanes: Any = intrinsic(_dot_in_lanes)
+dot_in_lanes: Callable[..., None] = intrinsic(_dot_in_lanes)
 """`dot_in_lanes(columns, values, first, last, table, out)` sets `out` to `values[first:last] @
 table[columns[first:last]]`. `columns` is uint32; `table` is float64, C-ordered and `LANES` wide."""

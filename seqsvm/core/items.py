@@ -2,31 +2,49 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol, Self, TypeVar, overload
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from seqsvm.core.arrays import Indices, Matrix
+from seqsvm.core.arrays import Array, Indices, Matrix, Sparse
 from seqsvm.core.errors import Error, did_you_mean
 
 
-def take(column: Any, rows: Indices) -> Any:
-    """Some rows of a list, a matrix or a kernel's points. The result may share memory with the whole:
-    all the rows in order cost no copy, nor do the first rows of a sparse matrix, as a training set is."""
-    size = column.shape[0] if hasattr(column, "shape") else len(column)
-    if len(rows) == size and np.array_equal(rows, np.arange(size)):
+class HasRows(Protocol):
+    """A collection that can give some of its rows, as a kernel's points can."""
+
+    def __len__(self) -> int: ...
+
+    def take(self, rows: Indices, /) -> Self: ...
+
+
+Cell = TypeVar("Cell")
+Rows = TypeVar("Rows", bound=Array | Sparse | HasRows)
+
+
+@overload
+def take(column: list[Cell], rows: Indices) -> list[Cell]: ...
+@overload
+def take(column: Rows, rows: Indices) -> Rows: ...
+def take(column: Any, rows: Indices) -> object:
+    """Some rows of a list, a matrix or a kernel's points.
+
+    The result may share memory with the whole. All the rows in order cost no copy, and nor do the leading
+    rows of a sparse matrix, which is where a training set lies.
+    """
+    is_matrix = hasattr(column, "shape")
+    size = column.shape[0] if is_matrix else len(column)
+    leading = len(rows) > size // 2 and np.array_equal(rows, np.arange(len(rows)))
+    if len(rows) == size and (leading or not size):
         return column
     if isinstance(column, list):
         return [column[row] for row in rows.tolist()]
-    if (
-        getattr(column, "format", None) == "csr"
-        and len(rows) > size // 2
-        and np.array_equal(rows, np.arange(len(rows)))
-    ):
+    if leading and isinstance(column, csr_array):
         end = column.indptr[len(rows)]
         parts = column.data[:end], column.indices[:end], column.indptr[: len(rows) + 1]
-        return type(column)(parts, (len(rows), column.shape[1]))
-    return column[rows] if hasattr(column, "shape") else column.take(rows)
+        return csr_array(parts, (len(rows), column.shape[1]))
+    return column[rows] if is_matrix else column.take(rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,13 @@
 
 import builtins
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Any, ClassVar, Generic, Literal, Self, cast
 
 from typing_extensions import TypeVar
 
+from seqsvm.core.plugins import code_digest, is_built_in, load_plugins, register
 from seqsvm.core.settings import Settings
 from seqsvm.core.state import State
 
@@ -21,7 +22,11 @@ Output = TypeVar("Output", default=Any)
 
 
 class Flow(Enum):
-    """What passes along an edge of the stage graph."""
+    """What passes along an edge of the stage graph. A stage's `reads` lists those that it can take.
+
+    >>> Flow.STRINGS.value
+    'text or sequences'
+    """
 
     STRINGS = "text or sequences"  # list[str], as the user gave them
     IDS = "item ids"  # list[str]
@@ -34,13 +39,14 @@ FLOW_FROM: dict[str, Flow] = {"features": Flow.MATRIX, "kernels": Flow.KERNEL}
 
 
 class Stage(Settings):
-    """One stage type's settings. Giving a subclass a `type` registers it."""
+    """One stage type's settings. Giving a subclass a `type` registers it, and no two may share one."""
 
     type: ClassVar[str]
     """Its name in YAML and in model files."""
     section: ClassVar[Section]
     version: ClassVar[int] = 1
-    """Raised whenever the same settings come to give other numbers. It keys the cache."""
+    """Raised whenever the same settings come to give other numbers. That renews the stage's cache entries,
+    and model files of an earlier version are refused unless `from_earlier_version` takes them."""
     reads: ClassVar[tuple[Flow, ...]]
     """What its input may be."""
     many_inputs: ClassVar[bool] = False
@@ -54,9 +60,9 @@ class Stage(Settings):
     registry: ClassVar[dict[str, builtins.type["Stage"]]] = {}
 
     @classmethod
-    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+    def __pydantic_init_subclass__(cls, **options: object) -> None:
         if "type" in vars(cls):
-            Stage.registry[cls.type] = cls
+            register(Stage.registry, cls.type, cls, "type")
 
     def __class_getitem__(cls, _: object) -> "builtins.type[Self]":
         """Type arguments are for type checkers. pydantic would make a new class for each combination."""
@@ -67,7 +73,9 @@ class Stage(Settings):
 
         Override it to raise `Error` for a kind of data that the stage cannot read.
         """
-        supplied: dict[str, Any] = {"seed": seed} | ({} if kind == "vectors" else {"alphabet": kind})
+        supplied: dict[str, int | str] = {"seed": seed}
+        if kind != "vectors":
+            supplied["alphabet"] = kind
         unset = self.__class__.model_fields.keys() - self.model_fields_set
         return self.replace(**{name: value for name, value in supplied.items() if name in unset})
 
@@ -75,17 +83,42 @@ class Stage(Settings):
         """Raise `Error` if the settings do not suit this many inputs."""
 
     def fingerprint(self) -> str:
-        """A digest of anything outside the settings that the result depends on, such as a file."""
-        return ""
+        """A digest of anything outside the settings that the result depends on, such as a file.
+
+        Code from outside seqsvm counts, because its author may edit it without raising `version`.
+        """
+        return "" if is_built_in(self.__class__) else code_digest(self.__class__)
 
     def pinned(self) -> Self:
-        """These settings with whatever they leave to the day, such as the newest revision, written out."""
+        """These settings with every unpinned version, such as a model's newest revision, written out."""
         return self
+
+    @classmethod
+    def from_earlier_version(cls, version: int, settings: Mapping[str, object]) -> Self | None:
+        """A stage that gives the numbers that these stored settings gave in `version`, if there is one."""
+        return None
+
+
+class _KnownStages(Mapping[str, type[Stage]]):
+    """The registry. Plugins are loaded when it is listed, or asked for a name that it lacks."""
+
+    def __getitem__(self, name: str) -> type[Stage]:
+        if name not in Stage.registry:
+            load_plugins()
+        return Stage.registry[name]
+
+    def __iter__(self) -> Iterator[str]:
+        load_plugins()
+        return iter(list(Stage.registry))
+
+    def __len__(self) -> int:
+        load_plugins()
+        return len(Stage.registry)
 
 
 def known_stages() -> Mapping[str, type[Stage]]:
-    """Every stage type, by its name in YAML and in model files."""
-    return Stage.registry
+    """Every stage type, those of installed plugins included, by its name in YAML and in model files."""
+    return _KnownStages()
 
 
 class Transform(Stage, Generic[Learnt, Input, Output]):

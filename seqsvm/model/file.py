@@ -19,12 +19,14 @@ from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Learned, Predictor
 from seqsvm.storage.archive import opened_archive, read_arrays, read_contents, write_archive
-from seqsvm.storage.codec import TooNew, decode, encode
+from seqsvm.storage.codec import TooNew, Unavailable, decode, encode
+from seqsvm.tasks import TASKS
 
 FORMAT = 1
 
 
 def write_model(predictor: Predictor, path: Path) -> None:
+    """Save a model in the smallest form that gives its answers."""
     arrays: list[Array] = []
     states = {**predictor.states, predictor.node.name: predictor.learned.smallest()}
     stages = [
@@ -48,6 +50,7 @@ def write_model(predictor: Predictor, path: Path) -> None:
 
 
 def read_model(path: Path) -> Predictor:
+    """Open and check a model file. A file names stages by type, and can import no code of its choosing."""
     if path.is_dir():
         found = sorted(
             [*path.glob("*.seqsvm"), *path.glob("models/*.seqsvm")],
@@ -65,25 +68,28 @@ def read_model(path: Path) -> Predictor:
             return _predictor(contents, read_arrays(archive))
     except TooNew as error:
         raise Error(f"{path} was saved by a newer seqsvm; upgrade to read {error}") from None
+    except Unavailable as error:
+        raise Error(f"{path} {error}") from None
     except Error as error:
         raise Error(f"{path} is not a usable model file: {error}") from None
 
 
 def _predictor(contents: dict[str, Any], arrays: list[Array]) -> Predictor:
     nodes: dict[str, Node] = {}
-    states: dict[str, Any] = {}
+    states: dict[str, State | None] = {}
     for entry in contents["stages"]:
         name, field = entry["name"], entry["field"]
         require(isinstance(name, str) and isinstance(field, str | None), "a stage is misnamed")
         require(name not in nodes, f"two stages are named {name}")
-        stage = decode({key: entry[key] for key in ("type", "version", "settings")}, arrays)
+        stage = decode(entry, arrays)
         nodes[name] = Node(name, stage, tuple(nodes[source] for source in entry["input"]), field)
         states[name] = decode(entry["learned"], arrays)
         require(isinstance(states[name], State | None), f"the state of {name} is unusable")
         require(all(source.flow in stage.reads for source in nodes[name].inputs), f"{name} is miswired")
     *transforms, root = nodes.values()
     learned = states.pop(root.name)
-    require(isinstance(root.stage, Learner) and isinstance(learned, Learned), "its last stage is no model")
+    if not (isinstance(root.stage, Learner) and isinstance(learned, Learned)):
+        raise Error("its last stage is no model")
     require(all(isinstance(node.stage, Transform) for node in transforms), "it holds a second model")
     reading, about = check_reading(contents["reading"]), dict(contents["about"])
     described = {"title": str, "trained_on": int, "notes": list, "versions": dict}
@@ -103,12 +109,13 @@ def _try_out(predictor: Predictor) -> None:
     # An `Error`, as for a supplied matrix that has moved, is the user's to mend when the model is used.
     with suppress(Error), np.errstate(all="ignore"), listening(_Silent()):
         scores = predictor.predict(Items([""], fields)).scores
-        if scores.shape != (1, len(learned.categories) or 1) or (learned.task == "regression") == bool(
-            learned.categories
-        ):
+        has_categories = not TASKS[learned.task].numeric
+        if scores.shape != (1, len(learned.categories) or 1) or bool(learned.categories) != has_categories:
             raise ValueError("its scores do not fit its categories")
 
 
 class _Silent(Listener):
+    """Drops warnings about the trial item, which is not the user's."""
+
     def warn(self, message: str) -> None:
         pass

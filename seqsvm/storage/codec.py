@@ -2,12 +2,14 @@
 
 import math
 import types
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NoReturn, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import scipy.sparse
 
+from seqsvm.core import plugins
 from seqsvm.core.arrays import Array, Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.stage import Stage, known_stages
@@ -18,7 +20,11 @@ class TooNew(Error):
     """The file holds something that a later release added."""
 
 
-def plain(value: Any) -> Any:
+class Unavailable(Error):
+    """The file is sound, but needs code that is not here. The message follows the file's name."""
+
+
+def plain(value: object) -> Any:
     """Dumped settings in the types that JSON and YAML share. Infinity becomes the text `inf`."""
     if isinstance(value, dict):
         return {key: plain(part) for key, part in value.items()}
@@ -29,7 +35,7 @@ def plain(value: Any) -> Any:
     return value if value is None or isinstance(value, int | float | str) else str(value)
 
 
-def encode(value: Any, arrays: list[Array]) -> Any:
+def encode(value: object, arrays: list[Array]) -> Any:
     """The JSON form of a value. Its arrays are appended to `arrays` and named by position."""
     if isinstance(value, np.generic):
         value = value.item()
@@ -45,15 +51,35 @@ def encode(value: Any, arrays: list[Array]) -> Any:
         arrays.append(value)
         return {"array": len(arrays) - 1}
     if isinstance(value, Stage):
-        return {"type": value.type, "version": value.version, "settings": plain(value.model_dump())}
+        origin = _origin(type(value), Stage.registry.get(getattr(value, "type", "")), "type")
+        return {"type": value.type, "version": value.version, "settings": plain(value.model_dump()), **origin}
     if isinstance(value, State):
-        return {"state": value.tag, "fields": {name: encode(part, arrays) for name, part in value.values()}}
-    rows = value.tocsr()
+        origin = _origin(type(value), State.registry.get(getattr(value, "tag", "")), "tag")
+        fields = {name: encode(part, arrays) for name, part in value.values()}
+        return {"state": value.tag, "fields": fields, **origin}
+    return _encode_sparse(value, arrays)
+
+
+def _encode_sparse(matrix: object, arrays: list[Array]) -> dict[str, object]:
+    if not scipy.sparse.issparse(matrix):
+        raise Error(f"a {type(matrix).__name__} cannot be saved; a State holds only plain data and arrays")
+    rows = scipy.sparse.csr_array(matrix)
     rows = rows if rows.has_sorted_indices else rows.sorted_indices()
     return {
         "sparse": encode((rows.data, rows.indices, rows.indptr), arrays),
         "shape": encode(rows.shape, arrays),
     }
+
+
+def _origin(cls: type, registered: type | None, name: str) -> dict[str, str | None]:
+    """Where a class from outside seqsvm comes from, so that a reader who lacks it can be told.
+
+    `registered` is the class that loading would give. For a subclass with no `name` of its own that is its
+    parent, which would give other answers.
+    """
+    if registered is None or plugins.full_name(registered) != plugins.full_name(cls):
+        raise Error(f"{plugins.full_name(cls)} needs a `{name}` of its own to be saved")
+    return {} if plugins.is_built_in(cls) else {"package": plugins.package_of(cls), "module": cls.__module__}
 
 
 def decode(form: Any, arrays: list[Array]) -> Any:
@@ -72,9 +98,11 @@ def decode(form: Any, arrays: list[Array]) -> Any:
         case {"sparse": [_, _, _] as parts, "shape": [int(rows), int(columns)]}:
             return _sparse(decode(parts, arrays), (rows, columns))
         case {"type": str(name), "version": int(version), "settings": dict(settings)}:
-            return _stage(name, version, settings)
+            return _stage(name, version, settings, _Origin.of(form))
         case {"state": str(tag), "fields": dict(fields)}:
-            return _state(tag, {name: decode(part, arrays) for name, part in fields.items()})
+            return _state(
+                tag, {name: decode(part, arrays) for name, part in fields.items()}, _Origin.of(form)
+            )
     raise Error(f"it holds something unknown: {form!r:.60}")
 
 
@@ -88,30 +116,80 @@ def _sparse(parts: tuple[Any, ...], shape: tuple[int, int]) -> Sparse:
     return matrix
 
 
-def _stage(name: str, version: int, settings: dict[str, Any]) -> Stage:
-    known = known_stages().get(name)
-    if known is None or version > known.version or settings.keys() - known.model_fields.keys():
-        raise TooNew(f"its {name} stage")
+@dataclass(frozen=True)
+class _Origin:
+    """Where a file says that a stage or state comes from. For seqsvm's own it says nothing."""
+
+    package: str | None
+    module: str | None
+
+    @classmethod
+    def of(cls, form: dict[str, Any]) -> "_Origin":
+        package, module = form.get("package"), form.get("module")
+        require(isinstance(package, str | None) and isinstance(module, str | None), "a plugin is misnamed")
+        return cls(package, module)
+
+    def check(self, known: type, what: str) -> None:
+        """Refuse another package's class of the same name."""
+        provider = self.package and plugins.package_of(known)
+        if provider and provider != self.package:
+            raise Unavailable(
+                f"needs {what} from the plugin {self.package}, but here that name belongs to {provider}"
+            )
+
+    def refuse(self, what: str) -> NoReturn:
+        """Say how to get a class that is missing here, or older than the file's."""
+        if self.package is None and self.module is None:
+            raise TooNew(what)
+        if self.package is None:
+            raise Unavailable(
+                f"needs {what}, which was defined in the Python module {self.module}; define it in the same "
+                f"way before loading the model, or install it as a plugin"
+            )
+        if failure := plugins.failure_of(self.package):
+            remedy = f"which could not be loaded ({failure})"
+        elif plugins.is_installed(self.package):
+            remedy = "in a newer version than is installed"
+        else:
+            remedy = "which is not installed"
+        raise Unavailable(f"needs the plugin {self.package}, {remedy}, for {what}")
+
+
+def _stage(name: str, version: int, settings: dict[str, object], origin: _Origin) -> Stage:
+    known, what = known_stages().get(name), f"its {name} stage"
+    if known is None:
+        origin.refuse(what)
+    origin.check(known, what)
+    if version < known.version:
+        stage = known.from_earlier_version(version, settings)
+        if stage is None:
+            raise Unavailable(
+                f"was trained with version {version} of {what}, and version {known.version} gives other "
+                "numbers; train the model again, or use the release that saved it"
+            )
+        return stage
+    if version > known.version or settings.keys() - known.model_fields.keys():
+        origin.refuse(what)
     return known(**settings)
 
 
-def _state(tag: str, fields: dict[str, Any]) -> State:
-    known = State.registry.get(tag)
-    if known is None or fields.keys() - known.__dataclass_fields__.keys():
-        raise TooNew(f"its {tag} state")
+def _state(tag: str, fields: dict[str, object], origin: _Origin) -> State:
+    known, what = State.registry.get(tag), f"its {tag} state"
+    if known is None or fields.keys() - known.saved_fields():
+        origin.refuse(what)
+    origin.check(known, what)
     for name, value in fields.items():
-        require(_fits(value, _hints(tag)[name]), f"{tag}.{name} has the wrong type")
+        require(_fits(value, _hints(known)[name]), f"{tag}.{name} has the wrong type")
     state = known(**fields)
     state.check()
     return state
 
 
-@cache
-def _hints(tag: str) -> dict[str, Any]:
-    return get_type_hints(State.registry[tag])
+_hints = cache(get_type_hints)
 
 
-def _fits(value: Any, hint: Any) -> bool:
+def _fits(value: object, hint: object) -> bool:
+    """Whether a decoded value has the type that its field declares."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, types.UnionType):
         return any(_fits(value, option) for option in arguments)

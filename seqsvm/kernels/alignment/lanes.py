@@ -11,23 +11,28 @@ LLVM maps it onto whatever vectors the processor has.
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
+from numba.core.typing import Context, Signature
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.compiled import compiled
+from seqsvm.core.intrinsics import Definition
 from seqsvm.core.threads import checkpoint, spans
 
 LANES = 16
 _ROWS = 4  # of the table, filled in one pass, so that their chains of arithmetic overlap
 _STEPS_PER_CALL = 2**26
 _LARGEST = {"float32": 1e30, "float64": 1e280}  # above this, what underflowed on the way might have mattered
-_PADDING = {"float32": 1e-25, "float64": 1e-200}  # nothing, yet it keeps the gap terms from slow subnormals
+# The factor past the end of a short lane. It adds nothing to a sum, but with 0 the gap terms would decay
+# into subnormal numbers, which are slow.
+_PADDING = {"float32": 1e-25, "float64": 1e-200}
 
-intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
+intrinsic: Callable[[Callable[..., Definition]], Callable[..., "_Lanes"]] = extending.intrinsic
 
 
 def lane_sums(
@@ -69,18 +74,20 @@ def _aligned(size: int, dtype: str) -> Floats:
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: types.Float) -> None:
         self.dtype = dtype
         super().__init__(f"seqsvm_lanes({dtype})")
 
 
 @extending.register_model(_Lanes)
 class _LanesModel(extending.models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+    def __init__(self, manager: DataModelManager, lanes: _Lanes) -> None:
         super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
 
 
-def _address(context: Any, builder: Any, array: Any, values: Any) -> Any:
+def _address(
+    context: BaseContext, builder: ir.IRBuilder, array: types.Array, values: list[ir.Value]
+) -> ir.Value:
     """Where vector number `values[1]` lies in the C-ordered array `values[0]`."""
     data = context.make_array(array)(context, builder, values[0]).data
     vector = context.get_value_type(_Lanes(array.dtype))
@@ -88,16 +95,20 @@ def _address(context: Any, builder: Any, array: Any, values: Any) -> Any:
 
 
 @intrinsic
-def _load(_: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _load(_: Context, array: types.Array, index: types.Integer) -> Definition:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, _: Signature, values: list[ir.Value]
+    ) -> ir.Value:
         return builder.load(_address(context, builder, array, values), align=4)
 
     return _Lanes(array.dtype)(array, types.intp), generate
 
 
 @intrinsic
-def _store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _store(_: Context, array: types.Array, index: types.Integer, lanes: _Lanes) -> Definition:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, _: Signature, values: list[ir.Value]
+    ) -> ir.Value:
         builder.store(values[2], _address(context, builder, array, values), align=4)
         return context.get_dummy_value()
 
@@ -105,18 +116,20 @@ def _store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def _zeros_like(_: Any, lanes: Any) -> Any:
+def _zeros_like(_: Context, lanes: _Lanes) -> Definition:
     return lanes(lanes), lambda context, builder, signature, values: ir.Constant(values[0].type, None)
 
 
 @intrinsic
-def _add(_: Any, a: Any, b: Any) -> Any:
+def _add(_: Context, a: _Lanes, b: _Lanes) -> Definition:
     return a(a, b), lambda context, builder, signature, values: builder.fadd(*values)
 
 
 @intrinsic
-def _multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _multiply_add(_: Context, a: _Lanes, b: _Lanes, c: _Lanes) -> Definition:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, _: Signature, values: list[ir.Value]
+    ) -> ir.Value:
         product = builder.fmul(values[0], values[1], flags=["contract"])
         return builder.fadd(product, values[2], flags=["contract"])
 
@@ -124,7 +137,7 @@ def _multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @compiled(forceinline=True)
-def _cell(e: Any, corner: Any, x: Any, y: Any, o: Any, g: Any) -> Any:
+def _cell(e: _Lanes, corner: _Lanes, x: _Lanes, y: _Lanes, o: _Lanes, g: _Lanes) -> tuple[_Lanes, ...]:
     """This cell's `M` and `T`, the `X` below it and the `Y` to its right."""
     m = _multiply_add(e, corner, e)
     m_and_x = _multiply_add(o, x, m)
@@ -146,8 +159,9 @@ def _sweep(
     zero = _zeros_like(o)
     for query in range(len(bounds)):
         sequence = codes[bounds[query, 0] : bounds[query, 1]]
-        for j in range(2 * len(sequence) * fresh):
-            _store(edge, j, zero)
+        if fresh:
+            for j in range(2 * len(sequence)):
+                _store(edge, j, zero)
         for row in range(0, len(profile), _ROWS):
             c0 = c1 = c2 = c3 = y0 = y1 = y2 = y3 = total = zero
             for j in range(len(sequence)):

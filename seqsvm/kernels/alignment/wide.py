@@ -1,4 +1,4 @@
-"""The recurrence of `alignment_lanes` for one pair, in numbers that cannot overflow or underflow.
+"""The recurrence of `lanes.py` for one pair, in numbers that cannot overflow or underflow.
 
 A number is a pair `(fraction, level)` that stands for `fraction × 2^(512 level)`, with the fraction kept
 near 1. Rescaling whole rows would be quicker, but would lose a weak alignment that later becomes the best.
