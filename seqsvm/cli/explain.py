@@ -1,7 +1,7 @@
-"""The command that explains a saved model."""
+"""The front of `seqsvm explain`."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -26,7 +26,7 @@ from seqsvm.cli.options import (
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from seqsvm.core.items import Items
+    from seqsvm.explain.results import ItemExplanations, ModelExplanation
 
 _ITEMS_SHOWN = 100
 
@@ -66,41 +66,42 @@ def explain(
     quiet: Quiet = False,
 ) -> None:
     """Show a model's heaviest words or k-mers, or what gave items their scores."""
-    from seqsvm.commands.predict import open_model
+    from seqsvm.commands.explain import explain as explain_files
     from seqsvm.core.resources import resources
-    from seqsvm.data.stream import read_batches
-    from seqsvm.explain.explanations import explain_model, item_explainer, reads_residues
-    from seqsvm.model.model import Model
-    from seqsvm.report.cells import TableWriter
-    from seqsvm.report.explanation import item_rows, model_rows, print_items, print_model
-    from seqsvm.report.explanation_html import items_html, model_html
 
     form = chosen_format or _format_of(output)
     refuse_overwriting(output, [model, *(inputs or [])])
     refuse_swapped(model, inputs or [])
     # Bars would be drawn over the results if both went to the terminal.
     with quietly(quiet or not output), resources(threads, cache=not no_cache), _opened(output) as stream:
-        predictor, reading = open_model(model, overrides(assignments))
-        if not inputs:
-            whole = explain_model(Model(predictor), top, category)
-            if form == "html":
-                stream.write(model_html(whole))
-            elif form == "tsv":
-                TableWriter(stream, "\t").writerows(model_rows(whole))
-            else:
-                print_model(whole, _console(stream))
-            return
-        explain_batch = item_explainer(predictor, category, top)
-        batches: Iterable[Items] = (batch.items for batch in read_batches(inputs, predictor.reading, reading))
-        if limit or form != "tsv":
-            batches = _first(batches, limit or _ITEMS_SHOWN, tell=not limit)
-        found = (item for batch in batches for item in explain_batch(batch))
-        if form == "html":
-            stream.write(items_html(predictor.about.get("title") or predictor.node.name, found))
-        elif form == "tsv":
-            TableWriter(stream, "\t").writerows(item_rows(found, reads_residues(predictor)))
-        else:
-            print_items(found, _console(stream))
+        explanation = explain_files(
+            model,
+            inputs or [],
+            overrides(assignments),
+            category=category,
+            top=top,
+            limit=limit,
+            default_limit=None if form is ExplanationFormat.tsv else _ITEMS_SHOWN,
+        )
+        _write(explanation, form, stream)
+
+
+def _write(
+    explanation: "ModelExplanation | ItemExplanations", form: ExplanationFormat, stream: IO[str]
+) -> None:
+    from seqsvm.explain.results import ModelExplanation
+    from seqsvm.report.explanation.html import explanation_html
+    from seqsvm.report.explanation.terminal import print_items, print_model
+    from seqsvm.report.explanation.tsv import write_tsv
+
+    if form is ExplanationFormat.html:
+        stream.write(explanation_html(explanation))
+    elif form is ExplanationFormat.tsv:
+        write_tsv(explanation, stream)
+    elif isinstance(explanation, ModelExplanation):
+        print_model(explanation, _console(stream))
+    else:
+        print_items(explanation.items, _console(stream))
 
 
 def _format_of(output: Path | None) -> ExplanationFormat:
@@ -132,18 +133,3 @@ def _console(stream: IO[str]) -> "Console":
     from rich.console import Console
 
     return results_console() if stream is sys.stdout else Console(file=stream, width=110, color_system=None)
-
-
-def _first(batches: Iterable["Items"], limit: int, tell: bool) -> Iterator["Items"]:
-    import numpy as np
-
-    from seqsvm.core.progress import warn
-
-    left = limit
-    for items in batches:
-        yield items.take(np.arange(min(len(items), left)))
-        left -= len(items)
-        if left < 0:
-            if tell:
-                warn(f"only the first {limit} items are explained; raise --limit, or use --format tsv")
-            return

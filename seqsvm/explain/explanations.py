@@ -1,7 +1,7 @@
-"""Why a model scores as it does."""
+"""Explaining a whole model, or the scores that it gives to items."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,49 +12,29 @@ from seqsvm.core.progress import note
 from seqsvm.core.threads import checkpoint, spans
 from seqsvm.core.wording import first_few
 from seqsvm.explain.expansions import ExpansionExplainer
-from seqsvm.explain.machines import (
-    BayesExplainer,
-    MedoidsExplainer,
-    NeighboursExplainer,
-    NetworkExplainer,
-    TreeExplainer,
-)
+from seqsvm.explain.machines import MachineExplainer
 from seqsvm.explain.results import ItemExplanation, ModelExplanation, Track
 from seqsvm.explain.shares import Explainer, Shares, Subject
-from seqsvm.learners.centroids import Network
 from seqsvm.learners.expansion import Expansion
-from seqsvm.learners.kmedoids import Medoids
-from seqsvm.learners.knn import Neighbours
-from seqsvm.learners.naive_bayes import Gaussian, Multinomial
-from seqsvm.learners.tree import Forest
 from seqsvm.model.graph import featureless
 from seqsvm.model.model import Model
 from seqsvm.model.predictor import Predictor
 
 _ITEMS_PER_BATCH = 64
 _MOST_PAIRS = 300
-_EXPLAINERS: dict[type, Callable[[Predictor, Any], Explainer]] = {
-    Expansion: ExpansionExplainer,
-    Multinomial: BayesExplainer,
-    Gaussian: BayesExplainer,
-    Forest: TreeExplainer,
-    Neighbours: NeighboursExplainer,
-    Medoids: MedoidsExplainer,
-    Network: NetworkExplainer,
-}
 
 
 def explain_model(model: Model, top: int = 10, category: str | None = None) -> ModelExplanation:
     """The `top` words, k-mers, columns or support vectors for and against each category, or just one."""
     predictor = model._predictor
     explainer, outputs = _explainer(predictor, top), _Outputs(predictor)
-    views = outputs.all() if category is None else outputs.of(outputs.find(category))
+    sides = outputs.all_sides() if category is None else outputs.sides_of(outputs.find(category))
     categories = {}
-    for name, output, sign in views:
+    for side in sides:
         checkpoint()
-        categories[name] = [shares.times(sign).listing(top) for shares in explainer.weights(output, top)]
-    title = predictor.about.get("title") or predictor.node.name
-    return ModelExplanation(str(title), explainer.about_model, categories)
+        parts = explainer.weights(side.output, top)
+        categories[side.name] = [shares.times(side.sign).listing(top) for shares in parts]
+    return ModelExplanation(title_of(predictor), explainer.about_model, categories)
 
 
 def item_explainer(
@@ -65,49 +45,38 @@ def item_explainer(
     An item with no label is explained by its best category. One-vs-one explains a category against the
     rival that it did worst against.
     """
-    explainer, outputs, learned = _explainer(predictor, top), _Outputs(predictor), predictor.learned
-    wanted = [] if category is None else [outputs.find(category)]
-    residues = reads_residues(predictor)
-    by_pair = " It is that of one pair of classes." if outputs.pairs is not None else ""
+    return _ItemExplainer(predictor, category, top).explain
 
-    def explain_batch(items: Items) -> Iterator[ItemExplanation]:
-        stages = predictor.transform(items)
-        raw = learned.outputs(stages[predictor.node.name], len(items))
-        found = learned.predict(raw, featureless(predictor.node, items, stages))
-        for row in range(len(items)):
-            checkpoint()
-            chosen = [] if found.chosen is None else np.flatnonzero(found.chosen[row]).tolist()
-            chosen.sort(key=lambda column: -found.scores[row, column])
-            for column in wanted or chosen or [int(found.scores[row].argmax())]:
-                name, output, sign = min(outputs.of(column), key=lambda view: view[2] * raw[row, view[1]])
-                bias, parts = explainer.contributions(Subject(items, stages, row), output)
-                parts = [shares.times(sign) for shares in parts]
-                yield ItemExplanation(
-                    id=items.ids[row],
-                    description=items.descriptions[row] if items.descriptions else "",
-                    labels=[outputs.categories[label] for label in chosen],
-                    blank=bool(found.blank[row]),
-                    category=name,
-                    score=float(sign * raw[row, output] if by_pair else found.scores[row, output]),
-                    bias=sign * bias,
-                    listings=[shares.listing(top) for shares in parts],
-                    tracks=_tracks(items, row, parts, residues),
-                    method=explainer.about_items + by_pair,
-                )
 
-    def explain(items: Items) -> Iterator[ItemExplanation]:
-        for span in spans(len(items), _ITEMS_PER_BATCH):
-            yield from explain_batch(items.take(np.arange(span.start, span.stop)))
-
-    return explain
+def title_of(predictor: Predictor) -> str:
+    return predictor.about.get("title") or predictor.node.name
 
 
 def reads_residues(predictor: Predictor) -> bool:
     return predictor.reading.kind in ("protein", "dna")
 
 
+def _explainer(predictor: Predictor, top: int) -> Explainer:
+    """A sum over support vectors is explained by its kernel, and any other machine by itself."""
+    if top < 1:
+        raise Error(f"top should be at least 1, not {top}")
+    machine = predictor.learned.machine
+    if isinstance(machine, Expansion):
+        return ExpansionExplainer(predictor, machine)
+    return MachineExplainer(predictor)
+
+
+@dataclass(frozen=True)
+class _Side:
+    """One of a machine's outputs, with the sign that makes it speak for a category."""
+
+    name: str
+    output: int
+    sign: int = 1
+
+
 class _Outputs:
-    """Which of a machine's outputs speak of which categories. A view is (name, output, sign)."""
+    """Which of a machine's outputs speak of which categories."""
 
     def __init__(self, predictor: Predictor) -> None:
         self.categories = predictor.learned.categories or ["value"]
@@ -119,33 +88,73 @@ class _Outputs:
             raise Error(f"the model has no category named {category}{hint}")
         return self.categories.index(category)
 
-    def of(self, column: int) -> list[tuple[str, int, int]]:
-        """The category's own output, or its pairs turned so that it is on the positive side."""
+    def sides_of(self, column: int) -> list[_Side]:
+        """The category's own output, or its pairs, each turned so that the category is the positive side."""
         if self.pairs is None:
-            return [(self.categories[column], column, 1)]
-        return [self._pair(output, side) for output, side in np.argwhere(self.pairs == column).tolist()]
+            return [_Side(self.categories[column], column)]
+        sides = []
+        for output in np.flatnonzero((self.pairs == column).any(axis=1)).tolist():
+            first, second = self.pairs[output]
+            if first == column:
+                sides.append(_Side(self._versus(first, second), output))
+            else:
+                sides.append(_Side(self._versus(second, first), output, sign=-1))
+        return sides
 
-    def all(self) -> list[tuple[str, int, int]]:
+    def all_sides(self) -> list[_Side]:
         if self.pairs is None:
-            return [(name, column, 1) for column, name in enumerate(self.categories)]
+            return [_Side(name, column) for column, name in enumerate(self.categories)]
         if len(self.pairs) > _MOST_PAIRS:
             note(f"Showing the first {_MOST_PAIRS} of {len(self.pairs):,} pairs; name a category for its own")
-        return [self._pair(output, 0) for output in range(min(len(self.pairs), _MOST_PAIRS))]
+        return [_Side(self._versus(*pair), output) for output, pair in enumerate(self.pairs[:_MOST_PAIRS])]
 
-    def _pair(self, output: int, side: int) -> tuple[str, int, int]:
-        assert self.pairs is not None
-        first, second = (self.categories[self.pairs[output, at]] for at in (side, 1 - side))
-        return f"{first} vs {second}", output, -1 if side else 1
+    def weakest_side(self, column: int, outputs: Floats) -> _Side:
+        """Of the category's sides, the one on which an item with these `outputs` does worst."""
+        return min(self.sides_of(column), key=lambda side: side.sign * outputs[side.output])
+
+    def _versus(self, first: int, second: int) -> str:
+        return f"{self.categories[first]} vs {self.categories[second]}"
 
 
-def _explainer(predictor: Predictor, top: int) -> Explainer:
-    if top < 1:
-        raise Error(f"top should be at least 1, not {top}")
-    machine = predictor.learned.machine
-    for kind, explainer in _EXPLAINERS.items():
-        if isinstance(machine, kind):
-            return explainer(predictor, machine)
-    raise Error(f"{predictor.node.stage.type} models cannot be explained")
+class _ItemExplainer:
+    def __init__(self, predictor: Predictor, category: str | None, top: int) -> None:
+        self._predictor, self._top = predictor, top
+        self._explainer, self._outputs = _explainer(predictor, top), _Outputs(predictor)
+        self._wanted = [] if category is None else [self._outputs.find(category)]
+
+    def explain(self, items: Items) -> Iterator[ItemExplanation]:
+        for span in spans(len(items), _ITEMS_PER_BATCH):
+            yield from self._explain_batch(items.take(np.arange(span.start, span.stop)))
+
+    def _explain_batch(self, items: Items) -> Iterator[ItemExplanation]:
+        predictor, learned = self._predictor, self._predictor.learned
+        by_pair = self._outputs.pairs is not None
+        stages = predictor.transform(items)
+        learner_input = stages[predictor.node.name]
+        assert not isinstance(learner_input, list)
+        raw = learned.outputs(learner_input, len(items))
+        prediction = learned.predict(raw, featureless(predictor.node, items, stages))
+        for row, scores in enumerate(prediction.scores):
+            checkpoint()
+            chosen = [] if prediction.chosen is None else np.flatnonzero(prediction.chosen[row]).tolist()
+            chosen.sort(key=scores.__getitem__, reverse=True)
+            for column in self._wanted or chosen or [int(scores.argmax())]:
+                side = self._outputs.weakest_side(column, raw[row])
+                bias, parts = self._explainer.contributions(Subject(items, stages, row), side.output)
+                parts = [shares.times(side.sign) for shares in parts]
+                method = self._explainer.about_items
+                yield ItemExplanation(
+                    id=items.ids[row],
+                    description=items.descriptions[row] if items.descriptions else "",
+                    labels=[self._outputs.categories[label] for label in chosen],
+                    blank=bool(prediction.blank[row]),
+                    category=side.name,
+                    score=float(side.sign * raw[row, side.output] if by_pair else scores[side.output]),
+                    bias=side.sign * bias,
+                    listings=[shares.listing(self._top) for shares in parts],
+                    tracks=_tracks(items, row, parts, reads_residues(predictor)),
+                    method=f"{method} It is that of one pair of classes." if by_pair else method,
+                )
 
 
 def _tracks(items: Items, row: int, parts: list[Shares], residues: bool) -> list[Track]:
@@ -153,9 +162,12 @@ def _tracks(items: Items, row: int, parts: list[Shares], residues: bool) -> list
     texts = {name: column[row] for name, column in items.fields.items() if isinstance(column, list)}
     sums: dict[str, Floats] = {}
     for shares in parts:
-        if shares.by_position is not None:
-            start = 0
-            for name in texts if shares.field is None else [shares.field]:
-                sums[name] = sums.get(name, 0) + shares.by_position[start : start + len(texts[name])]
-                start += len(texts[name]) + 1
+        if shares.by_position is None:
+            continue
+        fields_read = list(texts) if shares.field is None else [shares.field]
+        start = 0
+        for name in fields_read:
+            end = start + len(texts[name])
+            sums[name] = sums.get(name, 0) + shares.by_position[start:end]
+            start = end + 1  # fields are joined by a line end
     return [Track(name, text, sums[name], residues) for name, text in texts.items() if name in sums and text]

@@ -1,5 +1,6 @@
 """What an explanation holds."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -30,6 +31,8 @@ class Listing:
 
 @dataclass(frozen=True)
 class ModelExplanation:
+    """What counts most towards each category, whatever the item."""
+
     title: str
     method: str
     """How to read the numbers."""
@@ -47,11 +50,13 @@ class Track:
     residues: bool
 
     def pieces(self) -> list[tuple[int, int, float]]:
-        """(start, end, contribution) of each residue, or in text of each run of like characters: a word."""
+        """(start, end, contribution) of each residue, or in text of each word: a run of equal values."""
         if not self.text:
             return []
-        changes = np.ones(len(self.text) - 1, bool) if self.residues else np.diff(self.values) != 0
-        cuts = [0, *(np.flatnonzero(changes) + 1).tolist(), len(self.text)]
+        if self.residues:
+            cuts = list(range(len(self.text) + 1))
+        else:
+            cuts = [0, *(np.flatnonzero(np.diff(self.values)) + 1).tolist(), len(self.text)]
         sums = np.add.reduceat(self.values, cuts[:-1]).tolist()
         return [(start, end, value) for (start, end), value in zip(pairwise(cuts), sums, strict=True)]
 
@@ -78,4 +83,16 @@ class ItemExplanation:
     def unplaced(self) -> float:
         """What has no position: the share of support vectors, vectors and words that are absent."""
         placed = sum(float(track.values.sum()) for track in self.tracks)
-        return round(sum(listing.total for listing in self.listings) - placed, 12) + 0.0
+        return round(sum(listing.total for listing in self.listings) - placed, 12) + 0.0  # never -0
+
+
+@dataclass(frozen=True, eq=False)
+class ItemExplanations:
+    """The explanations of all the items in some input."""
+
+    title: str
+    """The model's."""
+    residues: bool
+    """Whether the items are sequences."""
+    items: Iterator[ItemExplanation]
+    """Each is worked out when it is reached, so they can be read only once."""

@@ -6,16 +6,17 @@ from typing import Self
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
+from seqsvm.core.arrays import Floats, Indices, Sparse
 from seqsvm.core.state import require
 from seqsvm.gram.sources import GramSource
 from seqsvm.learners.machine import Machine, Summary
 
 
-class Expansion(Machine, tag="expansion"):
+class Expansion(Machine[GramSource], tag="expansion"):
     """`f(x) = Σ_i coefficients[output, i] k(x_i, x) + bias[output]`, over the `support` columns.
 
-    Over a kernel with explicit features, a saved model folds this into weights.
+    Over a kernel with explicit features, a saved model folds this into weights. It is explained
+    through its kernel, which knows what `k` is made of.
     """
 
     support: Indices
@@ -41,9 +42,8 @@ class Expansion(Machine, tag="expansion"):
         require(self.coefficients.shape == shape, "the coefficients do not fit the support vectors")
 
 
-def nonzero_columns(coefficients: Matrix, rows: Indices) -> tuple[Indices, Sparse]:
+def nonzero_columns(coefficients: Floats, rows: Indices) -> tuple[Indices, Sparse]:
     """An Expansion's `support` and `coefficients`, from (outputs, rows) coefficients with many zeros."""
-    sparse = scipy.sparse.csr_array(coefficients, dtype=np.float64)
-    sparse.eliminate_zeros()
+    sparse = scipy.sparse.csr_array(coefficients.astype(np.float64, copy=False))
     kept = np.unique(sparse.indices)
     return rows[kept], sparse[:, kept].sorted_indices()

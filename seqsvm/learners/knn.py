@@ -9,19 +9,32 @@ from pydantic import Field
 
 from seqsvm.core.arrays import Floats, Indices, Sparse
 from seqsvm.core.compiled import compiled
+from seqsvm.core.errors import Error
 from seqsvm.core.state import require
-from seqsvm.core.threads import checkpoint, in_threads, spans
-from seqsvm.gram.sources import GramSource, MatrixGram
+from seqsvm.core.threads import checkpoint, in_threads, strips
+from seqsvm.gram.sources import GramSource
 from seqsvm.learners.base import Learner, Needs
-from seqsvm.learners.machine import Machine
+from seqsvm.learners.machine import Machine, Summary
+from seqsvm.learners.terms import InputNames, Terms, dense
 from seqsvm.learners.training_rows import with_features
+from seqsvm.solvers.sources import stored_matrix
 from seqsvm.tasks.base import Target, TaskName
 
-_CELLS_PER_PIECE = 2**21
+_PROBE_ROWS = 20
 
 
-class KNN(Learner):
-    """The vote of the nearest training items, or for regression their mean."""
+class KNN(Learner[GramSource]):
+    """The vote of the nearest training items, or for regression their mean.
+
+    Nearness is the distance under the kernel, `r² = k(x, x) + k(y, y) − 2 k(x, y)`. A category's score is
+    its share of the vote, less ½.
+
+    >>> import numpy as np
+    >>> x = np.array([[1.0], [2.0], [8.0], [9.0]])
+    >>> fitted = KNN(k=2).fit(x @ x.T, ["low", "low", "high", "high"])
+    >>> fitted.predict([[3.0], [7.0]] @ x.T).tolist()
+    ['low', 'high']
+    """
 
     type: ClassVar[str] = "knn"
     label: ClassVar[str] = "kNN"
@@ -35,7 +48,7 @@ class KNN(Learner):
     def needs(self) -> Needs:
         return Needs(single_pass=True)
 
-    def train(self, inputs: GramSource, rows: Indices, target: Target) -> Machine:
+    def train(self, inputs: GramSource, rows: Indices, target: Target) -> "Neighbours":
         kept = with_features(inputs, rows)
         values = target.values.reshape(len(rows), -1)
         return Neighbours(
@@ -43,13 +56,32 @@ class KNN(Learner):
             diagonal=inputs.diagonal[rows[kept]],
             answers=scipy.sparse.csr_array(values[kept]).astype(np.float64),
             mean=values.mean(axis=0),
-            offset=0.0 if target.task == "regression" else 0.5,
+            offset=0.0 if target.task.numeric else 0.5,
             k=min(self.k, len(kept)),
             weighted=self.weights == "similarity",
+            summary=_summary_if_isolated(inputs, rows[kept]),
         )
 
 
-class Neighbours(Machine, tag="neighbours"):
+def _summary_if_isolated(inputs: GramSource, support: Indices) -> Summary | None:
+    """Advice for when most items resemble no other at all, as under an RBF kernel that is far too narrow."""
+    if len(support) < _PROBE_ROWS:
+        return None
+    probes = support[np.linspace(0, len(support) - 1, _PROBE_ROWS).astype(int)]
+    resembled = np.count_nonzero(inputs.block(probes, support), axis=1)  # each resembles itself
+    if np.median(resembled) > 1:
+        return None
+    return Summary(
+        problems=["neighbours"],
+        vectors=np.array([len(support)]),
+        iterations=np.ones(1, int),
+        converged=np.ones(1, bool),
+        advice="under this kernel most training items have a similarity of 0 to every other, so there are no "
+        "nearest neighbours to find; use a wider kernel, such as one with a larger sigma or shorter k-mers",
+    )
+
+
+class Neighbours(Machine[GramSource], tag="neighbours"):
     """The weighted mean of the neighbours' (support, outputs) `answers`, less `offset`.
 
     An item that resembles none of its neighbours gets the `mean` of all the training items.
@@ -62,47 +94,76 @@ class Neighbours(Machine, tag="neighbours"):
     offset: float
     k: int
     weighted: bool
+    summary: Summary | None = None
+
+    about_contributions: ClassVar[str] = (
+        "Each of the nearest training items contributes its share of the vote."
+    )
 
     def outputs(self, inputs: GramSource, rows: Indices) -> Floats:
         out = np.empty((len(rows), len(self.mean)))
-        if isinstance(inputs, MatrixGram):  # read in place: copying a block costs more than searching it
+        matrix = stored_matrix(inputs)
+        if matrix is not None:  # it is read in place, since copying a block costs more than searching it
             require(self.support.max() < inputs.shape[1], "the kernel matrix has too few columns")
-            self._vote(inputs.matrix, rows, self.support, out)
+            self._vote(matrix, rows, self.support, out)
             return out
         for strip, block in inputs.strips(rows, self.support):
             checkpoint()
-            whole = np.arange(block.shape[0]), np.arange(block.shape[1])
-            self._vote(block, *whole, out[strip])
+            self._vote(block, np.arange(block.shape[0]), np.arange(block.shape[1]), out[strip])
         return out
 
     def _vote(self, matrix: Floats, rows: Indices, columns: Indices, out: Floats) -> None:
-        rows, columns = rows.astype(np.intp), columns.astype(np.intp)
-        halves = self.diagonal / 2
+        """Fill `out` for these rows of `matrix`, whose `columns` are the support."""
 
-        def fill(piece: slice) -> None:
-            nearest = np.zeros((len(rows[piece]), self.k), np.intp)
-            _find_nearest(matrix, rows[piece], columns, halves, nearest)
-            weights = np.ones(nearest.shape)
-            if self.weighted:  # an item's own norm is common to its votes, and cancels
-                norms = np.sqrt(np.maximum(self.diagonal[nearest], 0))
-                similarity = np.maximum(matrix[rows[piece, None], columns[nearest]], 0)
-                weights = np.divide(similarity, norms, out=np.zeros(nearest.shape), where=norms > 0)
+        def fill(strip: slice) -> None:
+            nearest, weights = self._nearest(matrix, rows[strip], columns)
             starts = np.arange(0, nearest.size + 1, self.k)
             votes = scipy.sparse.csr_array(
                 (weights.ravel(), nearest.ravel(), starts), shape=(len(nearest), len(columns))
             )
             total = weights.sum(axis=1, keepdims=True)
-            out[piece] = self.mean
-            np.divide((votes @ self.answers).toarray(), total, out=out[piece], where=total > 0)
-            out[piece] -= self.offset
+            out[strip] = self.mean
+            np.divide((votes @ self.answers).toarray(), total, out=out[strip], where=total > 0)
+            out[strip] -= self.offset
 
-        in_threads(fill, spans(len(rows), _CELLS_PER_PIECE // max(len(columns), len(self.mean)) + 1))
+        in_threads(fill, strips(len(rows), max(len(columns), len(self.mean)), cells=2**21))
+
+    def _nearest(self, matrix: Floats, rows: Indices, columns: Indices) -> tuple[Indices, Floats]:
+        """The (rows, k) positions in `columns` of each row's neighbours, and the weights of their votes."""
+        rows, columns = rows.astype(np.intp, copy=False), columns.astype(np.intp, copy=False)
+        # For one item x, r² rises with k(y, y) / 2 − k(x, y). In many dimensions an RBF's k(x, y) can be
+        # under 1e-16 for every y, and would vanish beside ½. So the part that all y share is taken out.
+        halves = (self.diagonal - self.diagonal.min()) / 2
+        nearest = np.zeros((len(rows), self.k), np.intp)
+        _find_nearest(matrix, rows, columns, halves, nearest)
+        if not self.weighted:
+            return nearest, np.ones(nearest.shape)
+        # The cosine also divides by the item's own norm, but that is common to its votes and cancels.
+        norms = np.sqrt(np.maximum(self.diagonal[nearest], 0))
+        similarity = np.maximum(matrix[rows[:, None], columns[nearest]], 0)
+        return nearest, np.divide(similarity, norms, out=np.zeros(nearest.shape), where=norms > 0)
+
+    def output_terms(self, output: int, names: InputNames) -> Terms:
+        raise Error("a knn model has no weights of its own; give it items, to see their nearest neighbours")
+
+    def item_terms(self, item: GramSource, output: int, names: InputNames) -> Terms:
+        first, every = np.arange(1), np.arange(len(self.support))
+        nearest, weights = self._nearest(item.block(first, self.support), first, every)
+        if not weights.any():
+            return Terms("neighbours", np.zeros(0), names.training_item, self.mean[output] - self.offset)
+        shares = np.zeros(len(self.support))
+        shares[nearest[0]] = weights[0] / weights.sum()
+        answers = dense(self.answers[:, [output]])[:, 0] - self.offset
+        return Terms("neighbours", shares * answers, names.training_item)
 
     def columns(self) -> Indices:
         return self.support
 
     def compacted(self) -> Self:
         return replace(self, support=np.arange(len(self.support)))
+
+    def training_summary(self) -> Summary | None:
+        return self.summary
 
     def check(self) -> None:
         items, outputs = self.answers.shape
@@ -115,20 +176,20 @@ class Neighbours(Machine, tag="neighbours"):
 
 @compiled()
 def _find_nearest(matrix: Floats, rows: Indices, columns: Indices, halves: Floats, nearest: Indices) -> None:
-    """For each row, the positions in `columns` with the least `k(y, y) / 2 − k(x, y)`, nearest first."""
+    """For each row, the positions in `columns` with the least `halves − k(x, y)`, nearest first."""
     last = nearest.shape[1] - 1
     distances = np.empty(last + 1)
     for item in range(len(rows)):
         row, found = matrix[rows[item]], nearest[item]
         for rank in range(last + 1):
             distances[rank] = np.inf
-        limit = np.inf
+        furthest = np.inf
         for position in range(len(columns)):
             distance = halves[position] - row[np.uintp(columns[position])]
-            if distance < limit:
+            if distance < furthest:  # insert it in order, and drop the furthest
                 rank = min(position, last)
                 while rank > 0 and distances[rank - 1] > distance:
                     distances[rank], found[rank] = distances[rank - 1], found[rank - 1]
                     rank -= 1
                 distances[rank], found[rank] = distance, position
-                limit = distances[last]
+                furthest = distances[last]

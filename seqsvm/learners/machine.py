@@ -1,11 +1,12 @@
 """What training gives: a machine, and a summary of how it went."""
 
 from abc import abstractmethod
-from typing import Generic, Self
+from typing import ClassVar, Generic, Self
 
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.stage import Input
 from seqsvm.core.state import State, require
+from seqsvm.learners.terms import InputNames, Terms
 
 
 class Summary(State, tag="summary"):
@@ -14,7 +15,7 @@ class Summary(State, tag="summary"):
     problems: list[str]
     """A category, a pair of them ("a vs b"), or "value" for regression."""
     vectors: Indices
-    """The training items that each keeps."""
+    """How many training items each problem keeps."""
     iterations: Indices
     converged: Mask
     margins: Floats | None = None
@@ -31,7 +32,17 @@ class Summary(State, tag="summary"):
 
 
 class Machine(State, Generic[Input]):
-    """A trained learner. `inputs` is a GramSource, or a Matrix for a learner that reads features."""
+    """A trained learner. Its input is a GramSource, or a Matrix for a learner that reads features.
+
+    Only `outputs` is required, and for a machine that reads a kernel, `columns` and `compacted`.
+    """
+
+    gives_deviations: ClassVar[bool] = False
+    """Whether `deviations` gives any. A saved model must then keep the items of all its `columns`."""
+    about_weights: ClassVar[str] = ""
+    """For people: how to read `output_terms`."""
+    about_contributions: ClassVar[str] = "The contributions and the bias add up to the score."
+    """For people: how to read `item_terms`."""
 
     @abstractmethod
     def outputs(self, inputs: Input, rows: Indices) -> Floats:
@@ -43,6 +54,15 @@ class Machine(State, Generic[Input]):
         Higher is likelier, and above 0 means "yes" in multilabel data.
         """
         return outputs
+
+    def deviations(self, inputs: Input, rows: Indices, training: Input | None = None) -> Floats | None:
+        """The standard deviation of each of the `outputs`, in their shape, or None if it has none.
+
+        It may also read the training items against each other. A source that was trained on has them as
+        its first rows. For a source of new items, `training` is a second one with the same columns, whose
+        rows are those columns' items.
+        """
+        return None
 
     def pairs(self) -> Indices | None:
         """For one-vs-one: each output's two categories, the first being its positive side."""
@@ -57,4 +77,16 @@ class Machine(State, Generic[Input]):
         return self
 
     def training_summary(self) -> Summary | None:
+        """How training went, if there is anything to say."""
+        return None
+
+    def output_terms(self, output: int, names: InputNames) -> Terms | None:
+        """What counts towards an output whatever the item, or None if the machine cannot say."""
+        return None
+
+    def item_terms(self, item: Input, output: int, names: InputNames) -> Terms | None:
+        """Contributions that add up, with their bias, to a score of the one item in `item`.
+
+        If a machine gives None, `explain` measures how the score changes when each input is set to 0.
+        """
         return None

@@ -1,9 +1,9 @@
-"""How a classifier with two sides learns many categories."""
+"""Reducing many categories to binary problems: one against the rest, or one against one."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Literal, Protocol
 
 import numpy as np
@@ -12,28 +12,30 @@ from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.state import require
 from seqsvm.core.threads import spans
 from seqsvm.learners.expansion import Expansion
-from seqsvm.solvers.dual import Problem
+from seqsvm.solvers.dual import DualProblem
 from seqsvm.tasks.base import Target
 
 ClassWeight = Literal["balanced"] | Mapping[str, float] | None
 
 
-class Contests(Protocol):
-    """Some two-sided problems, as a job small enough to send to a worker, which sets them up."""
+class BinaryProblems(Protocol):
+    """A description of some binary problems. It is small enough to send to a worker, which builds them."""
 
-    def problems(self) -> Iterator[Problem]: ...
+    def problems(self) -> Iterator[DualProblem]: ...
 
 
 @dataclass(frozen=True, eq=False)
 class _AgainstRest:
+    """One category against all the other items. The weights multiply C."""
+
     rows: Indices
     members: Mask
     member_weight: float
     other_weights: float | Floats
 
-    def problems(self) -> Iterator[Problem]:
-        shares = np.where(self.members, self.member_weight, -self.other_weights)
-        yield Problem(self.rows, np.sign(shares), shares)
+    def problems(self) -> Iterator[DualProblem]:
+        signed_weights = np.where(self.members, self.member_weight, -self.other_weights)
+        yield DualProblem(self.rows, np.sign(signed_weights), signed_weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,39 +43,47 @@ class _AgainstEach:
     """The first class against each of the others in turn."""
 
     classes: list[Indices]
+    """Each class's rows."""
     weights: Floats
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[DualProblem]:
         first = self.classes[0]
         for second, weight in zip(self.classes[1:], self.weights[1:], strict=True):
-            shares = np.full(len(first) + len(second), -weight)
-            shares[: len(first)] = self.weights[0]
-            yield Problem(np.concatenate([first, second]), np.sign(shares), shares)
+            signed_weights = np.full(len(first) + len(second), -weight)
+            signed_weights[: len(first)] = self.weights[0]
+            yield DualProblem(np.concatenate([first, second]), np.sign(signed_weights), signed_weights)
 
 
-def one_vs_rest(rows: Indices, target: Target, class_weight: ClassWeight) -> tuple[list[str], list[Contests]]:
+def one_vs_rest(
+    rows: Indices, target: Target, class_weight: ClassWeight
+) -> tuple[list[str], list[BinaryProblems]]:
     """The name of each problem, and the jobs that hold them in that order."""
     sizes, total = target.values.sum(axis=0).tolist(), len(rows)
     weights = _class_weights(target, class_weight)
-    others = weights[target.values.argmax(axis=1)] if class_weight and target.task == "multiclass" else 1.0
-    jobs: list[Contests] = []
+    other_weights: float | Floats = 1.0
+    if class_weight and target.task.exclusive:  # an item keeps its own class's weight among "the rest"
+        other_weights = weights[target.values.argmax(axis=1)]
+    jobs: list[BinaryProblems] = []
     for members, size, weight in zip(target.values.T, sizes, weights, strict=True):
         if class_weight == "balanced":
-            weight, others = total / (2 * max(size, 1)), total / (2 * max(total - size, 1))
-        jobs.append(_AgainstRest(rows, members, weight, others))
+            weight = total / (2 * max(size, 1))
+            other_weights = total / (2 * max(total - size, 1))
+        jobs.append(_AgainstRest(rows, members, weight, other_weights))
     return list(target.categories), jobs
 
 
-def one_vs_one(rows: Indices, target: Target, class_weight: ClassWeight) -> tuple[list[str], list[Contests]]:
+def one_vs_one(
+    rows: Indices, target: Target, class_weight: ClassWeight
+) -> tuple[list[str], list[BinaryProblems]]:
     """As `one_vs_rest`, for each pair of classes in the order of `OneVsOne.pairs`."""
     classes = [rows[members] for members in target.values.T]
     weights = _class_weights(target, class_weight)
-    jobs: list[Contests] = [_AgainstEach(classes[c:], weights[c:]) for c in range(len(classes) - 1)]
+    jobs: list[BinaryProblems] = [_AgainstEach(classes[c:], weights[c:]) for c in range(len(classes) - 1)]
     return [f"{first} vs {second}" for first, second in combinations(target.categories, 2)], jobs
 
 
 def _class_weights(target: Target, class_weight: ClassWeight) -> Floats:
-    if isinstance(class_weight, str):
+    if isinstance(class_weight, str):  # balanced
         balanced: Floats = len(target) / (len(target.categories) * np.maximum(target.values.sum(axis=0), 1))
         return balanced
     return np.array([(class_weight or {}).get(category, 1.0) for category in target.categories])
@@ -106,8 +116,9 @@ class OneVsOne(Expansion, tag="one_vs_one"):
 
     @cached_property
     def _against_later(self) -> list[slice]:
+        """For each class but the last, the outputs that set it against the classes after it."""
         ends = np.cumsum(np.arange(self.classes - 1, 0, -1)).tolist()
-        return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+        return [slice(start, end) for start, end in pairwise([0, *ends])]
 
     def check(self) -> None:
         super().check()

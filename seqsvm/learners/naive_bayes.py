@@ -1,5 +1,6 @@
 """Naive Bayes: multinomial for counts, and Gaussian for measurements."""
 
+from abc import abstractmethod
 from functools import cached_property
 from typing import ClassVar, Literal
 
@@ -13,17 +14,28 @@ from seqsvm.core.items import take
 from seqsvm.core.memory import reserve
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import require
-from seqsvm.core.threads import checkpoint, spans
+from seqsvm.core.threads import checkpoint, strips
 from seqsvm.learners.base import Learner
 from seqsvm.learners.machine import Machine
-from seqsvm.learners.selection import Selector
+from seqsvm.learners.selection import FeatureSelector
+from seqsvm.learners.terms import InputNames, Terms, dense, feature_terms
 from seqsvm.tasks.base import Target, TaskName
 
 _CELLS_PER_STRIP = 2**21
 
 
-class NaiveBayes(Learner):
-    """Naive Bayes, scored by each category's log-odds against the rest."""
+class NaiveBayes(Learner[Matrix]):
+    """Naive Bayes, scored by each category's log-odds against the rest.
+
+    It takes `P(c | x) ∝ P(c) Π_f P(x_f | c)`. For counts, each occurrence of a feature has the probability
+    `(n_cf + smoothing) / Σ_g (n_cg + smoothing)`. For measurements, each has a Gaussian in each class. It
+    reads feature rows.
+
+    >>> counts = [[3, 0], [0, 3]]  # each class gives its own word 4/5, and the other's 1/5
+    >>> fitted = NaiveBayes(distribution="multinomial").fit(counts, ["oil", "wheat"])
+    >>> fitted.decision_function([[1, 0]]).round(3).tolist()  # log 4
+    [[1.386, -1.386]]
+    """
 
     type: ClassVar[str] = "naive_bayes"
     label: ClassVar[str] = "Naive Bayes"
@@ -37,16 +49,17 @@ class NaiveBayes(Learner):
     select: int | None = Field(default=None, ge=1)
     """Keep only this many features, those of highest information gain. Multilabel categories each choose."""
 
-    def train(self, inputs: Matrix, rows: Indices, target: Target) -> Machine:
+    def train(self, inputs: Matrix, rows: Indices, target: Target) -> Machine[Matrix]:
         features = take(inputs, rows)
-        sparse = scipy.sparse.issparse(features)
-        negative = (features.data if sparse else features).min(initial=0) < 0
+        sparse = not isinstance(features, np.ndarray)
+        stored_values = features if isinstance(features, np.ndarray) else features.data
+        negative = stored_values.min(initial=0) < 0
         if self.distribution == "multinomial" and negative:
             raise Error(
                 "multinomial naive Bayes reads counts, but some features are negative; "
                 "set distribution: gaussian, or give it counts"
             )
-        exclusive = target.task == "multiclass" and len(target.categories) > 1
+        exclusive = target.task.exclusive and len(target.categories) > 1
         chosen = self._chosen(features, target, exclusive)
         if self.distribution == "multinomial" or (self.distribution is None and sparse and not negative):
             return _multinomial(scipy.sparse.csr_array(features), target, exclusive, chosen, self.smoothing)
@@ -56,32 +69,59 @@ class NaiveBayes(Learner):
         """Each category's columns, or None for all."""
         if self.select is None or self.select >= features.shape[1]:
             return None
-        selector = Selector(features)
+        selector = FeatureSelector(features)
         if exclusive:
             return [selector.best(target.values.T, self.select)] * len(target.categories)
         return [selector.best([members], self.select) for members in target.values.T]
 
 
-class _Bayes(Machine):
+class _Bayes(Machine[Matrix]):
     """Outputs are log-odds already, or, for `exclusive` classes, joint log-likelihoods."""
 
     exclusive: bool
     bias: Floats
 
+    about_contributions: ClassVar[str] = "The contributions and the bias add up to the log-odds."
+
     def scores(self, outputs: Floats) -> Floats:
         if not self.exclusive:
             return outputs
-        # The rest's likelihood is summed without the best class, which would swamp it.
+        # A class's log-odds are its output less the log-sum-exp of the others'. The best class would swamp
+        # that sum, so the sum is taken without it, relative to the second best, and it is added back after.
         best = np.arange(len(outputs)), outputs.argmax(axis=1)
         others = outputs.copy()
         others[best] = -np.inf
         second = others.max(axis=1, keepdims=True)
-        shares = np.exp(others - second)
-        total = shares.sum(axis=1, keepdims=True)
+        relative = np.exp(others - second)
+        total = relative.sum(axis=1, keepdims=True)
         lead = outputs[best][:, None] - second
-        odds: Floats = outputs - second - lead - np.log1p((total - shares) * np.exp(-lead))
+        odds: Floats = outputs - second - lead - np.log1p((total - relative) * np.exp(-lead))
         odds[best] = (lead - np.log(total))[:, 0]
         return odds
+
+    def item_terms(self, item: Matrix, output: int, names: InputNames) -> Terms:
+        """Among exclusive classes a score is `o_c − log Σ_k exp(o_k)`, over the rival classes `k`.
+
+        With `q` the rivals' posterior, that logarithm equals `Σ q_k o_k − Σ q_k log q_k`. So the score is a
+        weighted sum of the outputs, which divides between the features as they do, plus a constant.
+        """
+        contrast = self._contrast(output, self.outputs(item, np.arange(1))[0])
+        rivals = -contrast[contrast < 0]
+        bias = float(contrast @ self.bias + rivals @ np.log(rivals))
+        return feature_terms(self._by_feature(dense(item)[0].astype(np.float64), contrast), names, bias)
+
+    def _contrast(self, output: int, log_likelihoods: Floats) -> Floats:
+        """A weight for each output: 1 for this one, and for each rival minus its share of the rivals."""
+        is_own = np.arange(len(log_likelihoods)) == output
+        contrast: Floats = is_own.astype(np.float64)
+        if self.exclusive:
+            rivals = np.exp(np.where(is_own, -np.inf, log_likelihoods) - log_likelihoods[~is_own].max())
+            contrast -= rivals / rivals.sum()
+        return contrast
+
+    @abstractmethod
+    def _by_feature(self, features: Floats, contrast: Floats) -> Floats:
+        """What each of one item's features adds to `contrast @ outputs`."""
 
 
 class Multinomial(_Bayes, tag="multinomial_bayes"):
@@ -94,14 +134,33 @@ class Multinomial(_Bayes, tag="multinomial_bayes"):
     by_feature: Floats
     by_category: Floats
 
+    about_weights: ClassVar[str] = (
+        "A weight is the log of how much likelier a term is in the category than in the rest."
+    )
+
     def outputs(self, inputs: Matrix, rows: Indices) -> Floats:
         out = np.empty((len(rows), len(self.bias)))
-        for strip in spans(len(rows), _CELLS_PER_STRIP // len(self.bias) + 1):
+        for strip in strips(len(rows), len(self.bias), _CELLS_PER_STRIP):
             checkpoint()
-            counts = scipy.sparse.csr_array(take(inputs, rows[strip]), dtype=np.float64)
+            counts = scipy.sparse.csr_array(take(inputs, rows[strip]).astype(np.float64, copy=False))
             out[strip] = (counts @ self._transposed).toarray() + (counts @ self.by_feature)[:, None]
             out[strip] += counts.sum(axis=1)[:, None] * self.by_category + self.bias
         return out
+
+    def output_terms(self, output: int, names: InputNames) -> Terms:
+        contrast = self._contrast(output, self.bias)
+        if not self.exclusive:
+            return feature_terms(self._by_feature(np.ones(len(self.by_feature)), contrast), names)
+        # The rest's probability of a term is the mean of its classes', not of their logarithms.
+        rivals = np.maximum(-contrast, 0) * np.exp(self.by_category)
+        in_rest = rivals.sum() + rivals @ self.weights.expm1()
+        log_in_own = dense(self.weights[[output]])[0] + self.by_category[output]
+        return feature_terms((log_in_own - np.log(in_rest)).round(12), names)
+
+    def _by_feature(self, features: Floats, contrast: Floats) -> Floats:
+        per_count = contrast @ self.weights + contrast.sum() * self.by_feature + contrast @ self.by_category
+        values: Floats = features * per_count
+        return values
 
     @cached_property
     def _transposed(self) -> Sparse:
@@ -120,12 +179,23 @@ class Gaussian(_Bayes, tag="gaussian_bayes"):
     quadratic: Floats
     linear: Floats
 
+    about_weights: ClassVar[str] = (
+        "A weight is the slope of the log-odds along one column, at the training items' mean."
+    )
+
     def outputs(self, inputs: Matrix, rows: Indices) -> Floats:
         out = np.empty((len(rows), len(self.bias)))
-        for strip in spans(len(rows), _CELLS_PER_STRIP // len(self.centre) + 1):
+        for strip in strips(len(rows), len(self.centre), _CELLS_PER_STRIP):
             centred = _centred(inputs[rows[strip]], self.centre)
             out[strip] = centred**2 @ self.quadratic.T + centred @ self.linear.T + self.bias
         return out
+
+    def output_terms(self, output: int, names: InputNames) -> Terms:
+        return feature_terms(self._contrast(output, np.zeros(len(self.bias))) @ self.linear, names)
+
+    def _by_feature(self, features: Floats, contrast: Floats) -> Floats:
+        centred = features - self.centre
+        return centred**2 * (contrast @ self.quadratic) + centred * (contrast @ self.linear)
 
     def check(self) -> None:
         shape = (*self.bias.shape, *self.centre.shape)
@@ -135,6 +205,7 @@ class Gaussian(_Bayes, tag="gaussian_bayes"):
 
 
 def _log_prior(target: Target, exclusive: bool) -> Floats:
+    """Each exclusive class's log-probability, or each overlapping category's log-odds."""
     members = target.values.sum(axis=0)
     rest = len(target) if exclusive else np.maximum(len(target) - members, 0.5)
     prior: Floats = np.log(members / rest)
@@ -145,7 +216,7 @@ def _multinomial(
     counts: Sparse, target: Target, exclusive: bool, chosen: list[Indices] | None, smoothing: float
 ) -> Multinomial:
     width = counts.shape[1]
-    inside = scipy.sparse.csr_array(target.values.T).astype(np.float64) @ counts
+    category_counts = scipy.sparse.csr_array(target.values.T).astype(np.float64) @ counts
     overall = np.asarray(counts.sum(axis=0, dtype=np.float64))
     by_category = np.zeros(len(target.categories))
     # What a feature counts for in a category that never had it, before normalising.
@@ -154,10 +225,10 @@ def _multinomial(
     for category in range(len(target.categories)):
         checkpoint()
         columns = chosen[category] if chosen else np.arange(width)
-        mine = inside[[category]].toarray()[0, columns]
-        rest = np.maximum(overall[columns] - mine, 0)
-        log_ratio = np.log1p(mine / smoothing)
-        norm = np.log(mine.sum() / smoothing + len(columns))
+        own = category_counts[[category]].toarray()[0, columns]
+        rest = np.maximum(overall[columns] - own, 0)
+        log_ratio = np.log1p(own / smoothing)
+        norm = np.log(own.sum() / smoothing + len(columns))
         if not exclusive:
             log_ratio -= np.log1p(rest / smoothing)
             norm -= np.log(rest.sum() / smoothing + len(columns))
@@ -165,7 +236,7 @@ def _multinomial(
         if chosen:
             row[columns] = log_ratio - norm
         else:
-            row, by_category[category] = np.where(mine > 0, log_ratio - by_feature, 0), -norm
+            row, by_category[category] = np.where(own > 0, log_ratio - by_feature, 0), -norm
         weights.append(scipy.sparse.csr_array(row[None]))
     stacked = scipy.sparse.vstack(weights, format="csr")
     return Multinomial(exclusive, _log_prior(target, exclusive), stacked, by_feature, by_category)
@@ -178,12 +249,13 @@ def _gaussian(
     reserve(96 * shape[0] * shape[1], "Gaussian naive Bayes", "use fewer features")
     centre = np.asarray(features.sum(axis=0, dtype=np.float64)) / len(target)
     moments = np.zeros((2, shape[0] + 1, shape[1]))  # Σ z and Σ z², per category and then over all items
-    for strip in spans(len(target), _CELLS_PER_STRIP // shape[1] + 1):
+    for strip in strips(len(target), shape[1], _CELLS_PER_STRIP):
         centred = _centred(features[strip], centre)
         members = np.vstack([target.values[strip].T, np.ones(len(centred))])
         moments += [members @ centred, members @ centred**2]
-    spread = moments[1, -1] / len(target)
-    used = np.tile(spread > (1e-12 * centre) ** 2, (shape[0], 1))
+    overall_variance = moments[1, -1] / len(target)
+    # A feature that varies by no more than rounding says nothing, and would divide by 0.
+    used = np.tile(overall_variance > (1e-12 * centre) ** 2, (shape[0], 1))
     for category, columns in enumerate(chosen or []):
         used[category] &= np.isin(np.arange(shape[1]), columns)
 
@@ -191,7 +263,7 @@ def _gaussian(
         """The coefficients of z², z and 1."""
         mean = sums[0] / np.maximum(sizes, 1)
         scatter = np.maximum(sums[1] - mean * sums[0], 0)
-        variance = np.where(used, (scatter + smoothing * spread) / (sizes + smoothing), 1)
+        variance = np.where(used, (scatter + smoothing * overall_variance) / (sizes + smoothing), 1)
         terms: Floats = np.array(
             [-0.5 / variance, mean / variance, -(mean**2 / variance + np.log(variance)) / 2]
         )
@@ -209,5 +281,5 @@ def _gaussian(
 
 def _centred(rows: Matrix, centre: Floats) -> Floats:
     checkpoint()
-    centred: Floats = (rows.toarray() if scipy.sparse.issparse(rows) else rows) - centre
+    centred: Floats = dense(rows) - centre
     return centred

@@ -5,17 +5,17 @@ from collections.abc import Iterable
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Indices, Mask, Matrix
+from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
 
 
-class Selector:
+class FeatureSelector:
     """Ranks one matrix's columns for any number of labellings.
 
     A sparse feature is present where it is not zero, and a dense one where it is above its mean.
     """
 
     def __init__(self, features: Matrix) -> None:
-        if not scipy.sparse.issparse(features):
+        if isinstance(features, np.ndarray):
             features = scipy.sparse.csr_array(features > features.mean(axis=0))
         self._present = scipy.sparse.csr_array(
             (features.data != 0, features.indices, features.indptr), shape=features.shape
@@ -27,7 +27,8 @@ class Selector:
     def gain(self, classes: Iterable[Mask]) -> Floats:
         """The bits that each feature gives about which of the disjoint `classes`, if any, holds an item."""
         total, table = self._present.shape[0], self._n_log_n
-        # n I = Σ n log n over the cells, less that over both margins, plus that of the total.
+        # Take the table of counts by class and presence. The mutual information times the total is
+        # Σ n log n over its cells, less that over both margins, plus that of the total.
         gain = table[total] - table[self._frequency] - table[total - self._frequency]
         rest, rest_frequency = total, self._frequency.copy()
         for members in classes:
@@ -47,5 +48,6 @@ class Selector:
         return np.sort(np.append(better, np.flatnonzero(gain == least)[: count - len(better)]))
 
     @staticmethod
-    def _count(present: Matrix) -> Indices:
+    def _count(present: Sparse) -> Indices:
+        """How many rows each feature is present in."""
         return np.bincount(present.indices[present.data], minlength=present.shape[1])

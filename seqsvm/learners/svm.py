@@ -1,8 +1,8 @@
 """The support vector machine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import scipy.sparse
@@ -16,15 +16,28 @@ from seqsvm.core.wording import first_few
 from seqsvm.gram.sources import GramSource
 from seqsvm.learners.base import Learner
 from seqsvm.learners.expansion import Expansion
-from seqsvm.learners.multiclass import Contests, OneVsOne, one_vs_one, one_vs_rest
+from seqsvm.learners.multiclass import BinaryProblems, OneVsOne, one_vs_one, one_vs_rest
 from seqsvm.learners.solutions import expansion_of
-from seqsvm.solvers import linear, smo
-from seqsvm.solvers.dual import Solution
+from seqsvm.solvers.dual import DualProblem, DualSolution
+from seqsvm.solvers.linear.solver import FeatureRows, solve_linear
+from seqsvm.solvers.smo.solver import solve_smo
 from seqsvm.tasks.base import Target, TaskName
 
 
-class SVM(Learner):
-    """A support vector machine: the boundary with the widest margin, found by our own solvers."""
+class SVM(Learner[GramSource]):
+    """A support vector machine: the boundary with the widest margin, found by our own solvers.
+
+    With `y_i = ±1` it minimises `½ |w|² + C Σ max(0, 1 − y_i f(x_i))`, where
+    `f(x) = Σ α_i y_i k(x_i, x) + b`. The items with `α_i > 0` are the support vectors.
+
+    >>> import numpy as np
+    >>> x = np.array([[0.0], [1.0], [3.0], [5.0]])
+    >>> fitted = SVM(C=10).fit(x @ x.T, ["low", "low", "high", "high"])
+    >>> fitted.predict([[1.9], [2.1]] @ x.T).tolist()
+    ['low', 'high']
+    >>> fitted.summary.margins.round(2).tolist()  # from 1 to 3
+    [2.0]
+    """
 
     type: ClassVar[str] = "svm"
     label: ClassVar[str] = "SVM"
@@ -49,10 +62,10 @@ class SVM(Learner):
 
     @field_validator("class_weight", mode="before")
     @classmethod
-    def _labels_as_text(cls, weights: Any) -> Any:
-        return (
-            {str(key): value for key, value in weights.items()} if isinstance(weights, Mapping) else weights
-        )
+    def _labels_as_text(cls, weights: object) -> object:
+        if isinstance(weights, Mapping):
+            return {str(label): weight for label, weight in weights.items()}
+        return weights
 
     @property
     def takes_rows(self) -> bool:
@@ -61,15 +74,16 @@ class SVM(Learner):
     def with_solver(self, source: GramSource, avoid_matrix: bool) -> Self:
         if self.solver != "auto":
             return self
-        return self.replace(
-            solver="linear" if avoid_matrix and source.points and source.points.explicit else "smo"
-        )
+        has_features = source.points is not None and source.points.explicit
+        return self.replace(solver="linear" if avoid_matrix and has_features else "smo")
 
     def check_target(self, target: Target) -> None:
-        if self.multiclass == "ovo" and target.task == "multilabel":
+        if self.multiclass == "ovo" and target.task.overlapping:
             raise Error("multiclass: ovo needs one label per item, and this data is multilabel; use ovr")
+        if not isinstance(self.class_weight, dict):
+            return
         categories = target.categories
-        for name in self.class_weight if isinstance(self.class_weight, dict) else ():
+        for name in self.class_weight:
             if name not in categories:
                 hint = did_you_mean(name, categories) or f"; the categories are {first_few(categories)}"
                 raise Error(f"class_weight names {name}, which is not a category{hint}")
@@ -78,23 +92,29 @@ class SVM(Learner):
         return self.train_path([self.C], inputs, rows, target)[0]
 
     def train_path(
-        self, values: Sequence[Any], inputs: GramSource, rows: Indices, target: Target
+        self, values: Sequence[float], inputs: GramSource, rows: Indices, target: Target
     ) -> list[Expansion]:
         classes = len(target.categories)
-        paired = target.task == "multiclass" and (classes == 2 or (classes > 2 and self.multiclass == "ovo"))
+        # Two classes have one boundary, so they are a single pair whatever `multiclass` says.
+        paired = target.task.exclusive and (classes == 2 or (classes > 2 and self.multiclass == "ovo"))
+        reduction = one_vs_one if paired else one_vs_rest
         costs = [float(value) for value in values]
-        solver = "linear" if self.solver == "linear" else "smo"
-        shared = _feature_rows(inputs, rows) if solver == "linear" else inputs
-        items = np.arange(len(rows)) if solver == "linear" else rows
-        names, contests = (one_vs_one if paired else one_vs_rest)(items, target, self.class_weight)
-        together = shared.lanes if isinstance(shared, linear.Rows) and not paired else 1
-        jobs = [_Job(contests[part], costs, self.tol) for part in spans(len(contests), together)]
-        done = spread(_solve, shared, jobs)
+        if self.solver == "linear":
+            features = _feature_rows(inputs, rows)
+            names, parts = reduction(np.arange(len(rows)), target, self.class_weight)
+            together = 1 if paired else features.lanes
+            jobs = [_Job(parts[span], costs, self.tol) for span in spans(len(parts), together)]
+            done = spread(_solve_by_descent, features, jobs)
+        else:
+            names, parts = reduction(rows, target, self.class_weight)
+            done = spread(_solve_by_smo, inputs, [_Job([part], costs, self.tol) for part in parts])
 
+        paths = [path for job in done for path in job]  # for each problem, a solution for each cost
+        solver = "linear" if self.solver == "linear" else "smo"
         machines = []
         for position, cost in enumerate(costs):
-            machine = expansion_of([path[position] for job in done for path in job], names, solver, cost)
-            if solver == "linear":
+            machine = expansion_of([path[position] for path in paths], names, solver, cost)
+            if solver == "linear":  # which numbered the items among `rows`
                 machine = replace(machine, support=rows[machine.support])
             machines.append(_for_pairs(machine, classes) if paired else machine)
         return machines
@@ -102,25 +122,31 @@ class SVM(Learner):
 
 @dataclass(frozen=True)
 class _Job:
-    contests: list[Contests]
-    """Several are always over the same items."""
+    parts: list[BinaryProblems]
+    """If there are several, their problems are all over the same items."""
     costs: list[float]
     tolerance: float
 
-
-def _solve(shared: GramSource | linear.Rows, job: _Job) -> list[list[Solution]]:
-    problems = (problem for contest in job.contests for problem in contest.problems())
-    if not isinstance(shared, linear.Rows):
-        return [smo.solve(shared, problem, job.costs, job.tolerance) for problem in problems]
-    groups = [list(problems)] if len(job.contests) > 1 else ([problem] for problem in problems)
-    return [path for group in groups for path in linear.solve(shared, group, job.costs, job.tolerance)]
+    def problems(self) -> Iterator[DualProblem]:
+        for part in self.parts:
+            yield from part.problems()
 
 
-def _feature_rows(source: GramSource, rows: Indices) -> linear.Rows:
+def _solve_by_smo(source: GramSource, job: _Job) -> list[list[DualSolution]]:
+    return [solve_smo(source, problem, job.costs, job.tolerance) for problem in job.problems()]
+
+
+def _solve_by_descent(features: FeatureRows, job: _Job) -> list[list[DualSolution]]:
+    if len(job.parts) > 1:
+        return solve_linear(features, list(job.problems()), job.costs, job.tolerance)
+    return [solve_linear(features, [problem], job.costs, job.tolerance)[0] for problem in job.problems()]
+
+
+def _feature_rows(source: GramSource, rows: Indices) -> FeatureRows:
     features = source.features(rows)
     if features is None:
         raise Error("solver: linear needs a kernel with explicit features, such as linear; use solver: smo")
-    return linear.Rows.of(features)
+    return FeatureRows.of(features)
 
 
 def _for_pairs(machine: Expansion, classes: int) -> Expansion:

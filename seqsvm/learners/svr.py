@@ -1,7 +1,7 @@
 """Support vector regression."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -11,13 +11,23 @@ from seqsvm.gram.sources import GramSource
 from seqsvm.learners.base import Learner
 from seqsvm.learners.expansion import Expansion
 from seqsvm.learners.solutions import expansion_of
-from seqsvm.solvers import smo
-from seqsvm.solvers.dual import Problem
+from seqsvm.solvers.dual import DualProblem
+from seqsvm.solvers.smo.solver import solve_smo
 from seqsvm.tasks.base import Target, TaskName
 
 
-class SVR(Learner):
-    """Support vector regression: minimises `½ |w|² + C Σ max(0, |y − f| − epsilon)`."""
+class SVR(Learner[GramSource]):
+    """Support vector regression: minimises `½ |w|² + C Σ max(0, |y − f| − epsilon)`.
+
+    The fit is the flattest `f(x) = Σ β_i k(x_i, x) + b` that stays within a tube around the targets, as far
+    as C makes that worth while.
+
+    >>> import numpy as np
+    >>> x = np.array([[0.0], [1.0], [2.0]])
+    >>> fitted = SVR(C=10, epsilon=0.5).fit(x @ x.T, [0.0, 2.0, 4.0])
+    >>> fitted.predict(x @ x.T).round(2).tolist()
+    [0.5, 2.0, 3.5]
+    """
 
     type: ClassVar[str] = "svr"
     label: ClassVar[str] = "SVR"
@@ -38,12 +48,19 @@ class SVR(Learner):
         return self.train_path([self.C], inputs, rows, target)[0]
 
     def train_path(
-        self, values: Sequence[Any], inputs: GramSource, rows: Indices, target: Target
+        self, values: Sequence[float], inputs: GramSource, rows: Indices, target: Target
     ) -> list[Expansion]:
-        # Each item has two variables: one pulls the fit up to its tube, and one pulls it down.
-        shares = np.repeat([1.0, -1.0], len(rows))
-        unit = (float(target.values.std()) if self.relative else 1.0) or 1.0
-        problem = Problem(np.tile(rows, 2), np.tile(target.values, 2) - self.epsilon * unit * shares, shares)
+        unit = 1.0
+        if self.relative:
+            unit = float(target.values.std()) or 1.0
+        # Each item has two variables, LIBSVM's α and α*. The first pulls the fit up to the bottom of the
+        # item's tube, `y − epsilon`, and the second pulls it down to the top.
+        signs = np.repeat([1.0, -1.0], len(rows))
+        tube_edges = np.tile(target.values, 2) - self.epsilon * unit * signs
+        problem = DualProblem(np.tile(rows, 2), tube_edges, signs)
         costs = [float(value) * unit for value in values]
-        solutions = smo.solve(inputs, problem, costs, self.tol * unit)
-        return [expansion_of([s], ["value"], "smo", cost) for s, cost in zip(solutions, costs, strict=True)]
+        solutions = solve_smo(inputs, problem, costs, self.tol * unit)
+        return [
+            expansion_of([solution], ["value"], "smo", cost)
+            for solution, cost in zip(solutions, costs, strict=True)
+        ]

@@ -11,18 +11,19 @@ from seqsvm.tasks.base import Target
 
 def wanted_outputs(target: Target) -> Floats:
     """(items, outputs): the values, or +1 and -1 for each category."""
-    if target.task == "regression":
+    if target.task.numeric:
         return target.values.astype(np.float64)[:, None]
     return np.where(target.values, 1.0, -1.0)
 
 
 def problem_names(target: Target) -> list[str]:
+    """What the training summary calls each output."""
     return list(target.categories) or ["value"]
 
 
-def kernel_columns(inputs: GramSource, rows: Indices, columns: Indices, spare: int = 0) -> Floats:
-    """The block in float64, followed by `spare` columns of ones."""
-    shape = (len(rows), len(columns) + spare)
+def kernel_columns(inputs: GramSource, rows: Indices, columns: Indices, ones: int = 0) -> Floats:
+    """The block of kernel values in float64, followed by `ones` columns of ones."""
+    shape = (len(rows), len(columns) + ones)
     reserve(8 * shape[0] * shape[1], f"a {shape[0]:,} × {shape[1]:,} matrix of kernel values")
     out = np.ones(shape)
     for strip, block in inputs.strips(rows, columns):
@@ -36,5 +37,6 @@ def with_features(inputs: GramSource, rows: Indices) -> Indices:
 
     An item with none lies at the origin, which is nearer to most items than their relatives are.
     """
-    blank = (inputs.diagonal == 0 if inputs.points is None else inputs.points.blank())[rows]
-    return np.flatnonzero(~blank | blank.all())
+    every_blank = inputs.diagonal == 0 if inputs.points is None else inputs.points.blank()
+    blank = every_blank[rows]
+    return np.arange(len(rows)) if blank.all() else np.flatnonzero(~blank)

@@ -7,24 +7,32 @@ import numpy as np
 import scipy.sparse
 from pydantic import Field
 
-from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
+from seqsvm.core.arrays import Array, Floats, Indices, Mask, Matrix, Sparse
 from seqsvm.core.compiled import compiled
 from seqsvm.core.executor import spread
 from seqsvm.core.items import take
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import require
-from seqsvm.core.threads import in_threads, spans
+from seqsvm.core.threads import in_threads, strips
 from seqsvm.learners.base import Learner
 from seqsvm.learners.machine import Machine
-from seqsvm.learners.selection import Selector
-from seqsvm.solvers.tree import Columns, grow
+from seqsvm.learners.selection import FeatureSelector
+from seqsvm.learners.terms import InputNames, Terms, dense, feature_terms
+from seqsvm.solvers.tree import SortedValues, grow
 from seqsvm.tasks.base import Target, TaskName
 
-_CELLS_PER_STRIP = 2**19
 
+class Tree(Learner[Matrix]):
+    """A decision tree, split by entropy or by squared error. Each multilabel category gets its own.
 
-class Tree(Learner):
-    """A decision tree, split by entropy or by squared error. Each multilabel category gets its own."""
+    Each node takes the threshold on one feature that most lowers `Σ n · impurity` over its two sides, where
+    the impurity is the entropy of the classes or the variance of the values. It reads feature rows.
+
+    >>> rows = [[1.0, 7.0], [2.0, 0.0], [8.0, 7.0], [9.0, 0.0]]
+    >>> fitted = Tree(min_leaf=1).fit(rows, ["low", "low", "high", "high"])
+    >>> fitted.predict([[4.9, 0.0], [5.1, 0.0]]).tolist()
+    ['low', 'high']
+    """
 
     type: ClassVar[str] = "tree"
     label: ClassVar[str] = "Decision tree"
@@ -40,19 +48,20 @@ class Tree(Learner):
     seed: int = Field(default=0, ge=0)
     """Decides between equally good splits."""
 
-    def train(self, inputs: Matrix, rows: Indices, target: Target) -> Machine:
+    def train(self, inputs: Matrix, rows: Indices, target: Target) -> "Forest":
         features = take(inputs, rows)
-        categories = range(len(target.categories)) if target.task == "multilabel" else [None]
-        used = np.arange(features.shape[1])
+        # Each overlapping category has a tree. None stands for the one tree of any other task.
+        categories = range(len(target.categories)) if target.task.overlapping else [None]
+        used: Indices = np.arange(features.shape[1])
         chosen = [used] * len(categories)
         if self.select and self.select < len(used):
-            selector, count = Selector(features), self.select
-            chosen = [selector.best(_classes(target, category), count) for category in categories]
+            selector = FeatureSelector(features)
+            chosen = [selector.best(_classes(target, category), self.select) for category in categories]
             used = np.unique(np.concatenate(chosen))
             features = features[:, used]
             del selector
-        shared = _Problem(self, Columns.of(features), used, target)
-        del features
+        shared = _TreeInputs(self, SortedValues.of(features), used, target)
+        del features  # growing is when memory peaks, and it needs only the sorted values
         trees = spread(_grow, shared, zip(categories, chosen, strict=True))
         roots = np.cumsum([0, *(len(tree.feature) for tree in trees[:-1])])
         return Forest(
@@ -65,10 +74,10 @@ class Tree(Learner):
         )
 
 
-class Forest(Machine, tag="trees"):
-    """Trees laid end to end. The outputs are the sum of the (nodes, outputs) `answers` of an item's leaves,
-    plus `offset`.
+class Forest(Machine[Matrix], tag="trees"):
+    """One or more trees, with their nodes laid end to end.
 
+    An item's outputs are `offset` plus the sum of the (nodes, outputs) `answers` of the leaves it reaches.
     A node sends an item to its first child if `x[feature] <= threshold`. A leaf's `feature` is -1.
     """
 
@@ -79,26 +88,80 @@ class Forest(Machine, tag="trees"):
     answers: Sparse
     offset: float
 
+    about_weights: ClassVar[str] = (
+        "A weight is how far the tree's questions about a feature raise the score when there is more of it, "
+        "halved for each level below the root."
+    )
+    about_contributions: ClassVar[str] = (
+        "Each answer on the way to the leaf moves the score from midway between its two branches."
+    )
+
     def outputs(self, inputs: Matrix, rows: Indices) -> Floats:
         require(self.feature.max() < inputs.shape[1], "the tree asks about a feature that the items lack")
         out = np.empty((len(rows), self.answers.shape[1]))
-        nodes = self.roots.astype(np.intp), self.feature.astype(np.intp), self.children.astype(np.intp)
-        sparse = scipy.sparse.issparse(inputs)
+        # One set of types means that `_walk` is compiled only once.
+        roots, feature, children = (a.astype(np.intp) for a in (self.roots, self.feature, self.children))
 
         def fill(strip: slice) -> None:
-            items = scipy.sparse.csr_array(inputs[rows[strip]], dtype=np.float32)
-            leaves = np.empty((items.shape[0], len(self.roots)), np.intp)
-            arrays = items.indptr.astype(np.intp), items.indices.astype(np.intp), items.data
-            _walk(*arrays, np.zeros(items.shape[1], np.float32), *nodes, self.threshold, leaves)
+            items = scipy.sparse.csr_array(inputs[rows[strip]].astype(np.float32, copy=False))
+            leaves = np.empty((items.shape[0], len(roots)), np.intp)
+            starts, columns = items.indptr.astype(np.intp), items.indices.astype(np.intp)
+            scratch = np.zeros(inputs.shape[1], np.float32)
+            _walk(starts, columns, items.data, scratch, roots, feature, children, self.threshold, leaves)
             reached = scipy.sparse.csr_array(
-                (np.ones(leaves.size), leaves.ravel(), np.arange(0, leaves.size + 1, len(self.roots))),
-                shape=(len(leaves), len(self.feature)),
+                (np.ones(leaves.size), leaves.ravel(), np.arange(0, leaves.size + 1, len(roots))),
+                shape=(len(leaves), len(feature)),
             )
             out[strip] = (reached @ self.answers).toarray() + self.offset
 
-        width = max(out.shape[1], inputs.nnz // max(inputs.shape[0], 1) if sparse else inputs.shape[1])
-        in_threads(fill, spans(len(rows), _CELLS_PER_STRIP // width + 1))
+        stored_per_row = inputs.size // max(inputs.shape[0], 1)
+        in_threads(fill, strips(len(rows), max(out.shape[1], stored_per_row), cells=2**19))
         return out
+
+    def output_terms(self, output: int, names: InputNames) -> Terms:
+        questions, worth = self._questions(output), self._worth(output)
+        weights = np.zeros(self.feature.max() + 1)
+        reach = np.ones(len(worth))
+        for node in questions:
+            low, high = self.children[node]
+            weights[self.feature[node]] += reach[node] * (worth[high] - worth[low])
+            reach[low] = reach[high] = reach[node] / 2
+        return feature_terms(weights, names)
+
+    def item_terms(self, item: Matrix, output: int, names: InputNames) -> Terms:
+        """An answer contributes the step from its question's worth to its branch's."""
+        worth = self._worth(output)
+        features = dense(item)[0].astype(np.float32)  # as the tree compares them
+        node = root = self._nodes(output).start
+        by_feature, steps, answers = np.zeros(len(features)), [], []
+        while (column := self.feature[node]) >= 0:
+            above = bool(features[column] > self.threshold[node])
+            branch = self.children[node, int(above)]
+            steps.append(worth[branch] - worth[node])
+            answers.append(f"{names.feature(column)} {'>' if above else '≤'} {self.threshold[node]:.3g}")
+            by_feature[column] += steps[-1]
+            node = branch
+        return Terms("answers", np.array(steps), answers.__getitem__, worth[root] + self.offset, by_feature)
+
+    def _nodes(self, output: int) -> slice:
+        """The nodes of the tree that gives this output. Multilabel categories have a tree each."""
+        tree = output if len(self.roots) > 1 else 0
+        starts = [*self.roots.tolist(), len(self.feature)]
+        return slice(starts[tree], starts[tree + 1])
+
+    def _questions(self, output: int) -> Indices:
+        """The inner nodes of the output's tree, parents first."""
+        nodes = self._nodes(output)
+        questions: Indices = nodes.start + np.flatnonzero(self.feature[nodes] >= 0)
+        return questions
+
+    def _worth(self, output: int) -> Floats:
+        """For each node: a leaf is worth its answer, and a question the mean of its two branches."""
+        worth = dense(self.answers[:, [output]])[:, 0]
+        for node in self._questions(output)[::-1]:
+            low, high = self.children[node]
+            worth[node] = (worth[low] + worth[high]) / 2
+        return worth
 
     def check(self) -> None:
         nodes = self.answers.shape[0]
@@ -112,9 +175,11 @@ class Forest(Machine, tag="trees"):
 
 
 @dataclass(frozen=True, eq=False)
-class _Problem:
+class _TreeInputs:
+    """What the trees of all the categories share."""
+
     settings: Tree
-    columns: Columns
+    columns: SortedValues
     used: Indices
     """The feature that each of the `columns` is."""
     target: Target
@@ -122,35 +187,43 @@ class _Problem:
     @property
     def offset(self) -> float:
         """A leaf holds each class's share of its items, and over a half means "yes"."""
-        return 0.0 if self.target.task == "regression" else -0.5
+        return 0.0 if self.target.task.numeric else -0.5
 
 
 def _classes(target: Target, category: int | None) -> Mask:
     """What features are selected to tell apart."""
-    if target.task == "regression":
+    if target.task.numeric:
         return np.atleast_2d(target.values > np.median(target.values))
     return target.values.T if category is None else target.values[None, :, category]
 
 
-def _grow(problem: _Problem, job: tuple[int | None, Indices]) -> Forest:
+def _grow(inputs: _TreeInputs, job: tuple[int | None, Indices]) -> Forest:
     """One category's tree, or with None the one tree for all the classes or for a value."""
-    (category, chosen), settings, values = job, problem.settings, problem.target.values
+    category, chosen = job
+    settings, values = inputs.settings, inputs.target.values
     if category is not None:
         answers = values = np.ascontiguousarray(values[:, category])
+    elif inputs.target.task.numeric:
+        answers = values.astype(np.float64)
     else:
-        answers = values.astype(np.float64) if problem.target.task == "regression" else values.argmax(axis=1)
-    columns = problem.columns.only(problem.used.searchsorted(chosen))
+        answers = values.argmax(axis=1)
+    columns = inputs.columns.only(inputs.used.searchsorted(chosen))
     count, width = columns.shape
     ranks = np.random.default_rng(settings.seed).permutation(width)
     tree = grow(columns, answers, settings.min_leaf, settings.max_depth, ranks)
 
-    table = values.reshape(count, -1)
-    items, outputs = table.nonzero()
-    entries = table[items, outputs].astype(np.float64), (tree.leaves[items], outputs)
-    means = scipy.sparse.csr_array(entries, (len(tree.feature), table.shape[1]))
-    means.data /= np.repeat(np.bincount(tree.leaves, minlength=len(tree.feature)), np.diff(means.indptr))
-    feature = np.append(problem.used, -1)[tree.feature]
-    return Forest(np.zeros(1, int), feature, tree.threshold, tree.children, means, problem.offset)
+    means = _leaf_means(values.reshape(count, -1), tree.leaves, len(tree.feature))
+    feature = np.append(inputs.used, -1)[tree.feature]  # a leaf's -1 picks the -1 at the end
+    return Forest(np.zeros(1, int), feature, tree.threshold, tree.children, means, inputs.offset)
+
+
+def _leaf_means(values: Array, leaves: Indices, nodes: int) -> Sparse:
+    """The (nodes, outputs) mean of the (items, outputs) `values` over the items in each leaf."""
+    items, outputs = values.nonzero()
+    entries = values[items, outputs].astype(np.float64)
+    means = scipy.sparse.csr_array((entries, (leaves[items], outputs)), (nodes, values.shape[1]))  # it sums
+    means.data /= np.repeat(np.bincount(leaves, minlength=nodes), np.diff(means.indptr))
+    return means
 
 
 @compiled()

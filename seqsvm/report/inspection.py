@@ -1,4 +1,4 @@
-"""What a model file holds, for `seqsvm inspect`."""
+"""Printing what a model file holds, for `seqsvm inspect`. Users' text goes through `printable`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +9,7 @@ from rich.text import Text
 
 from seqsvm.core.memory import format_size
 from seqsvm.core.wording import count, first_few, printable
+from seqsvm.explain.contents import ModelContents
 from seqsvm.features.embedding.stage import Pretrained
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Learned, Predictor
@@ -16,25 +17,33 @@ from seqsvm.report import blocks
 from seqsvm.report.sections.training import written
 from seqsvm.report.terminal import print_blocks
 from seqsvm.storage.codec import plain
+from seqsvm.tasks import TASKS
 
 _MOST_PROBLEMS = 300
 """One-vs-one can have tens of thousands."""
 
 
 def print_inspection(path: Path, predictor: Predictor, console: Console) -> None:
+    print_contents(ModelContents.of(path, predictor), console)
+
+
+def print_contents(contents: ModelContents, console: Console) -> None:
+    predictor = contents.predictor
     learned, about = predictor.learned, predictor.about
-    console.print(_text(f"{about['title']}: {path} ({format_size(path.stat().st_size)})"), style="bold")
+    console.print(
+        _text(f"{about['title']}: {contents.path} ({format_size(contents.size_in_bytes)})"), style="bold"
+    )
     facts = {
         "Task": f"{learned.task}, on {predictor.reading.kind} data",
         "Trained on": count(about["trained_on"], "item"),
         "Categories": ", ".join(learned.categories),
-        "Holds": _holdings(learned),
+        "Holds": _holdings(contents),
         "Needs": "; ".join(
             f"{state.model} at revision {state.revision}"
             for state in predictor.states.values()
             if isinstance(state, Pretrained)
         ),
-        "Labels": _rule(learned),
+        "Labels": _labelling_rule(learned),
         "Training": _convergence(learned),
         "Notes": " ".join(map(str, about["notes"])),
         "Saved by": ", ".join(f"{name} {version}" for name, version in about["versions"].items()),
@@ -69,20 +78,21 @@ def _settings(node: Node) -> str:
     return f"{node.stage.type} on {source}" + (f" ({', '.join(settings)})" if settings else "")
 
 
-def _holdings(learned: Learned) -> str:
-    columns = learned.machine.columns()
-    if columns is None:
-        return "no training items"
-    if learned.reference is None:
-        return (
-            f"one weight per feature, folded from {count(len(columns), 'support vector')}; no training items"
-        )
-    return f"{count(len(columns), 'training item')}, as text, sequences or feature rows"
+def _holdings(contents: ModelContents) -> str:
+    """People decide from this whether the file is safe to share, so it covers every stage."""
+    learned, parts = contents.predictor.learned, []
+    support = learned.machine.columns()
+    if learned.weights is not None and support is not None:
+        parts.append(f"one weight per feature, folded from {count(len(support), 'support vector')}")
+    if not contents.items_held:
+        return "; ".join([*parts, "no training items"])
+    held = [f"{count(number, 'training item')} in {stage}" for stage, number in contents.items_held.items()]
+    return "; ".join([*parts, f"{' and '.join(held)}, as text, sequences or feature rows"])
 
 
-def _rule(learned: Learned) -> str:
+def _labelling_rule(learned: Learned) -> str:
     decision = learned.decision
-    if learned.task == "regression":
+    if TASKS[learned.task].numeric:
         return ""
     if decision.thresholds is None:
         rule = ["the most probable category" if decision.calibration else "the top score"]
@@ -90,27 +100,31 @@ def _rule(learned: Learned) -> str:
         rule = ["each category whose score passes its threshold"]
     else:
         rule = [f"{learned.categories[decision.positive]} if its score passes {decision.thresholds[0]:.3g}"]
-    rule += ["at least one"] * decision.at_least_one
-    rule += [f"none below a probability of {decision.abstain_below}"] * (decision.abstain_below is not None)
-    return "; ".join([*rule, "with probabilities" if decision.calibration else "no probabilities"])
+    if decision.at_least_one:
+        rule.append("at least one")
+    if decision.abstain_below is not None:
+        rule.append(f"none below a probability of {decision.abstain_below}")
+    rule.append("with probabilities" if decision.calibration else "no probabilities")
+    return "; ".join(rule)
 
 
 def _convergence(learned: Learned) -> str:
-    if not (summary := learned.machine.training_summary()):
+    summary = learned.machine.training_summary()
+    if summary is None:
         return ""
     failed = [
         name for name, converged in zip(summary.problems, summary.converged, strict=True) if not converged
     ]
-    solver = f" ({summary.solver})" if summary.solver else ""
-    return (
-        f"did not converge for {first_few(failed)}{solver}. {summary.advice}"
-        if failed
-        else f"converged{solver}"
-    )
+    line = f"did not converge for {first_few(failed)}" if failed else "converged"
+    if summary.solver:
+        line += f" ({summary.solver})"
+    return f"{line}. {summary.advice}" if summary.advice else line
 
 
 def _problems(learned: Learned) -> Iterator[blocks.Block]:
-    if not (summary := learned.machine.training_summary()):
+    """A table with a row for each binary problem, if the machine kept a summary."""
+    summary = learned.machine.training_summary()
+    if summary is None:
         return
     columns = {
         "Vectors": [f"{number:,}" for number in summary.vectors],

@@ -1,11 +1,15 @@
 """The problem that both SVM solvers solve, and their answer.
 
-With one signed coefficient `β_i = y_i α_i` per variable, the dual of every kind of SVM is
+LIBSVM (Chang and Lin 2011) writes the dual of every kind of SVM as
 
-    maximise  Σ t_i β_i − ½ Σ β_i β_j K_ij    with each β_i between 0 and C s_i.
+    minimise  ½ αᵀQα + pᵀα    with  Q_ij = y_i y_j K_ij,  y_i = ±1  and  0 ≤ α_i ≤ C_i.
 
-A classifier has `t_i = y_i`, and `s_i` is `y_i` times the item's weight. SMO adds `Σ β_i = 0`, which
-is what gives it a bias.
+We fold the signs into the variables, `β_i = y_i α_i`, so that the solvers read K as it is stored:
+
+    maximise  tᵀβ − ½ βᵀKβ    with each β_i between 0 and C s_i,
+
+where `t_i = −y_i p_i` and `s_i = y_i C_i / C`. A classifier has `t_i = y_i`. SMO adds the constraint
+`Σ β_i = 0`, whose multiplier is the bias.
 """
 
 from dataclasses import dataclass
@@ -19,27 +23,29 @@ _AS_GOOD_AS_INFINITE = 1e15
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
-    """One entry per variable."""
+class DualProblem:
+    """Each array has one entry per variable."""
 
     items: Indices
-    """Its row of the Gram source or the feature matrix. Two variables may share one."""
+    """The variable's row of the Gram source or the feature matrix. Two variables may share one."""
     targets: Floats
-    """`t`."""
-    shares: Floats
-    """`s`."""
+    """`t`, the linear term."""
+    signed_weights: Floats
+    """`s`: the label `y_i` times the factor by which C is multiplied for this variable."""
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class DualSolution:
     """`f(x) = Σ coefficients[i] k(items[i], x) + bias`, and how the search for it ended."""
 
     items: Indices
+    """The support vectors."""
     coefficients: Floats
+    """Their `β`."""
     bias: float
     objective: float
     squared_norm: float
-    """`|w|²`, which an indefinite kernel can make negative."""
+    """`|w|² = βᵀKβ`, which an indefinite kernel can make negative."""
     violation: float
     """How far the optimality (KKT) conditions are from holding."""
     iterations: int
@@ -48,17 +54,21 @@ class Solution:
 
 
 def is_hard(cost: float) -> bool:
+    """Whether this C asks for a hard margin."""
     return cost >= _AS_GOOD_AS_INFINITE
 
 
-def finite_cost(cost: float, scale: float) -> float:
-    """The C to solve with, given the largest `K_ii`."""
-    return _HARD / scale if is_hard(cost) else cost
+def finite_cost(cost: float, largest_diagonal: float) -> float:
+    """The C to solve with, which stands in for an infinite one."""
+    return _HARD / largest_diagonal if is_hard(cost) else cost
 
 
-def best_stretch(linear: float, squared_norm: float, most: float) -> float:
-    """The factor for a warm start: when C grows by `most`, β may grow by as much and stay feasible.
+def warm_start_factor(linear_term: float, squared_norm: float, cost_ratio: float) -> float:
+    """The factor r by which to scale the last solution when C is multiplied by `cost_ratio`.
 
-    Along that ray the objective is `r (t·β) − ½ r² |w|²`, which peaks at `r = t·β / |w|²`.
+    `r β` is feasible for any r up to `cost_ratio`. Its objective is `r tᵀβ − ½ r² |w|²`, which peaks at
+    `r = tᵀβ / |w|²`.
     """
-    return most if linear >= most * squared_norm else max(linear / squared_norm, min(most, 1.0))
+    if linear_term >= cost_ratio * squared_norm:
+        return cost_ratio
+    return max(linear_term / squared_norm, min(cost_ratio, 1.0))

@@ -1,12 +1,14 @@
 """Penalised linear models: minimise `Σ loss(y, Φw + b) + λ ½|w|²`, or with `λ |w|₁`.
 
 One quasi-Newton method, L-BFGS-B, serves every loss. For L1 it works on `w = u − v` with `u, v ≥ 0`,
-whose bounds give exact zeros, and only on the columns that are in use or most want to be.
+whose bounds give exact zeros. It then also keeps to a working set: the columns of Φ that are in use, and
+those that most violate the optimality conditions.
 """
 
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, Literal
+from math import ceil
+from typing import Literal
 
 import numpy as np
 
@@ -15,49 +17,53 @@ from seqsvm.core.threads import checkpoint, in_threads, spans
 
 Loss = Literal["squared", "huber", "logistic", "softmax"]
 
-_FIRST_COLUMNS = 16
-_ROUGH = 0.01  # how far the gradient must fall before the working set is looked at again
+_FEWEST_ADMITTED = 16  # columns; or as many as are in use, if that is more
+_PROGRESS = 0.01  # the gradient falls to this share before the working set is chosen again
 _CELLS_PER_PIECE, _MOST_PIECES = 2**20, 8
 
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """`y` is (items, outputs): values, or +1 and -1 for the logistic and softmax losses."""
+    """What is minimised."""
 
     y: Floats
+    """(items, outputs): values, or +1 and -1 for the logistic and softmax losses."""
     loss: Loss
-    delta: float
+    huber_delta: float
     penalty: float
     l1: bool
 
-    def measure(self, basis: Floats, weights: Floats, bias: Floats) -> tuple[float, Floats, Floats]:
-        """The loss, and its gradients by the weights and by the bias."""
+    def loss_and_gradients(
+        self, design: Floats, weights: Floats, bias: Floats
+    ) -> tuple[float, Floats, Floats]:
+        """The summed loss, and its gradients by the weights and by the bias."""
 
-        def part(rows: slice) -> tuple[float, Floats, Floats]:
-            loss, slope = self._at(basis[rows] @ weights + bias, self.y[rows])
-            return loss, (slope.T @ basis[rows]).T, slope.sum(axis=0)
+        def of_rows(rows: slice) -> tuple[float, Floats, Floats]:
+            loss, by_output = self._loss_and_derivative(design[rows] @ weights + bias, self.y[rows])
+            return loss, (by_output.T @ design[rows]).T, by_output.sum(axis=0)
 
         checkpoint()
-        pieces = min(basis.size // _CELLS_PER_PIECE + 1, _MOST_PIECES)
-        parts = in_threads(part, spans(len(basis), -(-len(basis) // pieces)))
-        loss, by_weights, by_bias = (reduce(np.add, column) for column in zip(*parts, strict=True))
+        # The pieces depend on the size alone, so that the sums do not depend on the number of threads.
+        pieces = min(design.size // _CELLS_PER_PIECE + 1, _MOST_PIECES)
+        parts = in_threads(of_rows, spans(len(design), ceil(len(design) / pieces)))
+        loss, by_weights, by_bias = (reduce(np.add, terms) for terms in zip(*parts, strict=True))
         return loss, by_weights, by_bias
 
-    def _at(self, f: Floats, y: Floats) -> tuple[float, Floats]:
+    def _loss_and_derivative(self, f: Floats, y: Floats) -> tuple[float, Floats]:
         if self.loss == "logistic":
             losses = np.logaddexp(0, -y * f)
             return float(losses.sum()), y * np.expm1(-losses)
         if self.loss == "softmax":
-            logs = f - f.max(axis=1, keepdims=True)
-            logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
-            return -float(logs[y > 0].sum()), np.exp(logs) - (y > 0)
+            log_p = f - f.max(axis=1, keepdims=True)
+            log_p -= np.log(np.exp(log_p).sum(axis=1, keepdims=True))
+            return -float(log_p[y > 0].sum()), np.exp(log_p) - (y > 0)
         residual = f - y
-        slope = residual.clip(-self.delta, self.delta) if self.loss == "huber" else residual
-        return float((slope * (residual - slope / 2)).sum()), slope
+        derivative = residual.clip(-self.huber_delta, self.huber_delta) if self.loss == "huber" else residual
+        return float((derivative * (residual - derivative / 2)).sum()), derivative
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class GlmSolution:
     weights: Floats
     """(columns, outputs)."""
     bias: Floats
@@ -66,79 +72,111 @@ class Solution:
     converged: bool
 
 
-def solve_glm(basis: Floats, objective: Objective, tolerance: float, max_iterations: int) -> Solution:
-    """Stop when no gradient is over `tolerance` times the largest at the start. `basis` is overwritten."""
+def solve_glm(design: Floats, objective: Objective, tolerance: float, max_iterations: int) -> GlmSolution:
+    """Stop when no gradient is over `tolerance` times the largest at the start.
+
+    `design` is the (items, columns) matrix Φ, and is overwritten.
+    """
     # Centring and one common scale leave the problem as it is, and put the bias on a par with the weights.
-    centre = basis.mean(axis=0)
-    basis -= centre
-    scale = float(np.sqrt(np.einsum("ij,ij->j", basis, basis).max() / len(basis))) or 1.0
-    basis /= scale
+    means = design.mean(axis=0)
+    design -= means
+    scale = float(np.sqrt(np.einsum("ij,ij->j", design, design).max() / len(design))) or 1.0
+    design /= scale
     penalty = objective.penalty / (scale if objective.l1 else scale**2)
-    weights = np.zeros((basis.shape[1], objective.y.shape[1]))
-    regression = objective.loss in ("squared", "huber")
-    bias = objective.y.mean(axis=0) if regression else np.zeros(weights.shape[1])
-    iterations, limit, value = 0, None, np.inf
+
+    weights = np.zeros((design.shape[1], objective.y.shape[1]))
+    fits_values = objective.loss in ("squared", "huber")
+    bias = objective.y.mean(axis=0) if fits_values else np.zeros(weights.shape[1])
+    iterations, goal, last_value = 0, 0.0, np.inf
     while True:
-        loss, gradient, by_bias = objective.measure(basis, weights, bias)
-        before, value = value, loss + penalty * (np.abs(weights) if objective.l1 else weights**2 / 2).sum()
+        loss, gradient, by_bias = objective.loss_and_gradients(design, weights, bias)
         if objective.l1:
-            pull = np.abs(gradient + penalty * np.sign(weights)) - penalty * (weights == 0)
+            value = loss + penalty * np.abs(weights).sum()
+            # A weight at 0 is optimal so long as the loss's gradient is within the penalty.
+            violations = np.abs(gradient + penalty * np.sign(weights)) - penalty * (weights == 0)
         else:
-            pull = np.abs(gradient + penalty * weights)
-        worst = max(pull.max(), np.abs(by_bias).max())
-        limit = limit or tolerance * worst
+            value = loss + penalty * (weights**2 / 2).sum()
+            violations = np.abs(gradient + penalty * weights)
+        worst = max(violations.max(), np.abs(by_bias).max())
+        if iterations == 0:
+            goal = tolerance * worst
         # A round that lowers nothing has reached the limit of floating point.
-        converged = bool(worst <= limit or value >= before)
+        converged = bool(worst <= goal or value >= last_value)
         if converged or iterations >= max_iterations:
             weights /= scale
-            return Solution(weights, bias - centre @ weights, float(value), iterations, converged)
-        used = _working_set(weights, pull, limit) if objective.l1 else slice(None)
-        options = {
-            "gtol": max(limit / 2, _ROUGH * worst * objective.l1),
-            "maxiter": max_iterations - iterations,
-        }
-        weights[used], bias, steps = _descend(
-            basis[:, used], objective, penalty, weights[used], bias, options
+            return GlmSolution(weights, bias - means @ weights, float(value), iterations, converged)
+
+        columns: Indices | slice = slice(None)
+        round_goal = goal / 2
+        if objective.l1:
+            columns = _working_set(weights, violations, goal)
+            round_goal = max(round_goal, _PROGRESS * worst)
+        weights[columns], bias, steps = _minimise(
+            design[:, columns],
+            objective,
+            penalty,
+            weights[columns],
+            bias,
+            round_goal,
+            max_iterations - iterations,
         )
         iterations += max(steps, 1)
+        last_value = value
 
 
-def _working_set(weights: Floats, pull: Floats, limit: float) -> Indices:
-    used = weights.any(axis=1)
-    eager = np.where(used, 0, pull.max(axis=1))
-    joining = np.argsort(-eager, kind="stable")[: max(_FIRST_COLUMNS, int(used.sum()))]
-    return np.union1d(np.flatnonzero(used), joining[eager[joining] > limit])
+def _working_set(weights: Floats, violations: Floats, goal: float) -> Indices:
+    in_use = weights.any(axis=1)
+    of_unused = np.where(in_use, 0, violations.max(axis=1))
+    worst = np.argsort(-of_unused, kind="stable")[: max(_FEWEST_ADMITTED, int(in_use.sum()))]
+    return np.union1d(np.flatnonzero(in_use), worst[of_unused[worst] > goal])
 
 
-def _descend(
-    basis: Floats,
+def _minimise(
+    design: Floats,
     objective: Objective,
     penalty: float,
     weights: Floats,
     bias: Floats,
-    options: dict[str, Any],
+    goal: float,
+    max_steps: int,
 ) -> tuple[Floats, Floats, int]:
-    from scipy.optimize import Bounds, minimize
+    """Run L-BFGS-B from `weights` and `bias`. Gives the new ones, and the number of steps.
 
-    width = len(weights)
+    Its variables are the rows of w, or for L1 those of u and of v, and then the bias.
+    """
+    from scipy.optimize import Bounds, minimize  # slow to import, and most runs never need it
 
-    def unpack(flat: Floats) -> tuple[Floats, Floats]:
-        rows = flat.reshape(-1, len(bias))
-        return rows[:width] - rows[width:-1] if objective.l1 else rows[:-1], rows[-1]
+    width, outputs = weights.shape
 
-    def evaluate(flat: Floats) -> tuple[float, Floats]:
-        w, b = unpack(flat)
-        loss, gradient, by_bias = objective.measure(basis, w, b)
+    def unpack(variables: Floats) -> tuple[Floats, Floats]:
+        rows = variables.reshape(-1, outputs)
+        w = rows[:width] - rows[width:-1] if objective.l1 else rows[:-1]
+        return w, rows[-1]
+
+    def value_and_gradient(variables: Floats) -> tuple[float, Floats]:
+        w, b = unpack(variables)
+        loss, by_w, by_bias = objective.loss_and_gradients(design, w, b)
         if objective.l1:
-            size, parts = flat[: -len(b)].sum(), [penalty + gradient, penalty - gradient]
+            norm = variables[:-outputs].sum()
+            gradient = np.vstack([penalty + by_w, penalty - by_w, by_bias])
         else:
-            size, parts = (w**2).sum() / 2, [gradient + penalty * w]
-        return loss + penalty * size, np.vstack([*parts, by_bias]).ravel()
+            norm = (w**2).sum() / 2
+            gradient = np.vstack([by_w + penalty * w, by_bias])
+        return float(loss + penalty * norm), gradient.ravel()
 
-    parts = [np.maximum(weights, 0), np.maximum(-weights, 0)] if objective.l1 else [weights]
-    start = np.vstack([*parts, bias]).ravel()
-    lowest = np.where(np.arange(len(start)) < len(start) - len(bias), 0, -np.inf)
-    options = {**options, "ftol": 0, "maxcor": 20, "maxfun": 10**9}
-    bounds = Bounds(lowest, np.inf) if objective.l1 else None
-    result = minimize(evaluate, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    if objective.l1:
+        start = np.vstack([np.maximum(weights, 0), np.maximum(-weights, 0), bias]).ravel()
+        lowest = np.zeros(len(start))
+        lowest[-outputs:] = -np.inf
+        bounds = Bounds(lowest, np.inf)
+    else:
+        start, bounds = np.vstack([weights, bias]).ravel(), None
+    result = minimize(
+        value_and_gradient,
+        start,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=bounds,
+        options={"gtol": goal, "maxiter": max_steps, "ftol": 0, "maxcor": 20, "maxfun": 10**9},
+    )
     return *unpack(result.x), int(result.nit)

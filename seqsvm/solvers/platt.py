@@ -3,14 +3,13 @@
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask
-from seqsvm.core.threads import checkpoint, spans
+from seqsvm.core.threads import checkpoint, strips
 
 _MOST_STEPS = 100
-_CELLS_PER_BATCH = 2**22
 
 
 def sigmoid(values: Floats) -> Floats:
-    """Never exactly 0, so that a row of them can be scaled to add up to 1."""
+    """`1 / (1 + exp(−x))`. It is never exactly 0, so that a row of them can be scaled to add up to 1."""
     result: Floats = 1 / (1 + np.exp(-np.maximum(values, -700)))
     return result
 
@@ -30,6 +29,7 @@ def fit_sigmoid(scores: Floats, truth: Mask) -> tuple[float, float]:
         z = line[0] * x + line[1]
         return float((np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z))) - targets * z).sum())
 
+    # The slope and intercept, for the standardised scores. They start at the classes' prior odds.
     line = np.array([0.0, np.log((positives + 1) / (negatives + 1))])
     current = loss(line)
     for _ in range(_MOST_STEPS):
@@ -42,8 +42,10 @@ def fit_sigmoid(scores: Floats, truth: Mask) -> tuple[float, float]:
         step = np.linalg.solve(hessian, gradient)
         if gradient @ step < 1e-10 * (1 + current):
             break
-        while (trial := loss(line - step)) > current and np.abs(step).max() > 1e-12:
+        trial = loss(line - step)
+        while trial > current and np.abs(step).max() > 1e-12:
             step /= 2
+            trial = loss(line - step)
         line, current = line - step, trial
     return float(line[0] / spread), float(line[1] - line[0] * centre / spread)
 
@@ -56,11 +58,12 @@ def couple_pairs(wins: Floats, pairs: Indices, count: int) -> Floats:
     first, second = pairs.T
     diagonal = np.arange(count)
     out = np.empty((len(wins), count))
-    for batch in spans(len(wins), _CELLS_PER_BATCH // count**2 + 1):
+    for batch in strips(len(wins), count**2, cells=2**22):
         checkpoint()
         clipped = np.clip(wins[batch], 1e-7, 1 - 1e-7)
         r = np.zeros((len(clipped), count, count))
         r[:, first, second], r[:, second, first] = clipped, 1 - clipped
+        # The paper's [[Q, 1], [1ᵀ, 0]], whose last row is the constraint.
         system = np.ones((len(r), count + 1, count + 1))
         system[:, :count, :count] = -r * r.transpose(0, 2, 1)
         system[:, diagonal, diagonal] = (r**2).sum(axis=1)

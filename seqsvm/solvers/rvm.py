@@ -1,11 +1,13 @@
 """Sparse Bayesian learning by Tipping and Faul's fast marginal likelihood maximisation (2003).
 
 Each weight has the prior `N(0, 1/α)`. With the others fixed, a column's part in the log evidence is
-`½ (log α − log(α + s) + q² / (α + s))`, where `s` is its overlap with the columns in use and `q` is its
-fit to their errors. That is greatest at `α = s² / (q² − s)`, or, if `q² ≤ s`, with the column left out.
+`½ (log α − log(α + s) + q² / (α + s))`, where its sparsity `s` falls as it overlaps the columns in
+use, and its quality `q` measures its fit to their errors. That is greatest at `α = s² / (q² − s)`, or, if
+`q² ≤ s`, with the column left out.
 
-Both tasks are put as regression on working targets with a precision per item: the noise's, or that of
-the Laplace approximation. Those are held for a few steps at a time, since renewing them costs the most.
+Regression and classification are both put as regression on working targets `t̂`, with a precision `B` per
+item: the noise's, or that of the Laplace approximation. Renewing those is the costly part, so they are held
+fixed for a round of several steps.
 """
 
 from dataclasses import dataclass
@@ -24,7 +26,7 @@ _HALVINGS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class RvmSolution:
     columns: Indices
     weights: Floats
     evidence: float
@@ -39,39 +41,41 @@ class _Posterior:
 
     weights: Floats
     precisions: Floats
-    pulls: Floats
-    """Each item's working target times its precision."""
+    weighted_targets: Floats
+    """`B t̂`: each item's working target times its precision."""
     evidence: float
 
 
-def solve_rvm(basis: Floats, y: Floats, logistic: bool, tolerance: float, max_iterations: int) -> Solution:
+def solve_rvm(basis: Floats, y: Floats, logistic: bool, tolerance: float, max_iterations: int) -> RvmSolution:
     """`y` is ±1 if `logistic`, and else has unit variance. Stop when no step gains `tolerance`."""
     used: Indices = np.zeros(0, np.intp)
     alpha: Floats = np.zeros(0)
     weights: Floats = np.zeros(0)
     noise, iterations, stalled = 0.1, 0, 0
-    best: tuple[Indices, Floats, float] = (used, weights, -np.inf)
+    best_used, best_weights, best_evidence = used, weights, -np.inf
     while True:
         design = basis[:, used]
         if logistic:
             posterior = _laplace(design, y, alpha, weights)
         else:
             posterior, noise = _gaussian(design, y, alpha, noise)
-        stalled = 0 if posterior.evidence > best[2] + tolerance else stalled + 1
-        if posterior.evidence > best[2]:
-            best = used, posterior.weights, posterior.evidence
+        stalled = 0 if posterior.evidence > best_evidence + tolerance else stalled + 1
+        if posterior.evidence > best_evidence:
+            best_used, best_weights, best_evidence = used, posterior.weights, posterior.evidence
         if stalled >= _PATIENCE or iterations >= max_iterations:
-            return Solution(*best, iterations, converged=stalled >= _PATIENCE)
-        search, steps = _Search(basis, posterior, used, alpha), 0
+            return RvmSolution(
+                best_used, best_weights, best_evidence, iterations, converged=stalled >= _PATIENCE
+            )
+        search, steps = _EvidenceSearch(basis, posterior, used, alpha), 0
         while steps <= len(used) // 2 and search.step(tolerance):
             steps += 1
         used, alpha, weights = search.used, search.alpha, search.weights
         if not steps and stalled:
-            return Solution(*best, iterations, converged=True)
+            return RvmSolution(best_used, best_weights, best_evidence, iterations, converged=True)
         iterations += max(steps, 1)
 
 
-class _Search:
+class _EvidenceSearch:
     """Steps on one Gaussian problem. Each adds, drops or reweighs a column, by a rank-one update.
 
     `sparsity` and `quality` are the paper's `S` and `Q`, which are `s` and `q` for a column not in use.
@@ -79,13 +83,15 @@ class _Search:
 
     def __init__(self, basis: Floats, posterior: _Posterior, used: Indices, alpha: Floats) -> None:
         self.basis, self.precisions, self.used, self.alpha = basis, posterior.precisions, used, alpha.copy()
-        self.lengths = np.einsum("i,ij,ij->j", self.precisions, basis, basis)
-        self.overlaps = (basis[:, used].T * self.precisions) @ basis  # (used, columns)
-        root, fits = _covariance_root(self.overlaps[:, used], alpha), posterior.pulls @ basis
-        self.covariance, self.weights = root.T @ root, root.T @ (root @ fits[used])
-        self.sparsity = self.lengths - ((root @ self.overlaps) ** 2).sum(axis=0)
+        self.squared_lengths = np.einsum("i,ij,ij->j", self.precisions, basis, basis)  # φᵀB φ
+        self.overlaps = (basis[:, used].T * self.precisions) @ basis  # ΦᵀB φ, as (used, columns)
+        fits = posterior.weighted_targets @ basis  # φᵀB t̂
+        root = _covariance_root(self.overlaps[:, used], alpha)
+        self.covariance = root.T @ root  # Σ
+        self.weights = root.T @ (root @ fits[used])  # μ
+        self.sparsity = self.squared_lengths - ((root @ self.overlaps) ** 2).sum(axis=0)
         self.quality = fits - self.weights @ self.overlaps
-        self.repeats = self._parallel(self.overlaps, self.lengths[used, None]).any(axis=0)
+        self.repeats = self._parallel(self.overlaps, self.squared_lengths[used, None]).any(axis=0)
 
     def step(self, tolerance: float) -> bool:
         """Take the step that gains the most, or any drop first. False if there is none worth taking."""
@@ -93,30 +99,38 @@ class _Search:
         used, alpha, variances = self.used, self.alpha, self.covariance.diagonal()
         if (variances <= 0).any():  # rounding has built up, and the next round starts afresh
             return False
-        s, q = np.where(self.repeats, 0, self.sparsity), self.quality.copy()
-        s[used], q[used] = np.maximum(1 / variances - alpha, 0), self.weights / variances
-        wanted = (s > 1e-12 * self.lengths) & (q**2 > s)
+        s = np.where(self.repeats, 0, self.sparsity)
+        q = self.quality.copy()
+        s[used] = np.maximum(1 / variances - alpha, 0)
+        q[used] = self.weights / variances
+        wanted = (s > 1e-12 * self.squared_lengths) & (q**2 > s)
         ratio = np.divide(q**2, s, out=np.ones_like(s), where=wanted)
+        # A step gains the column's part in the log evidence at its best α, less its part now.
         gains = (ratio - 1 - np.log(ratio)) / 2
         gains[used] -= (q[used] ** 2 / (alpha + s[used]) - np.log1p(s[used] / alpha)) / 2
         unwanted = used[~wanted[used]]
-        column = int(unwanted[gains[unwanted].argmax()] if len(unwanted) else gains.argmax())
-        if not len(unwanted) and gains[column] < tolerance:
-            return False
-        best = s[column] / (ratio[column] - 1) if wanted[column] else np.inf
-        if column in used:
-            self._reweigh(int((used == column).argmax()), best)
+        if len(unwanted):
+            column = int(unwanted[gains[unwanted].argmax()])
         else:
-            self._add(column, best)
+            column = int(gains.argmax())
+            if gains[column] < tolerance:
+                return False
+        best_alpha = s[column] / (ratio[column] - 1) if wanted[column] else np.inf
+        if column in used:
+            self._reweigh(int((used == column).argmax()), best_alpha)
+        else:
+            self._add(column, best_alpha)
         return True
 
     def _reweigh(self, place: int, alpha: float) -> None:
+        """Change the α of the column at this place in `used`. An infinite α drops it."""
         row, weight = self.covariance[place].copy(), self.weights[place]
-        share, along = 1 / (row[place] + 1 / (alpha - self.alpha[place])), row @ self.overlaps
-        self.sparsity += share * along**2
-        self.quality += share * weight * along
-        self.weights -= share * weight * row
-        self.covariance -= np.outer(share * row, row)
+        kappa = 1 / (row[place] + 1 / (alpha - self.alpha[place]))
+        projections = row @ self.overlaps
+        self.sparsity += kappa * projections**2
+        self.quality += kappa * weight * projections
+        self.weights -= kappa * weight * row
+        self.covariance -= np.outer(kappa * row, row)
         self.alpha[place] = alpha
         if alpha == np.inf:
             kept = np.isfinite(self.alpha)
@@ -130,15 +144,16 @@ class _Search:
         direction = np.append(-self.covariance @ self.overlaps[:, column], 1)
         self.used, self.alpha = np.append(self.used, column), np.append(self.alpha, alpha)
         self.overlaps = np.vstack([self.overlaps, overlap])
-        along = direction @ self.overlaps
-        self.sparsity -= variance * along**2
-        self.quality -= weight * along
+        projections = direction @ self.overlaps
+        self.sparsity -= variance * projections**2
+        self.quality -= weight * projections
         self.weights = np.append(self.weights, 0) + weight * direction
         self.covariance = np.pad(self.covariance, (0, 1)) + np.outer(variance * direction, direction)
-        self.repeats |= self._parallel(overlap, self.lengths[column])
+        self.repeats |= self._parallel(overlap, self.squared_lengths[column])
 
-    def _parallel(self, overlaps: Floats, lengths: Floats) -> Mask:
-        parallel: Mask = overlaps**2 >= _PARALLEL * lengths * self.lengths
+    def _parallel(self, overlaps: Floats, squared_lengths: Floats) -> Mask:
+        """Which columns merely repeat one with these overlaps and this squared length."""
+        parallel: Mask = overlaps**2 >= _PARALLEL * squared_lengths * self.squared_lengths
         return parallel
 
 
@@ -151,6 +166,7 @@ def _covariance_root(curvature: Floats, alpha: Floats) -> Floats:
 
 
 def _prior_evidence(root: Floats, alpha: Floats, weights: Floats) -> float:
+    """`½ (log |Σ| + Σ log α − μᵀAμ)`: the terms of the log evidence other than the likelihood."""
     return float(np.log(root.diagonal()).sum() + (np.log(alpha) - alpha * weights**2).sum() / 2)
 
 
@@ -160,7 +176,7 @@ def _gaussian(design: Floats, y: Floats, alpha: Floats, noise: float) -> tuple[_
     weights = root.T @ (root @ (y @ design)) / noise
     error = float(((y - design @ weights) ** 2).sum())
     evidence = _prior_evidence(root, alpha, weights) - (error / noise + len(y) * np.log(noise)) / 2
-    determined = float((1 - alpha * (root**2).sum(axis=0)).sum())
+    determined = float((1 - alpha * (root**2).sum(axis=0)).sum())  # Σ γ, the effective number of weights
     estimate = max(error / max(len(y) - determined, 1e-3), _LEAST_NOISE)
     posterior = _Posterior(weights, np.full(len(y), 1 / noise), y / noise, evidence)
     # With no columns yet, an estimate would put all of the signal down to noise.
@@ -183,8 +199,11 @@ def _laplace(design: Floats, y: Floats, alpha: Floats, weights: Floats) -> _Post
         whitened = root @ (errors @ design - alpha * weights)
         if whitened @ whitened < 1e-10 or not remaining:
             break
-        step, now = root.T @ whitened, cost(weights)
-        trials = (weights + step / 2**halvings for halvings in range(_HALVINGS))
-        weights = next((trial for trial in trials if cost(trial) < now), weights)
+        step, current_cost = root.T @ whitened, cost(weights)
+        for halvings in range(_HALVINGS):
+            trial = weights + step / 2**halvings
+            if cost(trial) < current_cost:
+                weights = trial
+                break
     evidence = _prior_evidence(root, alpha, weights) - float(losses.sum())
     return _Posterior(weights, precisions, precisions * f + errors, evidence)

@@ -7,8 +7,11 @@ from rich.console import Console
 
 import seqsvm
 from seqsvm.cli.app import invoke
+from seqsvm.commands.explain import explain as explain_files
 from seqsvm.explain.explanations import explain_model
-from seqsvm.report.explanation import print_items
+from seqsvm.explain.results import Listing, ModelExplanation
+from seqsvm.report.explanation.terminal import print_items
+from seqsvm.report.explanation.tsv import write_tsv
 from tests.explain.models import (
     MOTIFS,
     documents,
@@ -93,12 +96,59 @@ def test_users_text_stays_text(explain):
     assert re.search(r'&lt;b&gt;<mark class="for"[^>]*>Wheat</mark>&lt;/b&gt;<br>', page)
 
 
-def test_a_long_input_is_cut_with_a_word(explain, monkeypatch):
-    monkeypatch.setattr("seqsvm.cli.explain._ITEMS_SHOWN", 1)
-    cut = explain("proteins.seqsvm", "new.fasta")
-    assert "empty" not in cut.out
+def test_a_long_input_is_cut_with_a_word(explain, folder):
+    (folder / "many.fasta").write_text("".join(f">item{number}\nMKVLA\n" for number in range(1, 102)))
+    cut = explain("proteins.seqsvm", "many.fasta", "--top", "1")
+    assert "item100" in cut.out and "item101" not in cut.out
     assert "--limit" in cut.err
-    assert "empty" in explain("proteins.seqsvm", "new.fasta", "--limit", "2").out
+    assert "item101" in explain("proteins.seqsvm", "many.fasta", "--format", "tsv").out
+    asked = explain("proteins.seqsvm", "many.fasta", "--limit", "2")
+    assert re.findall(r"item\d+", asked.out) == ["item1", "item2"] and not asked.err
+
+
+@pytest.mark.parametrize(
+    ("option", "named"), [(["--limit", "3"], "limit"), (["--set", "data.format=csv"], "data.format")]
+)
+def test_options_for_the_input_are_not_ignored_in_silence_when_there_is_none(explain, option, named):
+    plain, with_option = explain("words.seqsvm"), explain("words.seqsvm", *option)
+    assert with_option.out == plain.out and not plain.err
+    assert named in with_option.err and "no input" in with_option.err
+
+
+def test_the_command_is_a_function_that_returns_its_result(folder):
+    whole = explain_files(folder / "words.seqsvm", category="oil", top=1)
+    assert whole.categories["oil"][0].positive[0][0] == "crude"
+    found = explain_files(folder / "proteins.seqsvm", [str(folder / "new.fasta")], limit=1)
+    assert found.residues and [(item.id, item.labels) for item in found.items] == [("first", ["bound"])]
+
+
+def test_marks_that_reorder_text_are_spelled_out(cli, tmp_path):
+    mark = "\u202e"
+    texts, labels = documents(30)
+    model = trained(
+        [f"{mark}{text}" for text in texts],
+        [f"a{mark}{label}" for label in labels],
+        {"type": "svm", "input": "kernel", "title": f"t{mark}"},
+        kernels={"kernel": {"type": "substring"}},
+    )
+    model.save(tmp_path / "m.seqsvm")
+    word_model().save(tmp_path / "w.seqsvm")
+    (tmp_path / "new.csv").write_text(f"id,content\ni{mark}d,wheat {mark}\u2066crude\n", encoding="utf-8")
+    commands = [["inspect", "m.seqsvm"]]
+    for form in "text", "html":
+        for arguments in ["m.seqsvm"], ["m.seqsvm", "new.csv"], ["w.seqsvm", "new.csv"]:
+            commands.append(["explain", *arguments, "--format", form])
+    for command in commands:
+        shown = cli(*command).out
+        assert "\\u202e" in shown and mark not in shown and "\u2066" not in shown, command
+
+
+@pytest.mark.parametrize(("terminal", "written"), [(True, "a\\u202eb"), (False, "a\u202eb")])
+def test_a_table_keeps_users_text_unless_it_goes_to_a_terminal(terminal, written):
+    stream = io.StringIO()
+    stream.isatty = lambda: terminal
+    write_tsv(ModelExplanation("", "", {"a\u202eb": [Listing("s", "words", [("x", 1.0)], [], 0.0)]}), stream)
+    assert rows(stream.getvalue())[0]["category"] == written
 
 
 def test_a_mistake_leaves_the_old_output(explain, folder):

@@ -5,7 +5,7 @@ import pytest
 import scipy.sparse
 from scipy.special import logsumexp
 from scipy.stats import norm
-from sklearn.metrics import mutual_info_score
+from sklearn.metrics import euclidean_distances, mutual_info_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -15,7 +15,7 @@ from seqsvm.core.errors import Error
 from seqsvm.gram.sources import GramSource, MatrixGram
 from seqsvm.learners.knn import KNN
 from seqsvm.learners.naive_bayes import NaiveBayes
-from seqsvm.learners.selection import Selector
+from seqsvm.learners.selection import FeatureSelector
 from seqsvm.learners.tree import Tree
 from seqsvm.tasks.base import Target
 
@@ -51,27 +51,27 @@ def against_the_rest(joint):
 def test_gain_is_mutual_information(classes):
     labels = np.arange(1, len(classes) + 1) @ classes
     expected = [mutual_info_score(labels, column > 0) / np.log(2) for column in DENSE.T]
-    np.testing.assert_allclose(Selector(COUNTS).gain(classes), expected, atol=1e-12)
+    np.testing.assert_allclose(FeatureSelector(COUNTS).gain(classes), expected, atol=1e-12)
 
 
 def test_dense_features_are_present_above_their_mean():
     rows = RANDOM.normal(50, 1, (150, 6))
     rows[:, 4] += 3 * ONE_HOT[:, 0]
-    assert Selector(rows).best([ONE_HOT[:, 0]], 1).tolist() == [4]
+    assert FeatureSelector(rows).best([ONE_HOT[:, 0]], 1).tolist() == [4]
 
 
 @pytest.mark.parametrize("select", [None, 7])
 def test_multilabel_bayes_matches_scikit_learn(select):
     found = scores(NaiveBayes(smoothing=0.5, select=select), COUNTS, MULTILABEL)
     for category, members in enumerate(MULTILABEL.values.T):
-        rows = DENSE[:, Selector(COUNTS[TRAIN]).best([members], select or 40)]
+        rows = DENSE[:, FeatureSelector(COUNTS[TRAIN]).best([members], select or 40)]
         joint = MultinomialNB(alpha=0.5).fit(rows[TRAIN], members).predict_joint_log_proba(rows[TEST])
         np.testing.assert_allclose(found[:, category], joint[:, 1] - joint[:, 0], atol=1e-9)
 
 
 @pytest.mark.parametrize(("select", "scale"), [(None, 1), (7, 1), (None, 500)])
 def test_multiclass_bayes_gives_log_odds_however_sure_it_is(select, scale):
-    rows = scale * DENSE[:, Selector(COUNTS[TRAIN]).best(MULTICLASS.values.T, select or 40)]
+    rows = scale * DENSE[:, FeatureSelector(COUNTS[TRAIN]).best(MULTICLASS.values.T, select or 40)]
     joint = MultinomialNB().fit(rows[TRAIN], CLASSES[TRAIN]).predict_joint_log_proba(rows[TEST])
     found = scores(NaiveBayes(select=select), scale * COUNTS, MULTICLASS)
     np.testing.assert_allclose(found, against_the_rest(joint), atol=1e-7)
@@ -124,6 +124,37 @@ def test_votes_are_weighted_by_cosine(wrap):
         np.testing.assert_allclose(found, shares - 0.5, atol=1e-12)
 
 
+def two_clouds(width):
+    """Classes a unit apart in every column, with their squared distances. The first class comes first."""
+    classes = np.arange(150) >= 75
+    rows = np.random.default_rng(width).normal(size=(150, width)) + classes[:, None]
+    target = Target(tasks.MULTICLASS, ("a", "b"), np.column_stack([~classes, classes])).take(TRAIN)
+    return classes, target, euclidean_distances(rows, squared=True)
+
+
+@pytest.mark.parametrize("weights", ["similarity", "uniform"])
+@pytest.mark.parametrize(
+    ("width", "sigma", "dtype"),
+    [(50, 1, np.float32), (320, 1, np.float64), (320, 2.3, np.float32), (20_000, 20, np.float32)],
+)
+def test_neighbours_are_found_by_similarities_far_below_the_diagonal(width, sigma, dtype, weights):
+    classes, target, squared = two_clouds(width)
+    gram = np.exp(-squared / (2 * sigma**2)).astype(dtype)
+    assert 0 < np.median(gram[TEST][:, TRAIN].max(axis=1)) < 1e-13
+    source = MatrixGram(gram, np.ones(150))
+    found = scores(KNN(k=1, weights=weights), source, target).argmax(axis=1)
+    nearest = TRAIN[squared[TEST][:, TRAIN].argmin(axis=1)]
+    assert found.tolist() == classes[nearest].tolist()
+    assert np.mean(scores(KNN(weights=weights), source, target).argmax(axis=1) == classes[TEST]) >= 0.95
+    assert KNN().train(source, TRAIN, target).training_summary() is None
+
+
+def test_a_kernel_that_finds_no_neighbours_is_reported():
+    classes, _, squared = two_clouds(2000)
+    with pytest.warns(UserWarning, match="no nearest neighbours.*larger sigma"):
+        KNN().fit(np.exp(-squared / 2), classes)
+
+
 def test_blank_items_are_nobodys_neighbours_and_get_the_prior():
     rows = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0.3, 0, 0.95], [0, 0, 0]])
     target = Target(tasks.MULTICLASS, ("a", "b"), np.array([[0, 1], [1, 0], [0, 1]], bool))
@@ -144,7 +175,7 @@ def test_trees_predict_as_scikit_learn_does(rows):
     np.testing.assert_allclose(scores(Tree(min_leaf=9, max_depth=2), rows, REGRESSION)[:, 0], values)
     found = scores(Tree(min_leaf=9, max_depth=1, select=4), rows, MULTILABEL)
     for category, members in enumerate(MULTILABEL.values.T):
-        chosen = rows[:, Selector(rows[TRAIN]).best([members], 4)]
+        chosen = rows[:, FeatureSelector(rows[TRAIN]).best([members], 4)]
         shares = oracle.set_params(max_depth=1).fit(chosen[TRAIN], members).predict_proba(chosen[TEST])
         np.testing.assert_allclose(found[:, category], shares[:, 1] - 0.5)
 
@@ -161,7 +192,7 @@ def test_a_tree_that_loops_is_refused():
         replace(forest, children=np.zeros_like(forest.children)).check()
 
 
-@pytest.mark.parametrize("task", ["multiclass", "multilabel"])
+@pytest.mark.parametrize("task", [tasks.MULTICLASS, tasks.MULTILABEL])
 @pytest.mark.parametrize(
     ("learner", "inputs"),
     [(NaiveBayes(), COUNTS), (NaiveBayes(), VECTORS), (Tree(select=3), COUNTS), (KNN(k=500), linear(DENSE))],

@@ -153,6 +153,12 @@ def test_glm_explains_what_it_cannot_do(settings, inputs, message):
         train(GLM(**settings), source(*inputs), VALUES[:2])
 
 
+def test_the_logistic_loss_is_refused_for_values_before_any_training():
+    GLM(loss="logistic").check_target(Target(MULTICLASS, ("a", "b"), np.eye(2, dtype=bool)))
+    with pytest.raises(Error, match="needs categories"):
+        GLM(loss="logistic").check_target(Target(REGRESSION, (), VALUES))
+
+
 @pytest.mark.parametrize("learner", [GLM(max_iterations=2), RVM(max_iterations=2)])
 def test_running_out_of_iterations_is_reported(learner):
     with pytest.warns(UserWarning, match="did not converge"):

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 
 from seqsvm.gram.sources import MatrixGram
-from seqsvm.solvers.dual import Problem
+from seqsvm.solvers.dual import DualProblem
 
 KERNELS = {
     "linear": lambda points: points @ points.T,
@@ -27,7 +27,7 @@ def source_of(matrix):
 
 
 def problem_of(signs, items=None):
-    return Problem(np.arange(len(signs)) if items is None else items, signs, signs)
+    return DualProblem(np.arange(len(signs)) if items is None else items, signs, signs)
 
 
 def spread_out(solution, count):

@@ -11,7 +11,7 @@ from seqsvm.core.threads import in_threads, interruptibly, limit_threads
 def test_compiled_code_gives_python_no_arrays():
     """numba runs Python code to hand one over, and turns a Ctrl-C that arrives then into a SystemError."""
     checked = 0
-    for path in Path(seqsvm.__file__).parent.glob("solvers/*.py"):
+    for path in Path(seqsvm.__file__).parent.glob("solvers/**/*.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             decorators = map(ast.unparse, getattr(node, "decorator_list", []))
             if any(name.startswith("compiled") for name in decorators) and not node.name.startswith("_"):

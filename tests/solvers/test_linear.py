@@ -3,7 +3,7 @@ import pytest
 import scipy.sparse
 from sklearn.svm import LinearSVC
 
-from seqsvm.solvers import linear
+from seqsvm.solvers.linear.solver import FeatureRows, solve_linear
 from tests.solvers.svm_problems import objective, problem_of, spread_out, worst_violation
 
 
@@ -16,8 +16,8 @@ def documents(count=400, width=300):
 
 def test_a_case_solved_by_hand():
     # With the bias as a feature, the least w² + b² that has w + b ≥ 1 and b ≤ -1 is w = 2, b = -1.
-    rows = linear.Rows.of(np.array([[0.0], [1], [4]]))
-    ((solution,),) = linear.solve(rows, [problem_of(np.array([-1.0, 1, 1]))], [np.inf], 1e-9)
+    rows = FeatureRows.of(np.array([[0.0], [1], [4]]))
+    ((solution,),) = solve_linear(rows, [problem_of(np.array([-1.0, 1, 1]))], [np.inf], 1e-9)
     assert spread_out(solution, 3) == pytest.approx([-3, 2, 0], abs=1e-6)
     assert (solution.bias, solution.squared_norm) == pytest.approx((-1, 5))
 
@@ -28,7 +28,7 @@ def test_a_case_solved_by_hand():
 )
 def test_objective_and_conditions_agree_with_liblinear(cost, form):
     rows, signs = documents()
-    ((solution,),) = linear.solve(linear.Rows.of(form(rows)), [problem_of(signs)], [cost], 1e-3)
+    ((solution,),) = solve_linear(FeatureRows.of(form(rows)), [problem_of(signs)], [cost], 1e-3)
     beta, matrix = spread_out(solution, len(rows)), rows @ rows.T + 1
     peer = LinearSVC(loss="hinge", C=cost, tol=1e-8, max_iter=10**6, random_state=0).fit(rows, signs)
     losses = np.maximum(1 - signs * peer.decision_function(rows), 0)
@@ -43,9 +43,9 @@ def test_objective_and_conditions_agree_with_liblinear(cost, form):
 
 def test_a_path_reaches_the_same_optima_in_fewer_moves():
     features, signs = documents(width=1500)
-    rows, costs = linear.Rows.of(features), [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30]
-    (warm,) = linear.solve(rows, [problem_of(signs)], costs, 1e-3)
-    cold = [linear.solve(rows, [problem_of(signs)], [cost], 1e-3)[0][0] for cost in costs]
+    rows, costs = FeatureRows.of(features), [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30]
+    (warm,) = solve_linear(rows, [problem_of(signs)], costs, 1e-3)
+    cold = [solve_linear(rows, [problem_of(signs)], [cost], 1e-3)[0][0] for cost in costs]
     assert [s.objective for s in warm] == pytest.approx([s.objective for s in cold], rel=1e-4)
     assert sum(s.iterations for s in warm) < sum(s.iterations for s in cold)
 
@@ -57,7 +57,7 @@ def test_problems_solved_in_step_each_meet_their_own_conditions(dtype, scale):
     random = np.random.default_rng(1)
     noisy = features @ random.normal(size=(300, 7)) / scale + random.normal(size=(1500, 7))
     sides = np.where(noisy > [-9e9, -2, 0, 1, 2, 4, 5], 1.0, -1.0).T.copy()
-    paths = linear.solve(linear.Rows.of(features), [problem_of(signs) for signs in sides], [0.1, 1], 1e-4)
+    paths = solve_linear(FeatureRows.of(features), [problem_of(signs) for signs in sides], [0.1, 1], 1e-4)
     gram = features.astype(float) @ features.astype(float).T
     for signs, path in zip(sides, paths, strict=True):
         for cost, solution in zip([0.1, 1], path, strict=True):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.svm import SVC
 
-from seqsvm.solvers import smo
+from seqsvm.solvers.smo.solver import solve_smo
 from tests.solvers.svm_problems import (
     KERNELS,
     blobs,
@@ -18,7 +18,7 @@ from tests.solvers.svm_problems import (
 
 
 def solve(matrix, signs, cost, tolerance=1e-3):
-    return smo.solve(source_of(matrix), problem_of(signs), [cost], tolerance)[0]
+    return solve_smo(source_of(matrix), problem_of(signs), [cost], tolerance)[0]
 
 
 def test_a_hard_margin_solved_by_hand():
@@ -89,7 +89,7 @@ def test_a_subset_reads_only_its_own_rows_and_columns(count):
     rows = np.sort(np.random.default_rng(0).choice(np.arange(20, 700), count, replace=False))
     masked = np.full_like(matrix, np.nan)
     masked[np.ix_(rows, rows)] = matrix[np.ix_(rows, rows)]
-    within = smo.solve(source_of(masked), problem_of(signs[rows], rows), [1], 1e-3)[0]
+    within = solve_smo(source_of(masked), problem_of(signs[rows], rows), [1], 1e-3)[0]
     alone = solve(matrix[np.ix_(rows, rows)], signs[rows], 1)
     np.testing.assert_array_equal(within.items, rows[alone.items])
     np.testing.assert_array_equal(within.coefficients, alone.coefficients)
@@ -98,7 +98,7 @@ def test_a_subset_reads_only_its_own_rows_and_columns(count):
 def test_a_path_reaches_the_same_optima_in_fewer_iterations():
     points, signs = blobs(800, width=60)
     matrix, costs = KERNELS["rbf"](points), [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, np.inf]
-    warm = smo.solve(source_of(matrix), problem_of(signs), costs, 1e-3)
+    warm = solve_smo(source_of(matrix), problem_of(signs), costs, 1e-3)
     cold = [solve(matrix, signs, cost) for cost in costs]
     assert [s.objective for s in warm] == pytest.approx([s.objective for s in cold], rel=1e-5)
     assert sum(s.iterations for s in warm) < 0.8 * sum(s.iterations for s in cold)

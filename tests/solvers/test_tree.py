@@ -3,7 +3,7 @@ import pytest
 import scipy.sparse
 from scipy.stats import entropy
 
-from seqsvm.solvers.tree import Columns, grow
+from seqsvm.solvers.tree import SortedValues, grow
 
 
 def impurity(answers):
@@ -25,7 +25,7 @@ def test_every_split_is_the_best_of_all_and_lies_midway(classes, min_leaf, form)
         [*counts, *signed, -counts[0], np.zeros(70), random.choice([-3, -0.5, 0.25, 8], 70)]
     )
     answers = random.integers(classes, size=70) if classes else 1e6 + random.normal(size=70)
-    tree = grow(Columns.of(form(rows)), answers, min_leaf, None, np.arange(8))
+    tree = grow(SortedValues.of(form(rows)), answers, min_leaf, None, np.arange(8))
 
     pending = [(0, np.arange(70))]
     for node, members in pending:
@@ -44,4 +44,4 @@ def test_every_split_is_the_best_of_all_and_lies_midway(classes, min_leaf, form)
 
 def test_features_that_never_vary_give_one_leaf():
     for rows in np.zeros((6, 2)), np.ones((6, 2)):
-        assert grow(Columns.of(rows), np.arange(6), 1, None, np.arange(2)).feature.tolist() == [-1]
+        assert grow(SortedValues.of(rows), np.arange(6), 1, None, np.arange(2)).feature.tolist() == [-1]

@@ -1,0 +1,68 @@
+"""`seqsvm explain`: a saved model's heaviest terms, or what gave items their scores."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from seqsvm.commands.predict import open_model
+from seqsvm.core.items import Items
+from seqsvm.core.progress import warn
+from seqsvm.data.stream import read_batches
+from seqsvm.explain.explanations import explain_model, item_explainer, reads_residues, title_of
+from seqsvm.explain.results import ItemExplanations, ModelExplanation
+from seqsvm.model.model import Model
+
+
+def explain(
+    model: Path,
+    inputs: Sequence[str] = (),
+    overrides: Mapping[str, object] | None = None,
+    *,
+    category: str | None = None,
+    top: int = 10,
+    limit: int | None = None,
+    default_limit: int | None = None,
+) -> ModelExplanation | ItemExplanations:
+    """Explain the items in `inputs`, or with none, the model itself.
+
+    Args:
+        model: A model file.
+        inputs: Files, folders or globs. They are read as the result's items are iterated.
+        overrides: By dotted key, how to read the inputs and where a stage finds its files.
+        category: Explain this one, and not all of them or those that are predicted.
+        top: How many terms to list for and against.
+        limit: Explain only this many items.
+        default_limit: Stands in for `limit`, and warns if it leaves any items out.
+    """
+    overrides = overrides or {}
+    predictor, reading = open_model(model, overrides)
+    if not inputs:
+        unused = [key for key in overrides if key.startswith("data.")]
+        if limit is not None:
+            unused.append("the limit on items")
+        for name in unused:
+            warn(f"{name} has no effect: no input was given, so the model itself is explained")
+        return explain_model(Model(predictor), top, category)
+
+    explain_batch = item_explainer(predictor, category, top)
+    batches: Iterable[Items] = (
+        batch.items for batch in read_batches(list(inputs), predictor.reading, reading)
+    )
+    if limit is not None:
+        batches = _first_items(batches, limit, warn_if_more=False)
+    elif default_limit is not None:
+        batches = _first_items(batches, default_limit, warn_if_more=True)
+    items = (item for batch in batches for item in explain_batch(batch))
+    return ItemExplanations(title_of(predictor), reads_residues(predictor), items)
+
+
+def _first_items(batches: Iterable[Items], limit: int, warn_if_more: bool) -> Iterator[Items]:
+    left = limit
+    for items in batches:
+        yield items.take(np.arange(min(len(items), left)))
+        left -= len(items)
+        if left < 0:
+            if warn_if_more:
+                warn(f"only the first {limit} items are explained; raise --limit, or use --format tsv")
+            return

@@ -1,0 +1,1 @@
+"""Explanations for people: in the terminal, as a web page and as a table."""

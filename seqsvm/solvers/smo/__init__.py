@@ -1,0 +1,1 @@
+"""Sequential minimal optimisation: the SVM solver for any kernel."""
