@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Matrix
+from seqsvm.core.arrays import Floats, Matrix, Sparse
 from seqsvm.core.errors import Error
 
 
@@ -21,22 +21,10 @@ def as_strings(objects: Any) -> list[str]:
     return [item if type(item) is str else as_string(item) for item in as_list(objects)]
 
 
-def as_matrix(rows: Any) -> Matrix:
+def as_matrix(rows: object) -> Matrix:
     """Rows of finite numbers, sparse or dense. float32 stays so, and all else becomes float64."""
-    if scipy.sparse.issparse(rows):
-        matrix = scipy.sparse.csr_array(rows)
-        if not matrix.has_canonical_format:
-            matrix = matrix.copy()
-            matrix.sum_duplicates()
-        if matrix.dtype not in (np.float32, np.float64):
-            matrix = matrix.astype(np.float64)
-        values = matrix.data
-    else:
-        try:
-            plain = np.asarray(rows) if getattr(rows, "ndim", 0) == 2 else np.asarray(as_list(rows))
-            matrix = values = np.ascontiguousarray(plain, np.float32 if plain.dtype == np.float32 else float)
-        except (ValueError, TypeError) as error:
-            raise Error(f"expected rows of numbers, all of one length: {error!s:.100}") from None
+    matrix = _as_sparse(rows) if scipy.sparse.issparse(rows) else _as_dense(rows)
+    values = matrix if isinstance(matrix, np.ndarray) else matrix.data
     if matrix.ndim != 2:
         raise Error(f"expected a row of numbers per item, but the shape is {matrix.shape}")
     if values.size and not (np.isfinite(values.min()) and np.isfinite(values.max())):
@@ -44,7 +32,25 @@ def as_matrix(rows: Any) -> Matrix:
     return matrix
 
 
-def as_list(objects: Any) -> list[Any]:
+def _as_sparse(rows: Any) -> Sparse:
+    matrix: Sparse = scipy.sparse.csr_array(rows)
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix if matrix.dtype in (np.float32, np.float64) else matrix.astype(np.float64)
+
+
+def _as_dense(rows: object) -> Floats:
+    try:
+        plain = np.asarray(rows if getattr(rows, "ndim", 0) == 2 else as_list(rows))
+        matrix: Floats = np.ascontiguousarray(plain, np.float32 if plain.dtype == np.float32 else float)
+    except (ValueError, TypeError) as error:
+        raise Error(f"expected rows of numbers, all of one length: {error!s:.100}") from None
+    return matrix
+
+
+def as_list(objects: object) -> list[Any]:
+    """Several items as a list. A lone item is an error, as a string would be taken for its letters."""
     if isinstance(objects, str | bytes | os.PathLike) or is_biopython(objects):
         raise Error("expected several items, not one string; put it in a list")
     if isinstance(objects, Mapping) or not isinstance(objects, Iterable):
@@ -52,11 +58,11 @@ def as_list(objects: Any) -> list[Any]:
     return list(objects)
 
 
-def is_biopython(item: Any) -> bool:
+def is_biopython(item: object) -> bool:
     return not hasattr(item, "ndim") and hasattr(item, "reverse_complement")
 
 
-def as_string(item: Any) -> str:
+def as_string(item: object) -> str:
     """A missing value is empty, never the text `nan`."""
     if isinstance(item, str):
         return str(item)
@@ -70,7 +76,7 @@ def as_string(item: Any) -> str:
         return "\n".join(map(as_string, item.values()))
     if is_biopython(item):
         residues = getattr(item, "seq", item)
-        return str(residues) if residues is not None and residues.defined else ""
+        return str(residues) if getattr(residues, "defined", False) else ""
     if isinstance(item, Iterable) or scipy.sparse.issparse(item):
         raise Error(f"expected text or a sequence for each item, not a {type(item).__name__}")
     return str(item)

@@ -1,8 +1,7 @@
 """Python objects as items. pandas and Biopython objects are known by their attributes, not imported."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -16,59 +15,91 @@ from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.files.find import Source
 from seqsvm.data.files.text import tidy
-from seqsvm.data.items import assemble, is_vector, own_fields
-from seqsvm.data.kinds import KindWatch, all_residues_of
+from seqsvm.data.guess.clues import Clues
+from seqsvm.data.guess.columns import guess_columns
+from seqsvm.data.items import FieldColumn, assemble
+from seqsvm.data.kinds import KindWatch
 from seqsvm.data.reading import Reading
-from seqsvm.data.records import Record, Request, SparseRow, flattened
-from seqsvm.data.settings import Columns, DataSettings
+from seqsvm.data.records import SparseRow, flattened
+from seqsvm.data.settings import ColumnSettings, DataSettings
 from seqsvm.data.tables.rows import table_blocks
-from seqsvm.data.tables.table import SAMPLE_ROWS, Table, name_key
+from seqsvm.data.tables.table import SAMPLE_ROWS, Cell, InputTable, Row, name_key
+from seqsvm.letters.residues import all_without_layout
 
 _WIDEST_ROW = 1000
 
+_Columns = dict[str, Any]
+"""The user's objects by column name. Each is a list, a matrix or, under `content`, more columns."""
 
-def as_items(objects: Any, trained_on: Reading) -> Items:
-    """New items, with the fields of the data that `trained_on` describes."""
-    reading = trained_on.written()
-    wanted, own = list(reading["fields"]), own_fields(reading)
-    remembered = reading.get("columns", {})
-    content = remembered.get("content")
-    aliases = {"id": remembered.get("id")} | (content if isinstance(content, dict) else {"content": content})
-    _refuse_a_row(objects, [aliases.get(name) or name for name in own])
-    columns = _columns(objects, reading.get("main", own[-1]) if own else wanted[0] if wanted else "id")
+
+def as_items(objects: object, reading: Reading) -> Items:
+    """New items, with the fields of the data that `reading` describes.
+
+    >>> as_items(["1 mkv", None], Reading(kind="protein", fields=("content",))).content()
+    ['mkv', '']
+    """
+    own, column_names = reading.own_fields, _column_names(reading)
+    _refuse_a_row(objects, [column_names[name] for name in own])
+    main = (reading.main or own[-1]) if own else next(iter(reading.fields), "id")
+    columns = _columns(objects, main)
     size = _size(columns, "the items")
     spellings = {name_key(name): name for name in columns}
-    for name, column in ({name: name for name in own} | aliases).items():
-        if name not in columns and isinstance(column, str) and name_key(column) in spellings:
+    for name, column in column_names.items():
+        if name not in columns and name_key(column) in spellings:
             columns[name] = columns[column if column in columns else spellings[name_key(column)]]
-    ids = list(map(as_string, columns["id"]) if "id" in columns else map(str, range(1, size + 1)))
-    fields: dict[str, Any] = {}
+    fields: dict[str, FieldColumn] = {}
     if own and size and columns.keys().isdisjoint(own):
-        request = Request(DataSettings(), "predict", dict(reading))
-        records = list(flattened(table_blocks(_table(columns, "the items"), request)))
-        fields |= assemble(records, reading, request, {}).fields
-    for name in (name for name in wanted if name not in fields):
-        if is_vector(name, reading):
-            fields[name] = _vectors(columns, name, reading.get("widths", {}).get(name), size)
+        fields |= _guessed_fields(columns, reading)
+    for name in reading.fields:
+        if name in fields:
             continue
-        if name not in columns and size and len(columns.keys() - {"id", "description"}) > 1:
-            warn(f"The items have no field {name}, which was read as empty")
-        strings = as_strings(columns.get(name, [""] * size))
-        KindWatch(reading["kind"]).look_at(strings, "the input")
-        fields[name] = list(map(tidy, strings)) if reading["kind"] == "text" else all_residues_of(strings)
-    described = "description" in columns and "description" not in wanted
+        if reading.is_vector(name):
+            fields[name] = _vectors(columns, name, reading.widths.get(name), size)
+        else:
+            fields[name] = _strings(columns, name, reading, size)
+    ids = list(map(as_string, columns["id"]) if "id" in columns else map(str, range(1, size + 1)))
+    described = "description" in columns and "description" not in reading.fields
     return Items(ids, fields, as_strings(columns["description"]) if described else None)
 
 
-def _refuse_a_row(objects: Any, names: list[Any]) -> None:
+def _column_names(reading: Reading) -> dict[str, str]:
+    """The column that each field, and the id, had in the training table. By default, the field's name."""
+    names = {name: name for name in reading.own_fields}
+    if reading.columns:
+        content = reading.columns.content
+        trained = {
+            "id": reading.columns.id,
+            **(content if isinstance(content, dict) else {"content": content}),
+        }
+        names |= {name: column for name, column in trained.items() if isinstance(column, str)}
+    return names
+
+
+def _refuse_a_row(objects: Any, names: list[str]) -> None:
     """A DataFrame's row is a Series, whose cells would each be taken for an item."""
     if getattr(objects, "ndim", 0) == 1 and hasattr(objects, "iloc") and len(objects) <= _WIDEST_ROW:
-        wanted = {name_key(name) for name in names if isinstance(name, str)}
+        wanted = set(map(name_key, names))
         if wanted and wanted <= {name_key(str(key)) for key in objects.index}:
             raise Error("expected several items, not one row of a table; select it as in table.iloc[[0]]")
 
 
-def _vectors(columns: dict[str, Any], name: str, width: int | None, size: int) -> Matrix:
+def _guessed_fields(columns: _Columns, reading: Reading) -> Mapping[str, FieldColumn]:
+    """The fields, from columns that have none of their names. They are found as they would be in a file."""
+    table = _table(columns, "the items")
+    guess = guess_columns(table, Clues(earlier=reading, labelled=False, training=False))
+    assert guess is not None  # there are items
+    return assemble(list(flattened(table_blocks(table, guess.roles))), reading, {}).fields
+
+
+def _strings(columns: _Columns, name: str, reading: Reading, size: int) -> list[str]:
+    if name not in columns and size and len(columns.keys() - {"id", "description"}) > 1:
+        warn(f"The items have no field {name}, which was read as empty")
+    strings = as_strings(columns.get(name, [""] * size))
+    KindWatch(reading.kind).look_at(strings, "the input")
+    return list(map(tidy, strings)) if reading.kind == "text" else all_without_layout(strings)
+
+
+def _vectors(columns: _Columns, name: str, width: int | None, size: int) -> Matrix:
     if not size:
         return np.zeros((0, width or 1))
     if name not in columns:
@@ -79,56 +110,59 @@ def _vectors(columns: dict[str, Any], name: str, width: int | None, size: int) -
     return matrix
 
 
-def memory_records(data: Any, name: str, request: Request, hashes: dict[str, str]) -> list[Record]:
-    """The records of `train` or `test` given in Python. Keys such as `content` and `group` are roles."""
-    columns, roles = _columns(data, "content"), {}
-    if isinstance(data, Mapping) and "content" in columns:
-        inner = _columns(columns.pop("content"), "content")
-        fields = [key for key in inner if key not in ("id", "description")] or ["content"]
-        roles["content"] = "content" if fields == ["content"] else tuple(fields)
-        columns = {"content": []} | columns if not inner else inner | columns
-    if "content" in columns or roles:
-        roles.setdefault("content", "content")
+def memory_table(objects: object, name: str, settings: DataSettings) -> tuple[InputTable, ColumnSettings]:
+    """`train` or `test` given in Python, as a table; and `data.columns` with the roles that its keys name."""
+    columns = _columns(objects, "content")
+    roles: dict[str, object] = {}
+    if "content" in columns:
+        roles["content"] = "content"
+        if isinstance(objects, Mapping):  # the content may have columns of its own
+            inner = _columns(columns.pop("content"), "content") or {"content": []}
+            fields = tuple(key for key in inner if key not in ("id", "description"))
+            if fields not in ((), ("content",)):
+                roles["content"] = fields
+            columns = inner | columns
         roles |= {role: role for role in ("label", "id", "group", "fold", "split") if role in columns}
-    settings = request.settings
-    roles = {
-        role: column for role, column in roles.items() if not (role == "label" and settings.labels.origin)
-    }
-    given = {role: column for role, column in settings.columns if column is not None}
-    request.settings = settings.replace(columns=Columns(**(roles | given)))
-    content = request.settings.columns.content
+    if settings.labels.origin:
+        roles.pop("label", None)
+    chosen = ColumnSettings(**(roles | settings.columns.given()))
+    content = chosen.content if isinstance(chosen.content, tuple) else (chosen.content,)
     for key, column in columns.items():
-        if key in (content if isinstance(content, tuple) else [content]) and _holds_vectors(column):
+        if key in content and _holds_vectors(column):
             columns[key] = as_matrix(column)
-    table = _table(columns, name)
+    return _table(columns, name), chosen
+
+
+def table_digest(rows: Iterable[Row]) -> str:
+    """The SHA-256 that stands for data that has no file."""
     digest = hashlib.sha256()
-    rows = list(table.rows)
     for _, cells in rows:
         for cell in cells:
-            parts = cell[:2] if isinstance(cell, SparseRow) else [cell]
-            for part in parts:
-                digest.update(part.tobytes() if isinstance(part, np.ndarray) else ascii(part).encode())
-    hashes[name] = digest.hexdigest()
-    return list(flattened(table_blocks(replace(table, rows=iter(rows)), request)))
+            if isinstance(cell, SparseRow):
+                digest.update(cell.indices.tobytes() + cell.values.tobytes())
+            else:
+                digest.update(cell.tobytes() if isinstance(cell, np.ndarray) else ascii(cell).encode())
+    return digest.hexdigest()
 
 
-def _is_matrix(column: Any) -> bool:
+def _is_matrix(column: object) -> bool:
     return getattr(column, "ndim", 0) == 2 and not hasattr(column, "columns")
 
 
-def _holds_vectors(column: Any) -> bool:
-    first = column[0] if isinstance(column, list) and column else None
+def _holds_vectors(column: object) -> bool:
+    if not isinstance(column, list) or not column:
+        return False
+    first = column[0]
     listed = isinstance(first, list | tuple) or (isinstance(first, np.ndarray) and first.ndim == 1)
-    return listed and first is not None and len(first) > 0 and all(isinstance(value, Real) for value in first)
+    return listed and len(first) > 0 and all(isinstance(value, Real) for value in first)
 
 
-def _columns(objects: Any, default: str) -> dict[str, Any]:
-    """Any of the accepted forms as named columns, each a list or a matrix."""
+def _columns(objects: Any, default: str) -> _Columns:
+    """Any of the accepted forms as named columns. What has no name goes under `default`."""
     if hasattr(objects, "columns"):
         return {str(name): column.tolist() for name, column in objects.items()}
     if isinstance(objects, Mapping):
-        nested = {n: c for n, c in objects.items() if isinstance(c, Mapping) or hasattr(c, "columns")}
-        return {str(n): c if n in nested or _is_matrix(c) else as_list(c) for n, c in objects.items()}
+        return {str(name): _as_column(column) for name, column in objects.items()}
     if _is_matrix(objects):
         return {default: objects}
     items = as_list(objects)
@@ -136,9 +170,7 @@ def _columns(objects: Any, default: str) -> dict[str, Any]:
         return {default: items}
     if mappings := [item for item in items if isinstance(item, Mapping)]:
         rows = [item if isinstance(item, Mapping) else {default: item} for item in items]
-        keys = dict.fromkeys(
-            [*(key for item in mappings for key in item), *(key for row in rows for key in row)]
-        )
+        keys = list(dict.fromkeys(key for row in [*mappings, *rows] for key in row)) or [default]
         return {str(key): [row.get(key) for row in rows] for key in keys}
     if items and all(is_biopython(item) and hasattr(item, "seq") for item in items):
         descriptions = [item.description.removeprefix(item.id or "").strip() for item in items]
@@ -146,7 +178,12 @@ def _columns(objects: Any, default: str) -> dict[str, Any]:
     return {default: items}
 
 
-def _size(columns: Mapping[str, Any], name: str) -> int:
+def _as_column(column: object) -> object:
+    has_columns = isinstance(column, Mapping) or hasattr(column, "columns")
+    return column if has_columns or _is_matrix(column) else as_list(column)
+
+
+def _size(columns: _Columns, name: str) -> int:
     sizes = {
         key: column.shape[0] if hasattr(column, "shape") else len(column) for key, column in columns.items()
     }
@@ -156,29 +193,28 @@ def _size(columns: Mapping[str, Any], name: str) -> int:
     return next(iter(sizes.values()), 0)
 
 
-def _table(columns: Mapping[str, Any], name: str) -> Table:
+def _table(columns: _Columns, name: str) -> InputTable:
     _size(columns, name)
-    rows = [list(cells) for cells in zip(*map(_cells, columns.values()), strict=True)]
-    return Table(
-        Source(name, unit="item"), list(columns), len(columns), rows[:SAMPLE_ROWS], enumerate(rows, 1)
-    )
+    rows = list(zip(*map(_cells, columns.values()), strict=True))
+    source = Source(name, unit="item")
+    return InputTable(source, list(columns), len(columns), rows[:SAMPLE_ROWS], enumerate(rows, 1))
 
 
-def _cells(column: Any) -> list[Any]:
+def _cells(column: object) -> Sequence[Cell]:
     if isinstance(column, Mapping):
         raise Error("only `content` can be a mapping of fields; the other columns hold a value per item")
-    if not isinstance(column, list):
-        matrix = as_matrix(column)
-        if isinstance(matrix, np.ndarray):
-            return list(matrix)
-        spans = map(slice, matrix.indptr[:-1], matrix.indptr[1:])
-        return [SparseRow(matrix.indices[span], matrix.data[span], matrix.shape[1]) for span in spans]
-    return [
-        tuple(
-            tidy(as_string(each))
-            for each in (sorted(cell, key=str) if isinstance(cell, set | frozenset) else cell)
-        )
-        if isinstance(cell, list | tuple | set | frozenset | np.ndarray)
-        else tidy(as_string(cell))
-        for cell in column
-    ]
+    if isinstance(column, list):
+        return list(map(_cell, column))
+    matrix = as_matrix(column)
+    if isinstance(matrix, np.ndarray):
+        return list(matrix)
+    spans = map(slice, matrix.indptr[:-1], matrix.indptr[1:])
+    return [SparseRow(matrix.indices[span], matrix.data[span], matrix.shape[1]) for span in spans]
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    if isinstance(value, list | tuple | np.ndarray):
+        return tuple(tidy(as_string(each)) for each in value)
+    return tidy(as_string(value))

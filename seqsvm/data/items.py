@@ -1,139 +1,95 @@
-"""From records to `Items` with the fields that a reading (see `resolving.Reading`) asks for."""
+"""From records to `Items` with the fields that a `Reading` asks for."""
 
-from collections.abc import Mapping, Sequence
-from string import ascii_letters
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Matrix
+from seqsvm.core.arrays import Matrix, Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
 from seqsvm.core.progress import warn
-from seqsvm.core.wording import count, first_few
-from seqsvm.data.formats.detect import SEQUENCE_FORMATS
-from seqsvm.data.kinds import all_residues_of, infer_kind, residues_of
-from seqsvm.data.records import Block, Record, Request, SparseRow
+from seqsvm.core.wording import count
+from seqsvm.data.reading import Reading
+from seqsvm.data.records import Block, FieldValue, Record, SparseRow
 from seqsvm.data.tables.table import name_key
-from seqsvm.data.vectors import Vectors
+from seqsvm.data.vectors import SuppliedVectors
+from seqsvm.letters.residues import all_without_layout
 
-_RESIDUE_BYTES = f"{ascii_letters}*-.".encode()
-
-
-def own_fields(reading: Mapping[str, Any]) -> list[str]:
-    """The fields that records themselves must hold."""
-    return [name for name in reading["fields"] if name not in reading.get("supplied", ())]
-
-
-def is_vector(name: str, reading: Mapping[str, Any]) -> bool:
-    return name in reading.get("widths", ()) or reading["kind"] == "vectors"
-
-
-def describe(training: Sequence[Record], request: Request) -> dict[str, Any]:
-    """The reading that the training records lay down."""
-    first = training[0]
-    kind: str | None = request.settings.kind
-    names = [] if request.settings.columns.content == () else list(first.fields)
-    texts = {
-        name: [value for record in training if isinstance(value := record.fields.get(name), str)]
-        for name in names
-        if isinstance(first.fields[name], str)
-    }
-    if (kind == "vectors") == bool(texts) and kind and names:
-        raise Error(f"{first.where}: data.kind is {kind}, but this holds {'text' if texts else 'numbers'}")
-    if texts and len(texts) == len(names) and not any(any(strings) for strings in texts.values()):
-        raise Error(f"{first.source.name}: every item's content is empty; check data.columns.content")
-    if kind is None:
-        kinds = {infer_kind(strings, _only_sequences(request)) for strings in texts.values()}
-        kind = next((each for each in ("text", "protein", "dna") if each in kinds), "vectors")
-    if kind != "text":
-        _warn_of_non_residues(training, list(texts))
-    reading: dict[str, Any] = {"kind": kind, "fields": names, "widths": {}}
-    if len(texts) > 1:
-        reading["main"] = max(texts, key=lambda name: sum(map(len, texts[name])))
-    for name in (name for name in names if name not in texts):
-        row = first.fields[name]
-        width = row.width if isinstance(row, SparseRow) else len(row)
-        if width is None:
-            rows = [row for record in training if isinstance(row := record.fields.get(name), SparseRow)]
-            indices = np.concatenate([row.indices for row in rows])
-            reading["first_index"] = int(indices.min(initial=1))
-            width = int(indices.max(initial=1)) + 1 - reading["first_index"]
-        reading["widths"][name] = width
-    return reading
-
-
-def _warn_of_non_residues(records: Sequence[Record], names: list[str]) -> None:
-    def is_odd(value: Any) -> bool:
-        return isinstance(value, str) and bool(residues_of(value).encode().translate(None, _RESIDUE_BYTES))
-
-    if odd := [record for record in records for name in names if is_odd(record.fields.get(name))]:
-        places = first_few([f"{record.id} ({record.where})" for record in odd], 3)
-        warn(f"Characters that are no residues break the windows of {count(len(odd), 'sequence')}: {places}")
-
-
-def _only_sequences(request: Request) -> bool:
-    return set(request.detected.get("format", [""])) <= SEQUENCE_FORMATS
+FieldColumn = list[str] | Matrix
 
 
 def assemble(
     records: Sequence[Record] | Block,
-    reading: Mapping[str, Any],
-    request: Request,
-    supplied: Mapping[str, Vectors],
+    reading: Reading,
+    supplied: Mapping[str, SuppliedVectors],
+    *,
+    bare_residues: bool = False,
+    tell: Callable[[str], None] = warn,
 ) -> Items:
-    wanted = own_fields(reading)
-    if isinstance(records, Block) and _is_ready(records, reading):
-        ids, descriptions = records.about["id"], records.about.get("description", [])
-        fields: dict[str, Any] = {name: records.fields[name] for name in wanted}
+    """The records as items, joined by id to any vectors that were `supplied`.
+
+    `bare_residues` says that the reader has already removed spaces and position numbers. `tell` is told
+    of features that the training data did not have.
+    """
+    if isinstance(records, Block) and (ready := _ready_columns(records, reading)) is not None:
+        ids, descriptions, fields = records.ids, records.descriptions, ready
     else:
         records = records.records() if isinstance(records, Block) else records
         ids, descriptions = [record.id for record in records], [record.description for record in records]
-        keys = set(wanted)
-        rows = [r.fields if r.fields.keys() == keys else _conformed(r, wanted, reading) for r in records]
-        fields = {
-            name: _column([row[name] for row in rows], name, records, reading, request) for name in wanted
-        }
-    if reading["kind"] != "text" and not _only_sequences(request):
-        fields |= {name: all_residues_of(each) for name, each in fields.items() if isinstance(each, list)}
+        fields = _columns(records, reading, tell)
+    if reading.kind != "text" and not bare_residues:
+        fields |= {name: all_without_layout(each) for name, each in fields.items() if isinstance(each, list)}
     fields |= {name: vectors.of(ids) for name, vectors in supplied.items()}
     return Items(ids, fields, descriptions if any(descriptions) else None)
 
 
-def _is_ready(block: Block, reading: Mapping[str, Any]) -> bool:
-    """Whether its columns are just the strings that are wanted."""
-    wanted = own_fields(reading)
-    return block.fields.keys() == set(wanted) and all(
-        isinstance(block.fields[name][0], str) and not is_vector(name, reading) for name in wanted
-    )
+def _ready_columns(block: Block, reading: Reading) -> dict[str, FieldColumn] | None:
+    """The block's columns, if they are just the strings that are wanted."""
+    wanted = reading.own_fields
+    if block.fields.keys() != set(wanted) or any(map(reading.is_vector, wanted)):
+        return None
+    columns = {name: [value for value in block.fields[name] if isinstance(value, str)] for name in wanted}
+    return {**columns} if all(len(column) == len(block) for column in columns.values()) else None
 
 
-def _column(
-    values: list[Any], name: str, records: Sequence[Record], reading: Mapping[str, Any], request: Request
-) -> Any:
-    if is_vector(name, reading):
-        return _stacked(values, name, records, reading, request)
-    if set(map(type, values)) - {str}:
-        odd = next(r for r, value in zip(records, values, strict=True) if not isinstance(value, str))
-        raise Error(f"{odd.where}: expected {reading['kind']} data, but this holds numbers")
-    return values
+def _columns(
+    records: Sequence[Record], reading: Reading, tell: Callable[[str], None]
+) -> dict[str, FieldColumn]:
+    wanted = reading.own_fields
+    keys = set(wanted)
+    rows = [
+        record.fields if record.fields.keys() == keys else _conformed(record, reading) for record in records
+    ]
+    columns: dict[str, FieldColumn] = {}
+    for name in wanted:
+        values = [row[name] for row in rows]
+        if reading.is_vector(name):
+            columns[name] = _stacked(values, name, records, reading, tell)
+            continue
+        columns[name] = strings = [value for value in values if isinstance(value, str)]
+        if len(strings) < len(values):
+            odd = next(r for r, value in zip(records, values, strict=True) if not isinstance(value, str))
+            raise Error(f"{odd.where}: expected {reading.kind} data, but this holds numbers")
+    return columns
 
 
-def _conformed(record: Record, wanted: list[str], reading: Mapping[str, Any]) -> dict[str, Any]:
-    """New input may be in another format than the training data, and so have other fields."""
+def _conformed(record: Record, reading: Reading) -> Mapping[str, FieldValue]:
+    """A record's values under the model's names. New input may be in another format, with other fields."""
+    wanted = reading.own_fields
     spellings = {name_key(name): name for name in wanted}
     fields = {spellings.get(name_key(name), name): value for name, value in record.fields.items()}
     if set(wanted) <= set(fields):
         return fields
     if len(fields) == len(wanted) and (len(fields) == 1 or set(fields).isdisjoint(wanted)):
         return dict(zip(wanted, fields.values(), strict=True))
-    if fields and all(isinstance(value, str) for value in fields.values()):
-        empty = dict.fromkeys(wanted, "")
+    texts = [value for value in fields.values() if isinstance(value, str)]
+    if fields and len(texts) == len(fields):
+        empty: dict[str, FieldValue] = dict.fromkeys(wanted, "")
         if set(fields) <= set(wanted) and set(fields) != {"content"}:
             return empty | fields
         if len(fields) == 1 or len(wanted) == 1:
-            return empty | {reading.get("main", wanted[-1]): "\n".join(fields.values())}
+            return empty | {reading.main or wanted[-1]: "\n".join(texts)}
     raise Error(
         f"{record.where}: expected the fields {', '.join(wanted)}, but found {', '.join(fields) or 'none'}; "
         "map fields to columns with data.columns.content"
@@ -141,53 +97,54 @@ def _conformed(record: Record, wanted: list[str], reading: Mapping[str, Any]) ->
 
 
 def _stacked(
-    rows: list[Any], name: str, records: Sequence[Record], reading: Mapping[str, Any], request: Request
+    values: list[FieldValue],
+    name: str,
+    records: Sequence[Record],
+    reading: Reading,
+    tell: Callable[[str], None],
 ) -> Matrix:
-    width = reading.get("widths", {}).get(name)
-    for record, row in zip(records, rows, strict=True):
-        if isinstance(row, str):
+    """The vectors of one field as a matrix, which is sparse if any of them is."""
+    width = reading.widths.get(name)
+    vectors = []
+    for record, value in zip(records, values, strict=True):
+        if isinstance(value, str):
             raise Error(f"{record.where}: expected a vector of numbers for the field {name}, but found text")
-        size = row.width if isinstance(row, SparseRow) else len(row)
+        size = value.width if isinstance(value, SparseRow) else len(value)
         width = width or size
         if size is not None and size != width:
             raise Error(
                 f"{record.where}: {count(size, 'number')}, but the training data has {width} per item"
             )
-    if not any(isinstance(row, SparseRow) for row in rows):
-        return np.stack(rows)
-    rows = [r if isinstance(r, SparseRow) else SparseRow(np.flatnonzero(r), r[r != 0], width) for r in rows]
-    first = reading.get("first_index", 1)
+        vectors.append(value)
+    dense = [vector for vector in vectors if not isinstance(vector, SparseRow)]
+    if len(dense) == len(vectors):
+        return np.stack(dense)
+    rows = [
+        v if isinstance(v, SparseRow) else SparseRow(np.flatnonzero(v), v[v != 0], width) for v in vectors
+    ]
+    return _sparse_matrix(
+        rows, width, 1 if reading.first_index is None else reading.first_index, records, tell
+    )
+
+
+def _sparse_matrix(
+    rows: list[SparseRow],
+    width: int | None,
+    first: int,
+    records: Sequence[Record],
+    tell: Callable[[str], None],
+) -> Sparse:
+    """The indices in LIBSVM's rows count from `first`."""
     indices = np.concatenate([row.indices - first if row.width is None else row.indices for row in rows])
     values = np.concatenate([row.values for row in rows])
-    owners = np.repeat(np.arange(len(rows)), [len(row.indices) for row in rows])
+    owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
     width = width or int(indices.max(initial=0)) + 1
     known = (indices >= 0) & (indices < width)
     if not known.all():
-        request.once(
-            "unknown indices",
+        tell(
             f"{records[owners[~known][0]].where}: features outside the training data's {first} to "
-            f"{width - 1 + first} were left out",
+            f"{width - 1 + first} were left out"
         )
-    kind = np.int32 if max(width, len(values)) < 2**31 else np.int64
-    places = (owners[known].astype(kind), indices[known].astype(kind))
+    index_type = np.int32 if max(width, len(values)) < 2**31 else np.int64
+    places = (owners[known].astype(index_type), indices[known].astype(index_type))
     return scipy.sparse.csr_array((values[known], places), shape=(len(rows), width))
-
-
-def supplied_vectors(reading: Mapping[str, Any], paths: Mapping[str, str]) -> dict[str, Vectors]:
-    """The vectors that a model needs beside new items."""
-    supplied = {}
-    for name in paths:
-        if name not in reading.get("supplied", ()):
-            raise Error(f"data.vectors.{name}: the model was trained with no such vectors")
-    for name in (name for name in reading.get("supplied", ()) if name in reading["fields"]):
-        if name not in paths:
-            raise Error(
-                f"the model was trained with your own vectors, {name}; give those of the new items with "
-                f"--set data.vectors.{name}=FILE"
-            )
-        vectors = supplied[name] = Vectors(paths[name])
-        if vectors.matrix.shape[1] != (width := reading["widths"][name]):
-            raise Error(
-                f"{paths[name]} has {vectors.matrix.shape[1]} numbers per id; the model needs {width}"
-            )
-    return supplied

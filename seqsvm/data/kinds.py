@@ -13,37 +13,7 @@ from seqsvm.core.progress import warn
 WATCHED = 12
 """How many items of each batch are looked at, to see that they are of the model's kind."""
 
-_LAYOUT = re.compile(r"[\s\d]+")
 _UNBROKEN = re.compile(r"[A-Za-z*.-]+")
-
-
-def residues_of(sequence: str) -> str:
-    """A sequence less its white space and position numbers.
-
-    >>> residues_of("1 mkv-l 6 AA*")
-    'mkv-lAA*'
-    """
-    return sequence if sequence.isascii() and sequence.encode().isalpha() else _LAYOUT.sub("", sequence)
-
-
-def letter_codes(text: str) -> Array:
-    """A byte per character, with `?` for those beyond ASCII. NumPy scans these far faster than `str` does."""
-    return np.frombuffer(text.encode("ascii", "replace"), np.uint8)
-
-
-def only_residues(text: str) -> bool:
-    """Whether there is surely no white space, digit or comment mark."""
-    codes = letter_codes(text)
-    from_zero = codes - ord("0")  # lower codes wrap round; `;` becomes 11
-    return bool(text.isascii() and codes.min(initial=255) > ord("#") and from_zero.min(initial=255) > 11)
-
-
-def all_residues_of(sequences: list[str]) -> list[str]:
-    tidied: list[str] = []
-    for start in range(0, len(sequences), 1024):
-        some = sequences[start : start + 1024]
-        tidied += some if only_residues("".join(some)) else map(residues_of, some)
-    return tidied
 
 
 def byte_counts(strings: Sequence[str]) -> Array:

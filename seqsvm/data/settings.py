@@ -29,16 +29,16 @@ Format = Literal[
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 
 
-def in_memory(source: Any) -> bool:
+def in_memory(source: object) -> bool:
     """Whether `train` or `test` holds the data itself, as a mapping of columns or a DataFrame."""
     return isinstance(source, Mapping) or hasattr(source, "columns")
 
 
-def _as_text(path: Any) -> Any:
+def _as_text(path: object) -> object:
     return os.fspath(path) if isinstance(path, os.PathLike) else path
 
 
-def _check_source(source: Any) -> Any:
+def _check_source(source: object) -> object:
     source = _as_text(source)
     if source is None or in_memory(source) or (isinstance(source, str) and source):
         return source
@@ -49,6 +49,7 @@ def _check_source(source: Any) -> Any:
 
 
 Column = str | int
+LabelOrigin = Literal["header", "table", "filename", "folder"]
 FilePath = Annotated[str, BeforeValidator(_as_text)]
 Inputs = Annotated[
     Any,
@@ -57,7 +58,7 @@ Inputs = Annotated[
 ]
 
 
-class Columns(Settings):
+class ColumnSettings(Settings):
     """Which columns of a table hold what. A column is a name, or a position from 1."""
 
     content: Column | tuple[Column, ...] | dict[str, Column | tuple[Column, ...]] | None = None
@@ -75,13 +76,21 @@ class Columns(Settings):
     split: Column | None = None
     """Holds `train` or `test`."""
 
+    def given(self) -> dict[str, object]:
+        """The roles that have a column."""
+        return {role: columns for role, columns in self if columns is not None}
+
+
+Columns = ColumnSettings
+"""The name by which the script for the reference page knows it."""
+
 
 class Annotation(Settings):
     """Where a value for each item comes from when no column holds it."""
 
     model_config = ConfigDict(populate_by_name=True)
 
-    from_: Literal["header", "table", "filename", "folder"] | None = Field(None, alias="from")
+    from_: LabelOrigin | None = Field(None, alias="from")
     """The record's header line, a separate table, the stem of the file's name, or the folder it is in."""
     pattern: str | None = None
     """A regular expression whose first group is the value. Without one, the whole header or name is."""
@@ -106,9 +115,13 @@ class Annotation(Settings):
         return self
 
     @property
-    def origin(self) -> str | None:
+    def origin(self) -> LabelOrigin | None:
         """`from`, or what `path` or `pattern` implies."""
-        return self.from_ or ("table" if self.path else "header" if self.pattern else None)
+        if self.from_:
+            return self.from_
+        if self.path:
+            return "table"
+        return "header" if self.pattern else None
 
 
 class Labels(Annotation):
@@ -154,7 +167,7 @@ class DataSettings(Settings):
     """Lines to pass over at the top of each table. A title above the header needs none."""
     sheet: str | None = None
     """The sheet of a workbook, by name. By default the first that holds a table."""
-    columns: Columns = Field(default_factory=Columns)
+    columns: ColumnSettings = Field(default_factory=ColumnSettings)
     """Which columns of a table hold what."""
     labels: Labels = Field(default_factory=Labels)
     """Where labels come from when no column holds them, and which to keep."""
@@ -224,8 +237,8 @@ class DataSettings(Settings):
         return self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=held)
 
 
-def data_settings(raw: Mapping[str, Any]) -> DataSettings:
-    """From flags, whose faults are told by the keys that they stand for."""
+def data_settings(raw: Mapping[str, object]) -> DataSettings:
+    """Settings from command-line flags. An error names the `data` key that the flag stands for."""
     try:
         return DataSettings(**raw)
     except SettingsError as error:
@@ -234,8 +247,8 @@ def data_settings(raw: Mapping[str, Any]) -> DataSettings:
         ) from None
 
 
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """One raw `data` mapping over another."""
+def merged(base: Mapping[str, object], changes: Mapping[str, object]) -> dict[str, object]:
+    """One raw `data` mapping over another. A new `from` drops the old one's `pattern` and `path`."""
     result = {**base, **changes}
     for key in ("columns", "labels", "groups", "folds", "vectors"):
         old, new = base.get(key), changes.get(key)
@@ -249,7 +262,7 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 def rebased(raw: dict[str, Any], folder: Path) -> dict[str, Any]:
     """A raw `data` mapping with its paths made absolute. Values of the wrong type pass unchanged."""
 
-    def absolute(path: Any, globs: bool = False) -> Any:
+    def absolute(path: object, globs: bool = False) -> object:
         path = _as_text(path)
         if isinstance(path, list | tuple) and globs:
             return [absolute(each, globs) for each in path]

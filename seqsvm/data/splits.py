@@ -8,10 +8,12 @@ from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
 from seqsvm.core.wording import count, first_few
-from seqsvm.data.formats.folders import SIDES
+from seqsvm.data.guess.clues import Clues
+from seqsvm.data.guess.file import open_table
+from seqsvm.data.guess.folders import SIDES
 from seqsvm.data.ids import require_unique_ids
-from seqsvm.data.labels.sources import side_table
 from seqsvm.data.records import Record
+from seqsvm.data.settings import DataSettings
 from seqsvm.tasks import MULTILABEL
 from seqsvm.tasks.base import Target
 
@@ -41,7 +43,20 @@ def number_groups(records: Sequence[Record]) -> Indices | None:
     return np.array([numbers.setdefault(r.group or row, len(numbers)) for row, r in enumerate(records)])
 
 
-def given_folds(records: Sequence[Record], origin: str) -> tuple[Split, ...]:
+def given_splits(records: Sequence[Record], settings: DataSettings) -> tuple[Split, ...]:
+    """The test set or the folds that the data has, if any. The training records come first."""
+    training = sum(record.split == "train" for record in records)
+    column = settings.columns.fold
+    if column is not None or settings.folds:
+        if training < len(records):
+            raise Error("this data has its own test set; to use folds, set data.part to train")
+        return _given_folds(records, "data.folds" if column is None else f"the fold column, {column},")
+    if training == len(records):
+        return ()
+    return (Split("test", np.arange(training), np.arange(training, len(records))),)
+
+
+def _given_folds(records: Sequence[Record], origin: str) -> tuple[Split, ...]:
     for record in records:
         if not record.fold:
             raise Error(f"{record.where}: {origin} gives this item no fold")
@@ -70,8 +85,8 @@ def read_tasks(
 ) -> tuple[Target, tuple[Split, ...]]:
     """SCOP's table: 1 and 2 are a task's positive and negative training items, 3 and 4 its test items."""
     require_unique_ids(records, "tasks")
-    table = side_table(path, hashes)
-    rows = {cells[0]: cells[1:] for _, cells in table.rows}
+    with open_table(path, Clues(), hashes) as table:
+        rows = {str(cells[0]): cells[1:] for _, cells in table.rows}
     if missing := [record.id for record in records if record.id not in rows]:
         raise Error(f"{path} has no row for {first_few(missing)}")
     cells = np.array([rows[record.id] for record in records])

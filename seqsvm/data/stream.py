@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
@@ -10,13 +10,16 @@ from seqsvm.core.progress import warn
 from seqsvm.core.threads import spans
 from seqsvm.core.wording import first_few
 from seqsvm.data.dataset import Dataset
-from seqsvm.data.formats.folders import read_inputs
-from seqsvm.data.items import assemble, own_fields, supplied_vectors
+from seqsvm.data.gather import gather
+from seqsvm.data.guess.clues import Clues
+from seqsvm.data.inputs import open_inputs
+from seqsvm.data.items import assemble
 from seqsvm.data.kinds import WATCHED, KindWatch
-from seqsvm.data.load import Loader
+from seqsvm.data.load import make_dataset
 from seqsvm.data.reading import Reading
-from seqsvm.data.records import Block, Piece, Record, Request, SparseRow, flattened
-from seqsvm.data.settings import DataSettings, data_settings, merged
+from seqsvm.data.records import Block, Piece, Record, flattened
+from seqsvm.data.settings import DataSettings, data_settings
+from seqsvm.data.vectors import vectors_for_model
 
 BATCH_ITEMS = 4096
 BATCH_CHARACTERS = 4_000_000
@@ -33,52 +36,71 @@ class Batch:
 
 
 def read_batches(
-    sources: list[str], remembered: Reading, overrides: Mapping[str, Any], *, keep: Sequence[str] = ()
+    sources: list[str], reading: Reading, overrides: Mapping[str, object], *, keep: Sequence[str] = ()
 ) -> Iterator[Batch]:
-    """Every record of the sources, in order and in constant memory."""
-    reading = remembered.written()
-    settings = _settings(overrides, reading)
-    request = Request(settings, "predict", dict(reading), keep)
-    supplied = supplied_vectors(reading, settings.vectors)
-    watch, only_ids, total = KindWatch(reading["kind"]), not own_fields(reading), 0
-    for batch in _batched(read_inputs(sources, request)):
-        by_line = only_ids and request.agreed("format") == "lines"
+    """Every record of the sources, in order and in constant memory. `overrides` holds keys of `data`."""
+    clues = Clues(_settings(overrides, reading), reading, labelled=False, training=False, keep=keep)
+    supplied = vectors_for_model(reading, clues.settings.vectors)
+    watch, tell = KindWatch(reading.kind), partial(clues.remarks.once, "unknown features")
+    bare_residues, total = True, 0
+
+    def pieces() -> Iterator[Piece]:
+        nonlocal bare_residues
+        for file in open_inputs(sources, clues):
+            bare_residues = bare_residues and file.settings.format.sequences
+            lists_ids = not reading.own_fields and file.settings.format.name == "lines"
+            yield from _lines_as_ids(file.pieces) if lists_ids else file.pieces
+
+    for batch in _batched(pieces()):
+        _number(batch, total + 1)
+        total += len(batch)
         if isinstance(batch, Block):
-            ids = batch.about.get("id") or [""] * len(batch)
-            batch.about["id"] = ids if all(ids) else [name or str(n) for n, name in enumerate(ids, total + 1)]
             _look_at(batch.part(slice(None, None, len(batch) // WATCHED + 1)).records(), watch)
             kept = list(batch.kept)
         else:
-            for number, record in enumerate(batch, total + 1):
-                record.id = (record.fields["content"] if by_line else record.id) or str(number)
             _look_at(batch, watch)
-            kept = [[record.kept[n] for record in batch] for n in range(len(keep))]
-        total += len(batch)
-        yield Batch(assemble(batch, reading, request, supplied), dict(zip(keep, kept, strict=True)))
+            kept = [[record.kept[column] for record in batch] for column in range(len(keep))]
+        items = assemble(batch, reading, supplied, bare_residues=bare_residues, tell=tell)
+        yield Batch(items, dict(zip(keep, kept, strict=True)))
     if not total:
         warn(f"{first_few(sources)} holds no items")
 
 
-def read_labelled(sources: list[str], remembered: Reading, overrides: Mapping[str, Any]) -> Dataset:
+def read_labelled(sources: list[str], reading: Reading, overrides: Mapping[str, object]) -> Dataset:
     """Labelled items, read as the training data was. The categories are those that occur in them."""
-    reading = remembered.written()
-    separator = reading.get("labels", {}).get("separator")
-    defaults = {"labels": {"separator": separator}} if separator else {}
-    settings = _settings(merged(defaults, overrides), reading).replace(train=sources)
-    loader = Loader(Request(settings, "evaluate", dict(reading)))
-    dataset = loader.load()
-    _look_at(loader.records, KindWatch(reading["kind"]))
+    settings = _settings(overrides, reading).replace(train=sources)
+    if reading.labels.separator and "separator" not in settings.labels.model_fields_set:
+        settings = settings.replace(labels=settings.labels.replace(separator=reading.labels.separator))
+    data = gather(Clues(settings, reading, training=False))
+    dataset = make_dataset(data, reading)
+    _look_at(data.records, KindWatch(reading.kind))
     return dataset
 
 
-def _settings(overrides: Mapping[str, Any], reading: Mapping[str, Any]) -> DataSettings:
+def _settings(overrides: Mapping[str, object], reading: Reading) -> DataSettings:
     settings = data_settings(overrides)
     for key in settings.model_fields_set - {*_READING_KEYS, "labels"}:
-        if key not in ("kind", "task") or getattr(settings, key) != reading.get(key):
+        if key not in ("kind", "task") or getattr(settings, key) != getattr(reading, key):
             raise Error(
                 f"data.{key} was settled in training; new data takes {', '.join(_READING_KEYS)} and labels"
             )
     return settings
+
+
+def _lines_as_ids(pieces: Iterator[Piece]) -> Iterator[Record]:
+    """A model that needs only ids can be given a list of them."""
+    for record in flattened(pieces):
+        record.id = str(record.fields["content"])
+        yield record
+
+
+def _number(batch: Block | list[Record], first: int) -> None:
+    """Give each item that has no id its number."""
+    if not isinstance(batch, Block):
+        for number, record in enumerate(batch, first):
+            record.id = record.id or str(number)
+    elif not (batch.ids and all(batch.ids)):
+        batch.ids = [name or str(number) for number, name in enumerate(batch.ids or [""] * len(batch), first)]
 
 
 def _look_at(records: Sequence[Record], watch: KindWatch) -> None:
@@ -94,14 +116,14 @@ def _batched(pieces: Iterator[Piece]) -> Iterator[Block | list[Record]]:
     size = 0
     for piece in pieces:
         if isinstance(piece, Block) and len(piece) >= _LARGE_BLOCK:
-            yield from [batch] if batch else []
+            if batch:
+                yield batch
             batch, size = [], 0
             yield from map(piece.part, spans(len(piece), BATCH_ITEMS))
             continue
-        for record in flattened([piece]):
+        for record in piece.records() if isinstance(piece, Block) else [piece]:
             batch.append(record)
-            for value in record.fields.values():
-                size += len(value.indices if isinstance(value, SparseRow) else value)
+            size += sum(map(len, record.fields.values()))
             if len(batch) == BATCH_ITEMS or size >= BATCH_CHARACTERS:
                 yield batch
                 batch, size = [], 0

@@ -97,6 +97,14 @@ def test_it_finds_columns_that_lay_out_the_split(cli, name, values, role):
     assert data_of()["columns"] == {"content": "text", "label": "label"} | ({role: name} if role else {})
 
 
+def test_it_writes_what_is_unusual_about_a_file(cli):
+    cells = zip(*documents(12).values(), strict=True)
+    write("t.csv", "".join(f"{label};{text} café\n" for text, label in cells).encode("cp1252"))
+    assert "seems to be in cp1252" in cli("init", "t.csv").out
+    assert [data_of()[key] for key in ("encoding", "delimiter", "header")] == ["cp1252", ";", False]
+    assert "cp1252" not in cli("check", "pipeline.yaml").err
+
+
 def test_it_guesses_regression(cli):
     cli("init", write("t.csv", "x,y\n" + "".join(f"{n / 7},{n * n / 9}\n" for n in range(30))))
     assert data_of() == {

@@ -25,4 +25,4 @@ def warnings():
 
 @pytest.fixture(params=[1 << 20, 64], ids=["one block", "many blocks"])
 def block_size(request, monkeypatch):
-    monkeypatch.setattr("seqsvm.data.files.text.BLOCK", request.param)
+    monkeypatch.setattr("seqsvm.data.files.unpacked.BLOCK", request.param)

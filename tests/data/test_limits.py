@@ -1,4 +1,3 @@
-import csv
 import gzip
 import io
 import tarfile
@@ -27,14 +26,10 @@ OVERSIZED = {
 @pytest.mark.parametrize("name", OVERSIZED)
 def test_the_size_of_a_record(name, monkeypatch):
     write(name, OVERSIZED[name])
-    monkeypatch.setattr("seqsvm.data.files.text.BLOCK", 256)
+    monkeypatch.setattr("seqsvm.data.files.unpacked.BLOCK", 256)
     monkeypatch.setattr(limits, "RECORD_CHARACTERS", 1000)
-    before = csv.field_size_limit(1000)
-    try:
-        with pytest.raises(Error, match=f"{name}.*over the limit of 1,000 characters"):
-            streamed(name.partition("/")[0], "text")
-    finally:
-        csv.field_size_limit(before)
+    with pytest.raises(Error, match=f"{name}.*over the limit of 1,000 characters"):
+        streamed(name.partition("/")[0], "text")
 
 
 def tarred(files, *entries):

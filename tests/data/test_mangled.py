@@ -1,4 +1,4 @@
-"""Whatever a reader is given, the outcome is a result or our own error."""
+"""Whatever a reader is given, the outcome is a result or our own error. Sound input is never refused."""
 
 import gzip
 import io
@@ -9,19 +9,19 @@ from typing import get_args
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from seqsvm import Error
 from seqsvm.commands.init.survey import propose
 from seqsvm.data.in_memory import as_items
 from seqsvm.data.reading import Reading
-from seqsvm.data.settings import Format
+from seqsvm.data.settings import DataSettings, Format
 from tests.data.reading import load, streamed, write, zipped
 from tests.data.test_layouts import MAIL, NLTK, SGML
 from tests.data.test_limits import tarred
 from tests.data.test_sequences import CLEAN, FLAT_FILES
-from tests.data.test_tables import SAME_AS_CLEAN
+from tests.data.test_tables import ROWS, SAME_AS_CLEAN
 
 SAMPLES = {
     **{
@@ -42,6 +42,20 @@ SAMPLES = {
     "mail.zip": zipped(MAIL),
     "nltk.tgz": tarred(NLTK),
 }
+CONTENTS = {
+    "numbers.csv": ("vectors", 3),
+    "vectors.jsonl": ("vectors", 2),
+    "p.fasta": ("protein", 4),
+    "p.fasta.gz": ("protein", 2),
+    "p.dat": ("protein", 1),
+    "p.gb": ("dna", 1),
+    "p.fastq": ("dna", 2),
+    "fasttext.txt": ("text", 2),
+    "t.libsvm": ("vectors", 2),
+    "mail.zip": ("text", 3),
+    "nltk.tgz": ("text", 3),
+}
+"""The kind and number of items in each sample that is not five documents."""
 MARKS = [
     *(mark.encode() for mark in "\n\r\t\0 \"',;|>#@+:{}[]\\-.01é"),
     b"\xff",
@@ -74,10 +88,27 @@ def read_every_way(name, **settings):
         dataset = load(name, **settings)
         assert len(dataset.items) == len(dataset.target) > 0
     with suppress(Error):
-        assert propose([name], [], settings).findings
+        assert propose(DataSettings(train=name, **settings)).findings
     for kind in ("text", "protein", "vectors"):
         with suppress(Error):
             assert all(item for item, _ in streamed(name, kind, **settings))
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_the_samples_are_read_before_they_are_mangled(name):
+    kind, size = CONTENTS.get(name, ("text", 5))
+    assert len(streamed(write(name, SAMPLES[name]), kind)) == size
+    assert propose(DataSettings(train=name, task="clustering")).settings.kind == kind
+
+
+@given(
+    place=st.integers(0, 10),
+    noise=st.text(st.characters(codec="ascii", min_codepoint=32, exclude_characters='"\\'), max_size=8),
+)
+def test_noise_within_a_quoted_cell_is_read_as_it_is(place, noise):
+    text = f"a{'lease refund'[:place]}{noise}z"
+    write("t.csv", SAMPLES["clean.csv"].replace(ROWS[0][1], text))
+    assert load("t.csv").items.content() == [text, *(row[1] for row in ROWS[1:])]
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -90,6 +121,7 @@ def test_mangled_files(name, edits):
 def test_a_workbook_mangled_within(member, edits):
     with zipfile.ZipFile(io.BytesIO(SAMPLES["book.xlsx"])) as book:
         files = {name: book.read(name) for name in book.namelist()}
+    assert len(load(write("t.xlsx", zipped(files))).items) == len(ROWS)
     with suppress(Error):
         assert len(load(write("t.xlsx", zipped(files | {member: mangled(files[member], edits)}))).items)
 
@@ -111,6 +143,8 @@ def test_mangled_vectors(name, edits):
     write("v.csv", "a,1,0\nb,0,1\n")
     write("v.ids", "a\nb\n")
     content = Path(name).read_bytes()
+    sound = load(write("p.fa", CLEAN), labels={"from": "header"}, vectors={"v": name})
+    assert sound.items.content("v").tolist() == [[1, 0], [0, 1]]
     with suppress(Error):
         dataset = load(
             write("p.fa", CLEAN),
@@ -120,6 +154,7 @@ def test_mangled_vectors(name, edits):
         assert np.isfinite(dataset.items.content("v")).all()
 
 
+TEXT = Reading(kind="text", fields=("content",))
 VALUES = st.recursive(
     st.none() | st.text("ab 1", max_size=5) | st.integers(-2, 2) | st.floats() | st.booleans(),
     lambda inner: (
@@ -134,7 +169,10 @@ VALUES = st.recursive(
         st.sampled_from(["content", "label", "id", "group", "text"]), st.lists(VALUES, min_size=2, max_size=2)
     )
 )
+@example({"content": [{}, {}]})
 def test_generated_python_objects(columns):
+    if all(isinstance(value, str) for value in columns.get("content", [None])):
+        assert as_items(columns["content"], TEXT).content() == columns["content"]
     with suppress(Error):
         assert len(load(columns).items) <= 2
     for kind in ("text", "vectors"):

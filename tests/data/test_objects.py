@@ -56,6 +56,10 @@ def test_a_missing_value_is_empty(missing, warnings):
     assert warnings == ["Left out 1 item with no label: 3 (data.train, item 3)"]
 
 
+def test_an_empty_mapping_is_an_empty_item():
+    assert as_items([{}, {}], PROTEIN).content() == ["", ""]
+
+
 def test_records_bring_their_ids_and_descriptions():
     items = as_items([SeqRecord(Seq("1 mk vl"), "p1", description="p1 a kinase")], PROTEIN)
     assert (items.ids, items.descriptions, items.content()) == (["p1"], ["a kinase"], ["mkvl"])

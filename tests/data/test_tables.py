@@ -57,7 +57,7 @@ SAME_AS_CLEAN = {
     "bom.csv": table().encode("utf-8-sig"),
     "utf-16.txt": table(delimiter="\t").encode("utf-16"),
     "unmarked-16.csv": table().encode("utf-16-be"),
-    "windows.csv": table().encode("cp1252"),
+    "not-packed.csv.gz": table(),
     "decomposed.csv": normalize("NFD", table()),
     "packed.csv.gz": gzip.compress(table().encode()),
     "one-file.zip": zipped({"export/t.csv": table(), "__MACOSX/._t.csv": "\0"}),
@@ -149,6 +149,58 @@ def test_a_stray_byte_far_down_is_told_by_line(warnings):
     content = table([HEADER, *[("t", "plain words " * 100, "x")] * 1000]).encode() + b"t,caf\xe9 au lait,y\n"
     assert load(write("t.csv", content)).items.content()[-1] == "café au lait"
     assert warnings[0].startswith("t.csv:1002: bytes that are not UTF-8")
+
+
+@pytest.mark.parametrize("text", ["café au lait", "a £100 prize", "naïve in der Straße", "I don’t know"])
+def test_a_few_windows_accents_are_read_and_the_guess_is_named(text, warnings):
+    write("t.csv", f"text,label\n{text},x\nplain words here,y\n".encode("cp1252"))
+    assert load("t.csv").items.content()[0] == text
+    assert warnings == ["t.csv seems to be in cp1252; if not, set data.encoding"]
+    assert (load("t.csv", encoding="cp1252").items.content()[0], len(warnings)) == (text, 1)
+
+
+def test_a_given_encoding_is_never_overridden():
+    write("t.csv", table().encode() + b"t6,caf\xe9 au lait,billing\n")
+    with pytest.raises(Error, match=r"t.csv:8: this is not utf-8 text"):
+        load("t.csv", encoding="utf-8")
+    guessed = load("t.csv")
+    assert (
+        rows(guessed)
+        == rows(load(**guessed.settings.written()))
+        == [*ROWS, ("t6", "café au lait", "billing")]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "value"),
+    [
+        ("lines.jsonl", "skip", 1),
+        ("lines.jsonl", "delimiter", ";"),
+        ("lines.jsonl", "sheet", "Data"),
+        ("lines.jsonl", "header", False),
+        ("clean.csv", "sheet", "Data"),
+        ("book.xlsx", "delimiter", ";"),
+        ("book.xlsx", "encoding", "cp1251"),
+        ("book.xlsx", "format", "csv"),
+    ],
+)
+def test_a_key_that_does_nothing_for_the_format_is_named(name, key, value, warnings):
+    assert rows(load(write(name, SAME_AS_CLEAN[name]), **{key: value})) == ROWS
+    assert warnings == [f"data.{key} does not apply to {name}, which was read as {name.split('.')[1]}"]
+
+
+def test_the_csv_modules_limit_is_left_as_it_was():
+    before = csv.field_size_limit(1000)
+    try:
+        load(write("t.csv", table([HEADER, ("t0", "many words " * 500, "billing"), *ROWS])))
+        assert csv.field_size_limit() == 1000
+    finally:
+        csv.field_size_limit(before)
+
+
+def test_a_comma_and_a_space_is_prose_where_another_delimiter_fits_as_well():
+    write("t.csv", "x;one thing, then another\ny;first this, then that\n" * 3)
+    assert load("t.csv", columns={"label": 1, "content": 2}).items.content()[0] == "one thing, then another"
 
 
 @pytest.mark.parametrize("delimiter", ",\t")

@@ -14,22 +14,29 @@ _MOST_ALONE = 0.2
 """The share of items that may be alone in their class. Words of free descriptions leave more so."""
 
 
-class Candidate(NamedTuple):
+class HeaderPattern(NamedTuple):
+    """A pattern that sorts the headers into classes."""
+
     pattern: str
     values: tuple[str, ...]
     """Each distinct one, the commonest first."""
     named: bool
     """Whether the header itself calls it a label."""
 
+    @property
+    def may_be_organism(self) -> bool:
+        """UniProt and NCBI put the organism in every header, where it is seldom meant as the label."""
+        return self.pattern.startswith(("OS=", r"\["))
+
     def __str__(self) -> str:
         values = count(len(self.values), "value")
         return f"--pattern '{self.pattern}' gives {values} ({first_few(self.values, 3)})"
 
 
-def label_candidates(headers: Sequence[str]) -> list[Candidate]:
+def label_candidates(headers: Sequence[str]) -> list[HeaderPattern]:
     """Patterns that match every header and sort them into classes. Each way of sorting is listed once."""
     sample = headers[:: len(headers) // _SAMPLE + 1]
-    found: dict[tuple[int, ...], Candidate] = {}
+    found: dict[tuple[int, ...], HeaderPattern] = {}
     for pattern, named in _patterns(sample[0]):
         search = re.compile(pattern).search
         values = [match[1].strip() if (match := search(header)) else "" for header in sample]
@@ -44,13 +51,23 @@ def label_candidates(headers: Sequence[str]) -> list[Candidate]:
         if all(matches := list(map(search, headers))):
             numbers = {value: number for number, value in enumerate(sizes)}
             in_all = Counter(match[1].strip() for match in matches if match)
-            candidate = Candidate(pattern, tuple(value for value, _ in in_all.most_common()), named)
+            candidate = HeaderPattern(pattern, tuple(value for value, _ in in_all.most_common()), named)
             found.setdefault(tuple(numbers[value] for value in values), candidate)
     return list(found.values())
 
 
 def _patterns(header: str) -> Iterator[tuple[str, bool]]:
-    """Simple patterns come first, as the first of several equivalent ones is kept."""
+    """Each pattern, and whether the header calls its value a label.
+
+    Simple ones come first, as the first of several equivalent ones is kept.
+    """
+    yield from _keyed_patterns(header)
+    for pattern in _positional_patterns(header):
+        yield pattern, False
+
+
+def _keyed_patterns(header: str) -> Iterator[tuple[str, bool]]:
+    """For values written as `key=value` or `key:value`."""
     for key, mark in dict.fromkeys(re.findall(r"\b([A-Za-z_]\w{0,30})([=:])", header[:1000])):
         named = key.lower() in _LABEL_KEYS
         if key == "OS" and " OX=" in header:
@@ -59,18 +76,22 @@ def _patterns(header: str) -> Iterator[tuple[str, bool]]:
             yield rf"\[{key}{mark}([^\]]+)", named
         elif key not in _UNIPROT_KEYS:
             yield rf"\b{key}{mark}(.+?)(?:\W\w+{mark}|$)", named
-    yield r"^(\S+)$", False
-    yield r"^\S+\s+(.+)", False
-    yield r"\[([^\]]+)\]$", False
+
+
+def _positional_patterns(header: str) -> Iterator[str]:
+    """For the whole header, its description, and each part between one sort of mark."""
+    yield r"^(\S+)$"
+    yield r"^\S+\s+(.+)"
+    yield r"\[([^\]]+)\]$"
     for depth in range(4):  # a hierarchy such as SCOP's a.1.1.2
         if re.search(r"[/ ]\w\.\d+\.\d", header):
-            yield r"[/ ](\w" + r"\.\d+" * depth + r")\b", False
+            yield r"[/ ](\w" + r"\.\d+" * depth + r")\b"
     for mark in ("|", " ", "/", ";", ":", "_", "-"):
         if mark in header:
             escaped = r"\|" if mark == "|" else mark
             part = f"[^{mark}]" if mark in "| ;" else f"[^ {mark}]"
-            yield f"^({part}+)", False
-            yield f"{escaped}({part}+)$", False
+            yield f"^({part}+)"
+            yield f"{escaped}({part}+)$"
             for position in range(1, min(header.count(mark), 6) + 1):
-                yield f"^(?:{part}*{escaped}){{{position}}}({part}+)", False
-    yield r"^([A-Za-z]+)\d+\b", False
+                yield f"^(?:{part}*{escaped}){{{position}}}({part}+)"
+    yield r"^([A-Za-z]+)\d+\b"

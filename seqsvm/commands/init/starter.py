@@ -3,13 +3,12 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import yaml
 
 from seqsvm.commands.init.survey import propose
 from seqsvm.core.files import written_aside
-from seqsvm.core.wording import printable
+from seqsvm.data.settings import DataSettings, data_settings
 from seqsvm.pipeline.extends import nested
 
 _ADVICE = """
@@ -20,36 +19,54 @@ _ADVICE = """
 # models:
 #   tree: null                         # leave a model out
 """
+_COMMENTS = {
+    "kind": "text, protein, dna or vectors",
+    "task": "multiclass, multilabel, regression or clustering",
+    "columns": "by name, or by position from 1; also id, group, fold and split",
+    "labels": "also separator, min_count and min_groups",
+    "positive": "the class that a threshold decides on",
+}
 
 
-def write_starter(path: Path, train: list[str], test: list[str], given: Mapping[str, Any]) -> list[str]:
+def write_starter(path: Path, train: list[str], test: list[str], given: Mapping[str, object]) -> list[str]:
     """Write the pipeline, and say what was found and guessed. `given` holds dotted `data.…` keys."""
-    proposal = propose(train, test, nested(given).get("data", {}))
+    sides = {"train": train, "test": test}
+    inputs = {key: names[0] if len(names) == 1 else names for key, names in sides.items() if names}
+    proposal = propose(data_settings(inputs | nested(given).get("data", {})))
+    comments = dict(_COMMENTS)
+    if proposal.cross_validated:
+        comments["train"] = "with no `test`, it is cross-validated"
     lines = ["data:"]
-    for key, value in _relative(proposal.data, path.absolute().parent).items():
-        text = yaml.safe_dump(
-            [value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=10**6
-        )
-        comment = proposal.comments.get(key)
-        lines.append(f"  {key}: {text.strip()[1:-1]}" + (f"    # {printable(comment)}" if comment else ""))
+    for key, value in _with_relative_paths(proposal.settings, path.absolute().parent).written().items():
+        comment = f"    # {comments[key]}" if key in comments else ""
+        lines.append(f"  {key}: {_one_line(value)}{comment}")
     with written_aside(path) as aside:
         aside.write_text("\n".join([*lines, _ADVICE]), encoding="utf-8")
     return list(proposal.findings)
 
 
-def _relative(data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+def _one_line(value: object) -> str:
+    """YAML in flow style. It is dumped within a list, as a lone scalar would get a document's end mark."""
+    text = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=10**6)
+    return text.strip()[1:-1]
+
+
+def _with_relative_paths(settings: DataSettings, folder: Path) -> DataSettings:
     """Paths as the pipeline's folder sees them, so that the two can be moved together."""
+    for side, given in (("train", settings.train), ("test", settings.test)):
+        if isinstance(given, str):
+            settings = settings.replace(**{side: _relative(given, folder)})
+        elif given:
+            settings = settings.replace(**{side: [_relative(name, folder) for name in given]})
+    if path := settings.labels.path:
+        settings = settings.replace(labels=settings.labels.replace(path=_relative(path, folder)))
+    return settings
 
-    def seen_from_folder(value: Any) -> Any:
-        if isinstance(value, list | tuple):
-            return [seen_from_folder(part) for part in value]
-        path = Path(os.path.abspath(value))  # noqa: PTH100  (links are kept as the user named them)
-        shared = [
-            parent for parent in [folder, *folder.parents][:3] if path.is_relative_to(parent) and parent.name
-        ]
-        return Path(os.path.relpath(path, folder)).as_posix() if shared else str(path)
 
-    changed = {key: seen_from_folder(data[key]) for key in ("train", "test") if data.get(key)}
-    if (labels := data.get("labels")) and labels.get("path"):
-        changed["labels"] = {**labels, "path": seen_from_folder(labels["path"])}
-    return {**data, **changed}
+def _relative(name: str, folder: Path) -> str:
+    """A path stays absolute if it is far from the folder."""
+    path = Path(os.path.abspath(name))  # noqa: PTH100  (links are kept as the user named them)
+    nearby = [folder, *folder.parents][:3]
+    if any(parent.name and path.is_relative_to(parent) for parent in nearby):
+        return Path(os.path.relpath(path, folder)).as_posix()
+    return str(path)

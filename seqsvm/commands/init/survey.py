@@ -1,56 +1,52 @@
-"""Looking at new data, and proposing the `data` section that reads it."""
+"""Looking at new data, and proposing the `data` section that reads it.
 
-from collections.abc import Mapping
+`run` guesses only how to read files. The guesses here go further, since they change what is learned or
+how it is tested, and so are written down for the user to see.
+"""
+
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from seqsvm.commands.init.findings import describe
 from seqsvm.commands.init.headers import label_candidates
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import Listener, listening
-from seqsvm.core.wording import count, first_few
 from seqsvm.data.dataset import Dataset
-from seqsvm.data.files.find import find_sources
-from seqsvm.data.formats.detect import SEQUENCE_FORMATS, SUFFIXES
-from seqsvm.data.formats.folders import SIDES, is_about_the_data
-from seqsvm.data.labels.origins import NoLabelsError
-from seqsvm.data.labels.sources import header_of
-from seqsvm.data.labels.targets import likely_separator, look_measured
-from seqsvm.data.load import Loader
-from seqsvm.data.records import Request
-from seqsvm.data.settings import data_settings, merged
-from seqsvm.data.tables.profiles import Profile
-from seqsvm.data.tables.table import USUAL_NAMES, name_key
+from seqsvm.data.files.find import Source, find_sources
+from seqsvm.data.formats.detect import format_by_suffix
+from seqsvm.data.gather import Gathered, gather
+from seqsvm.data.guess.clues import USUAL_NAMES, Clues
+from seqsvm.data.guess.folders import SIDES, is_about_the_data
+from seqsvm.data.guess.labels import NoLabelsError, likely_separator, look_measured
+from seqsvm.data.labels.sources import listed
+from seqsvm.data.load import make_dataset
+from seqsvm.data.settings import Column, DataSettings
+from seqsvm.data.tables.table import name_key
+from seqsvm.tasks import REGRESSION
 
-_NOUNS = {"text": "document", "protein": "protein sequence", "dna": "DNA sequence", "vectors": "vector"}
-_FORMATS = {"text": "one per file", "lines": "one per line"}
-_ORIGINS = {
-    "header": "each record's header",
-    "filename": "the files' names",
-    "folder": "the folders' names",
-}
-_COMMENTS = {
-    "kind": "text, protein, dna or vectors",
-    "task": "multiclass, multilabel, regression or clustering",
-    "columns": "by name, or by position from 1; also id, group, fold and split",
-    "labels": "also separator, min_count and min_groups",
-    "positive": "the class that a threshold decides on",
-}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _MOST_FOLDS = 20
 
 
 @dataclass(frozen=True)
 class Proposal:
-    data: dict[str, Any]
-    comments: dict[str, str]
-    """By key of `data`."""
+    settings: DataSettings
+    """What is worth writing: the keys that were given, and those that were guessed and are not plain."""
+    cross_validated: bool
     findings: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class _Amendment:
+    """Settings to try next, and a sentence that says why."""
+
+    settings: DataSettings
+    reason: str
+
+
 @dataclass
-class _Warnings(Listener):
-    """Holds back what an attempt has to say, as the next may mend it."""
+class _HeldWarnings(Listener):
+    """Holds back the warnings of one attempt, as the next may mend their cause."""
 
     heard: list[str] = field(default_factory=list)
 
@@ -58,167 +54,155 @@ class _Warnings(Listener):
         self.heard.append(message)
 
 
-def propose(train: list[str], test: list[str], given: Mapping[str, Any]) -> Proposal:
+def propose(given: DataSettings) -> Proposal:
     """Settings under which the data loads. Each guess is tried by reading the data again with it."""
-    if "-" in (*train, *test):
+    if "-" in (*_paths(given.train), *_paths(given.test)):
         raise Error("a pipeline has to name its data; save standard input to a file first")
-    data: dict[str, Any] = dict(given)
-    if table := _label_table(train, given):
-        train = [name for name in train if name != table]
-        data = merged(data, {"labels": {"from": "table", "path": table}})
-    paths = {
-        key: names[0] if len(names) == 1 else names
-        for key, names in (("train", train), ("test", test))
-        if names
-    }
-    data = paths | data
-    guesses: list[str] = []
+    settings, reasons = _with_label_table(given), []
     while True:
-        with listening(warnings := _Warnings()):
-            loader = Loader(Request(data_settings(data)))
-            loader.read()
-            guess = _guess_layout(loader) or _guess_regression(loader)
-            if guess is None:
-                try:
-                    dataset = loader.finish()
-                    guess = _guess_separator(dataset, loader)
-                except NoLabelsError as error:
-                    guess = _guess_header_labels(loader, error)
-                except Error:  # such as a class for every item
-                    if (guess := _guess_regression(loader)) is None:
-                        raise
-                guess = guess or _guess_regression(loader)  # headers and tables have been read by now
-        if guess is None:
+        with listening(warnings := _HeldWarnings()):
+            data = gather(Clues(settings))
+            outcome = _attempt(data)
+        if isinstance(outcome, Dataset):
             break
-        data = merged(data, guess[0])
-        guesses.append(guess[1])
-    settled = {
-        key: dataset.settings.written()[key] for key in _COMMENTS if dataset.settings.written().get(key)
-    }
-    findings = [*_describe(dataset, loader), *guesses, *dataset.notes]
-    if dataset.target.categories and (dataset.target.values.sum(axis=0) == 1).any():
+        settings = outcome.settings
+        reasons.append(outcome.reason)
+    findings = [*describe(outcome, data), *reasons, *outcome.notes]
+    if outcome.target.categories and (outcome.target.values.sum(axis=0) == 1).any():
         findings.append("To leave out small classes, set min_count under labels in the pipeline.")
     findings += [f"{warning.rstrip('.')}." for warning in dict.fromkeys(warnings.heard)]
-    comments = _COMMENTS | (
-        {} if test or dataset.splits else {"train": "with no `test`, it is cross-validated"}
-    )
-    return Proposal(paths | settled | merged(settled, data), comments, tuple(findings))
+    return Proposal(_worth_writing(settings, outcome.settings), not outcome.splits, tuple(findings))
 
 
-Guess = tuple[dict[str, Any], str] | None
-"""Keys to add, and a sentence that says why."""
+def _attempt(data: Gathered) -> Dataset | _Amendment:
+    if amendment := _guess_layout_column(data) or _guess_regression(data):
+        return amendment
+    try:
+        dataset = make_dataset(data)
+    except NoLabelsError:
+        if not data.only_sequences:
+            raise
+        return _guess_header_labels(data)
+    except Error:  # such as a class for every item
+        if amendment := _guess_regression(data):
+            return amendment
+        raise
+    # Labels in headers and in tables of their own have been read only now.
+    return _guess_separator(dataset, data) or _guess_regression(data) or dataset
 
 
-def _label_table(train: list[str], given: Mapping[str, Any]) -> str | None:
+def _worth_writing(settings: DataSettings, settled: DataSettings) -> DataSettings:
+    """The settings, with what was found. UTF-8, commas and a header go without saying."""
+    plain: dict[str, tuple[object, ...]] = {
+        "kind": (),
+        "task": (),
+        "positive": (),
+        "sheet": (),
+        "encoding": ("utf-8", "utf-16"),
+        "delimiter": ("\t",) if settled.format == "tsv" else (",",),
+        "quote": ('"',),
+        "header": (True,),
+    }
+    found = {key: value for key, value in settled if key in plain and value not in (None, *plain[key])}
+    if settled.columns.given():
+        found["columns"] = settled.columns
+    if settled.labels.model_fields_set:
+        found["labels"] = settled.labels
+    return settings.replace(**found)
+
+
+def _paths(inputs: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    return (inputs,) if isinstance(inputs, str) else inputs or ()
+
+
+def _with_label_table(given: DataSettings) -> DataSettings:
     """Sequences or documents may come with the one table that labels them."""
-    columns = given.get("columns", {})
-    if columns.keys() - {"label"} or given.get("labels", {}).keys() - {"separator"}:
-        return None
+    train, columns = _paths(given.train), given.columns.given()
+    if columns.keys() - {"label"} or given.labels.model_fields_set - {"separator"}:
+        return given
     if len(train) == 1 and not Path(train[0]).is_dir():
-        return None
+        return given
     sources = find_sources(train)
     tables = [source for source in sources if source.suffix in _TABLE_SUFFIXES]
     others = [source for source in sources if source not in tables and not is_about_the_data(source)]
     if len(tables) != 1 or len(tables[0].inside) > 1 or not others or not Path(tables[0].name).is_file():
-        return None
-    if columns and any(SUFFIXES.get(source.suffix) not in SEQUENCE_FORMATS for source in others):
-        return None  # they may be tables that have the column themselves
-    return tables[0].name
+        return given
+    if columns and not all(map(_named_like_sequences, others)):
+        return given  # they may be tables that have the label column themselves
+    rest = [name for name in train if name != tables[0].name]
+    labels = given.labels.replace(from_="table", path=tables[0].name)
+    return given.replace(train=rest[0] if len(rest) == 1 else rest, labels=labels)
 
 
-def _guess_layout(loader: Loader) -> Guess:
-    """Columns named for a split, folds or groups. The whole column is checked, not only its first rows."""
-    settings = loader.settings
-    divided = settings.test or settings.columns.split or settings.columns.fold or settings.folds
-    for role in ("split", "fold", "group"):
-        for column in loader.request.spare_columns:
-            settled = (settings.columns.group or settings.groups) if role == "group" else divided
-            if settled or name_key(column) not in USUAL_NAMES[role]:
-                continue
-            trial = Loader(
-                Request(settings.replace(columns={**settings.written().get("columns", {}), "group": column}))
-            )
-            try:
-                trial.read()
-            except Error:  # not every file has it
-                continue
-            values = {record.group for record in trial.records}
-            sides = {SIDES.get(value.lower()) for value in values}
-            if role != "group" and sides == {"train", "test"}:
-                role, why = "split", f"The column {column} says which items are for testing."
-            elif role == "fold" and "" not in values and 2 <= len(values) <= _MOST_FOLDS:
-                why = f"The column {column} gives the folds."
-            elif role == "group" and len(values) > _MOST_FOLDS:
-                why = f"Items of one {column} stay on one side of every fold."
-            else:
-                continue
-            return {"columns": {role: column}}, why
+def _named_like_sequences(source: Source) -> bool:
+    format = format_by_suffix(source.suffix)
+    return format is not None and format.sequences
+
+
+def _guess_layout_column(data: Gathered) -> _Amendment | None:
+    """A column that is named for a split, folds or groups, and whose values fit its name."""
+    settings = data.settings
+    columns = settings.columns
+    roles = [] if settings.test or columns.split or columns.fold or settings.folds else ["split", "fold"]
+    if not (columns.group or settings.groups):
+        roles.append("group")
+    spare = data.tables[-1].spare if data.tables else {}
+    for role in roles:
+        for column in spare:
+            if name_key(column) in USUAL_NAMES[role] and (amendment := _try_column(settings, role, column)):
+                return amendment
     return None
 
 
-def _guess_regression(loader: Loader) -> Guess:
-    found = (record.label for record in loader.records if record.label)
-    labels = {label if isinstance(label, str) else "|".join(label) for label in found}
-    if loader.settings.task or not look_measured(labels, len(loader.records)):
+def _try_column(settings: DataSettings, role: str, column: Column) -> _Amendment | None:
+    def read_as(role: str) -> DataSettings:
+        return settings.replace(columns=settings.columns.replace(**{role: column}))
+
+    try:  # groups may have any values, so that is the way to see the whole column
+        values = {record.group for record in gather(Clues(read_as("group"))).records}
+    except Error:  # not every file has it
         return None
-    return {
-        "task": "regression"
-    }, "The labels are numbers that seldom repeat; if they are classes, give --task multiclass."
+    if role != "group" and {SIDES.get(value.lower()) for value in values} == {"train", "test"}:
+        return _Amendment(read_as("split"), f"The column {column} says which items are for testing.")
+    if role == "fold" and "" not in values and 2 <= len(values) <= _MOST_FOLDS:
+        return _Amendment(read_as("fold"), f"The column {column} gives the folds.")
+    if role == "group" and len(values) > _MOST_FOLDS:
+        return _Amendment(read_as("group"), f"Items of one {column} stay on one side of every fold.")
+    return None
 
 
-def _guess_separator(dataset: Dataset, loader: Loader) -> Guess:
-    if loader.settings.labels.separator or loader.settings.task not in (None, "multilabel"):
+def _guess_regression(data: Gathered) -> _Amendment | None:
+    labels = {"|".join(listed(record.label)) for record in data.records if record.label}
+    if data.settings.task or not look_measured(labels, len(data.records)):
         return None
-    if (mark := likely_separator(set(dataset.target.categories))) is None:
-        return None
-    return {"labels": {"separator": mark}}, f"Some items have several labels, joined by '{mark}'."
-
-
-def _guess_header_labels(loader: Loader, error: NoLabelsError) -> Guess:
-    if not set(loader.request.detected["format"]) <= SEQUENCE_FORMATS:
-        raise error
-    candidates = label_candidates([header_of(record) for record in loader.records])
-    evident = [each for each in candidates if each.named] or candidates
-    if len(evident) == 1 and (evident[0].named or not evident[0].pattern.startswith(("OS=", r"\["))):
-        return {"labels": {"from": "header", "pattern": evident[0].pattern}}, f"In the headers, {evident[0]}."
-    listing = "".join(f"\n  {candidate}" for candidate in candidates[:8])
-    raise Error(
-        f"{loader.records[0].source.name}: cannot tell where the labels are. The first header is "
-        f"{header_of(loader.records[0])!r:.120}.{listing}\nGive --pattern for labels in the headers, "
-        "--label-from with a table of ids and labels, or --task clustering if there are none"
+    return _Amendment(
+        data.settings.replace(task=REGRESSION.name),
+        "The labels are numbers that seldom repeat; if they are classes, give --task multiclass.",
     )
 
 
-def _could_label(column: Profile) -> bool:
-    return column.categorical and column.distinct > 1 and not column.numeric and not column.codes
+def _guess_separator(dataset: Dataset, data: Gathered) -> _Amendment | None:
+    settings, task = data.settings, data.clues.given_task
+    if settings.labels.separator or (task is not None and not task.overlapping):
+        return None
+    if (mark := likely_separator(set(dataset.target.categories))) is None:
+        return None
+    return _Amendment(
+        settings.replace(labels=settings.labels.replace(separator=mark)),
+        f"Some items have several labels, joined by '{mark}'.",
+    )
 
 
-def _describe(dataset: Dataset, loader: Loader) -> list[str]:
-    resolved, target, training = dataset.settings.written(), dataset.target, len(loader.training)
-    formats = " and ".join(_FORMATS.get(name, name) for name in loader.request.detected["format"])
-    sentences = [f"Found {count(len(dataset.items), _NOUNS[dataset.kind])}, read as {formats}."]
-    if training < len(dataset.items):
-        sentences.append(f"{training:,} are for training and {len(dataset.items) - training:,} for testing.")
-    if sheet := resolved.get("sheet"):
-        sentences.append(f"The table is on the sheet {sheet}.")
-    if resolved.get("header") is False:
-        sentences.append("The table has no header, so its columns go by position.")
-    for role in ("content", "label", "id"):
-        if columns := dataset.reading.written().get("columns", {}).get(role):
-            names = [str(name) for name in (columns if isinstance(columns, list | dict) else [columns])]
-            sentences.append(
-                f"The {role} is in {'columns' if len(names) > 1 else 'column'} {first_few(names)}."
-            )
-    if spare := list(map(str, loader.request.spare_columns)):
-        sentences.append(f"Not read: {'columns' if len(spare) > 1 else 'column'} {first_few(spare, 10)}.")
-    labels = resolved.get("labels", {})
-    rivals = [str(name) for name, each in loader.request.spare_columns.items() if _could_label(each)]
-    if rivals and target.categories and not (loader.settings.columns.label or labels.get("from")):
-        sentences.append(
-            f"To predict {'one of ' * (len(rivals) > 1)}{first_few(rivals)} instead, give --label."
-        )
-    if origin := labels.get("from"):
-        sentences.append(f"The labels come from {labels.get('path') or _ORIGINS[origin]}.")
-    classes = count(len(target.categories), "category", "categories")
-    among = f", with {classes}: {first_few(target.categories, 10)}" if target.categories else ""
-    return [*sentences, f"The task is {target.task}{among}."]
+def _guess_header_labels(data: Gathered) -> _Amendment:
+    candidates = label_candidates([record.header for record in data.records])
+    evident = [each for each in candidates if each.named] or candidates
+    if len(evident) == 1 and (evident[0].named or not evident[0].may_be_organism):
+        labels = data.settings.labels.replace(from_="header", pattern=evident[0].pattern)
+        return _Amendment(data.settings.replace(labels=labels), f"In the headers, {evident[0]}.")
+    first = data.records[0]
+    listing = "".join(f"\n  {candidate}" for candidate in candidates[:8])
+    raise Error(
+        f"{first.source.name}: cannot tell where the labels are. The first header is "
+        f"{first.header!r:.120}.{listing}\nGive --pattern for labels in the headers, "
+        "--label-from with a table of ids and labels, or --task clustering if there are none"
+    )

@@ -13,7 +13,7 @@ from seqsvm.core.files import bundled, cache_folder
 from seqsvm.core.settings import Settings
 from seqsvm.core.threads import in_threads
 from seqsvm.core.wording import first_few
-from seqsvm.data.corpora.downloads import Origin, fetch
+from seqsvm.data.corpora.downloads import CorpusOrigin, fetch
 from seqsvm.data.files.find import reading_errors
 from seqsvm.data.settings import DataSettings, merged, rebased
 
@@ -26,7 +26,7 @@ class Published(Settings):
     rows: dict[str, tuple[float, ...]]
     micro: tuple[float, ...]
 
-    def as_fractions(self) -> dict[str, Any]:
+    def as_fractions(self) -> dict[str, object]:
         def fractions(row: tuple[float, ...]) -> list[float]:
             return [round(figure / 100, 6) for figure in row]
 
@@ -42,8 +42,8 @@ class Manifest(Settings):
     """The name of the folder that holds its files. Cuts of one corpus share it."""
     files: dict[str, str]
     """The SHA-256 of each."""
-    origin: Origin = Field(default_factory=Origin)
-    data: dict[str, Any]
+    origin: CorpusOrigin = Field(default_factory=CorpusOrigin)
+    data: dict[str, object]
     """A `data` section, with paths from its folder. Without `train`, all the files are read."""
     tasks: str | None = None
     """The file with a table of per-category tasks."""

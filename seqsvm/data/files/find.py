@@ -170,15 +170,19 @@ def _visible_parts(member: str) -> tuple[str, ...]:
     return () if any(map(_is_hidden, parts)) else parts
 
 
-def open_zip(file: str | IO[bytes], size: int, name: str) -> zipfile.ZipFile:
-    """A zip that is within the limits. `zipfile` reads no more of a member than its declared size."""
+def open_zip(file: str | IO[bytes], size: int | None, name: str) -> zipfile.ZipFile:
+    """A zip that is within the limits. `zipfile` reads no more of a member than its declared size.
+
+    With no `size`, the caller sets its own limit on what the members expand to.
+    """
     try:
         archive = zipfile.ZipFile(file)
     except ValueError as error:
         raise zipfile.BadZipFile(error) from error
     members = archive.infolist()
     limits.check_members(len(members), name)
-    limits.check_expansion(sum(member.file_size for member in members), size, name)
+    if size is not None:
+        limits.check_expansion(sum(member.file_size for member in members), size, name)
     if any(member.flag_bits & 1 for member in members):
         raise Error(f"{name} is protected by a password; unpack it first")
     return archive

@@ -1,1 +1,4 @@
-"""One reader for each file format."""
+"""One reader for each file format.
+
+A new format is a module here with its reader, an entry in `known.FORMATS`, and its name in `settings.Format`.
+"""

@@ -8,14 +8,15 @@ from typing import Any
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note
 from seqsvm.data.files import limits
-from seqsvm.data.files.text import Text
-from seqsvm.data.records import Record, Request
+from seqsvm.data.files.text import TextFile
+from seqsvm.data.formats.base import RecordSettings
+from seqsvm.data.records import Record
 
 
 class _Handle(io.TextIOBase):
     """Our clean lines as the file that Biopython expects, counted so that errors can say where."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: TextFile) -> None:
         self._lines, self._source = text.lines(), text.source
         self.line = 0
         self.size = 0
@@ -35,7 +36,7 @@ class _Handle(io.TextIOBase):
         return ""
 
 
-def read_fastq(text: Text, request: Request) -> Iterator[Record]:
+def read_fastq(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
     from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
     handle, line = _Handle(text), 1
@@ -48,26 +49,29 @@ def read_fastq(text: Text, request: Request) -> Iterator[Record]:
         raise Error(f"{text.source.at(handle.line)}: this is not valid FASTQ: {error}") from error
 
 
-def read_swissprot(text: Text, request: Request) -> Iterator[Record]:
+def read_swissprot(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
     for line, entry, residues in _entries(text, "swiss", "Swiss-Prot"):
         yield Record(text.source, line, entry.id, {"content": residues}, entry.description)
 
 
-def read_genbank(text: Text, request: Request) -> Iterator[Record]:
+def read_genbank(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
     """Where proteins are wanted, a nucleotide entry stands for the translations of its CDS features."""
+    told = False
     for line, entry, residues in _entries(text, "genbank", "GenBank"):
         coding = [f.qualifiers for f in entry.features if f.type == "CDS" and "translation" in f.qualifiers]
-        if request.kind != "protein" or entry.annotations.get("molecule_type") == "protein" or not coding:
+        if not settings.translate or entry.annotations.get("molecule_type") == "protein" or not coding:
             yield Record(text.source, line, entry.id, {"content": residues}, entry.description)
             continue
-        request.once("CDS", f"{text.source.name} holds nucleotides; reading its CDS translations", note)
+        if not told:
+            note(f"{text.source.name} holds nucleotides; reading its CDS translations")
+            told = True
         for number, qualifiers in enumerate(coding, 1):
             name = qualifiers.get("protein_id") or qualifiers.get("locus_tag") or [f"{entry.id}:{number}"]
             product = qualifiers.get("product", [""])[0]
             yield Record(text.source, line, name[0], {"content": qualifiers["translation"][0]}, product)
 
 
-def _entries(text: Text, parser: str, title: str) -> Iterator[tuple[int, Any, str]]:
+def _entries(text: TextFile, parser: str, title: str) -> Iterator[tuple[int, Any, str]]:
     """Each entry, which ends with a line `//`, with its first line's number and its residues."""
     from Bio import SeqIO
 

@@ -4,31 +4,29 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any
 
 from seqsvm.core.errors import Error
 from seqsvm.data.files.find import Source
-from seqsvm.data.files.text import Text, tidy
-from seqsvm.data.records import Request
-from seqsvm.data.tables.table import SAMPLE_ROWS, Table, name_key, wanted_names
+from seqsvm.data.files.text import TextFile, tidy
+from seqsvm.data.tables.table import SAMPLE_ROWS, Cell, InputTable, name_key
 
 # Numbers stay as typed, so that the labels 1.1 and 1.10 differ.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _LINES_PER_OBJECT = 1000
 
 
-def json_table(text: Text, request: Request) -> Table:
+def read_json(text: TextFile, wanted: frozenset[str]) -> InputTable:
     """Keys are columns, and those of nested objects are joined by dots."""
     source = text.source
     if text.head.lstrip().startswith("["):
         source = replace(source, unit="item")
-        values: Iterator[tuple[int, Any]] = enumerate(_parse(text.whole(), text.source, 1), 1)
+        values: Iterator[tuple[int, object]] = enumerate(_array(text), 1)
     else:
         values = _values(text)
     objects = ((line, _flat(value, source, line)) for line, value in values)
     sample = list(islice(objects, SAMPLE_ROWS))
-    # A key that the settings name may first occur further down.
-    missing = wanted_names(request) - {name_key(key) for _, cells in sample for key in cells}
+    # A key that is wanted may first occur further down.
+    missing = wanted - {name_key(key) for _, cells in sample for key in cells}
     while missing and len(sample) < 20 * SAMPLE_ROWS and (more := next(objects, None)):
         sample.append(more)
         missing -= {name_key(key) for key in more[1]}
@@ -38,16 +36,22 @@ def json_table(text: Text, request: Request) -> Table:
     names = list(spellings.values())
     known = set(names)
 
-    def in_order(cells: dict[str, Any]) -> list[Any]:
+    def in_order(cells: dict[str, Cell]) -> list[Cell]:
         if not known.issuperset(cells):
             cells = {spellings.get(name_key(key), key): cell for key, cell in cells.items()} | cells
         return [cells.get(name, "") for name in names]
 
     rows = ((line, in_order(cells)) for line, cells in chain(sample, objects))
-    return Table(source, names, len(names), [in_order(cells) for _, cells in sample], rows)
+    return InputTable(source, names, len(names), [in_order(cells) for _, cells in sample], rows)
 
 
-def _values(text: Text) -> Iterator[tuple[int, Any]]:
+def _array(text: TextFile) -> list[object]:
+    values = _parse(text.whole(), text.source, 1)
+    assert isinstance(values, list)  # as the text starts with a bracket
+    return values
+
+
+def _values(text: TextFile) -> Iterator[tuple[int, object]]:
     lines = enumerate(text.lines(), 1)
     for number, line in lines:
         if line.strip() == "{":  # an object printed over several lines, as jq does
@@ -59,7 +63,7 @@ def _values(text: Text) -> Iterator[tuple[int, Any]]:
             yield number, _parse(line, text.source, number)
 
 
-def _parse(text: str, source: Source, line: int) -> Any:
+def _parse(text: str, source: Source, line: int) -> object:
     try:
         return _DECODER.decode(text.rstrip())
     except json.JSONDecodeError as error:
@@ -69,12 +73,12 @@ def _parse(text: str, source: Source, line: int) -> Any:
         raise Error(f"{source.at(line)}: this JSON is nested too deeply") from None
 
 
-def _flat(value: Any, source: Source, line: int, prefix: str = "") -> dict[str, Any]:
+def _flat(value: object, source: Source, line: int, prefix: str = "") -> dict[str, Cell]:
     if isinstance(value, str) and not prefix:
         return {"content": _text(value)}
     if not isinstance(value, dict):
         raise Error(f'{source.at(line)}: expected an object like {{"text": ..., "label": ...}}')
-    cells: dict[str, Any] = {}
+    cells: dict[str, Cell] = {}
     for key, each in value.items():
         name = prefix + _text(key)
         if isinstance(each, dict) and prefix.count(".") < 5:
@@ -84,8 +88,9 @@ def _flat(value: Any, source: Source, line: int, prefix: str = "") -> dict[str, 
     return cells
 
 
-def _text(value: Any) -> str:
-    if not isinstance(value, str):
-        value = "" if value is None else json.dumps(value, ensure_ascii=False)
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     # Half of an escaped surrogate pair, as in a cut-off tweet, could not be written out again.
-    return str(value) if value.isascii() else tidy(value.encode("utf-8", "replace").decode())
+    return text if text.isascii() else tidy(text.encode("utf-8", "replace").decode())

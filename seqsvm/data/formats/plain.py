@@ -7,32 +7,33 @@ import numpy as np
 
 from seqsvm.core.errors import Error
 from seqsvm.data.files import limits
-from seqsvm.data.files.text import Text
-from seqsvm.data.records import Record, Request, SparseRow
+from seqsvm.data.files.text import TextFile
+from seqsvm.data.formats.base import RecordSettings
+from seqsvm.data.records import Record, SparseRow
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
 
 
-def read_document(text: Text, request: Request) -> Iterator[Record]:
+def read_document(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
     yield Record(text.source, 0, text.source.short_name, {"content": text.whole().strip()})
 
 
-def read_lines(text: Text, request: Request) -> Iterator[Record]:
-    """At prediction a blank line keeps its row, so that rows and lines match."""
+def read_lines(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
+    """With `every_record` a blank line is an item too, so that predictions and lines match."""
     for number, line in enumerate(text.lines(), 1):
-        if (content := line.strip()) or request.purpose == "predict":
+        if (content := line.strip()) or settings.every_record:
             yield Record(text.source, number, "", {"content": content})
 
 
-def read_fasttext(text: Text, request: Request) -> Iterator[Record]:
-    for record in read_lines(text, request):
-        line = record.fields["content"]
-        record.label = tuple(_FASTTEXT_LABEL.findall(line)) or ""
-        record.fields["content"] = _FASTTEXT_LABEL.sub("", line).strip()
-        yield record
+def read_fasttext(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
+    for number, line in enumerate(text.lines(), 1):
+        if line.strip() or settings.every_record:
+            content = _FASTTEXT_LABEL.sub("", line).strip()
+            labels = tuple(_FASTTEXT_LABEL.findall(line))
+            yield Record(text.source, number, "", {"content": content}, label=labels or "")
 
 
-def read_libsvm(text: Text, request: Request) -> Iterator[Record]:
+def read_libsvm(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
     """`label index:value ...`, with commas between several labels. `qid` is the item's group."""
     for number, line in enumerate(text.lines(), 1):
         content, _, comment = line.partition("#")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from seqsvm.core.errors import Error
 from seqsvm.data.files import limits
-from seqsvm.data.files.text import Text
-from seqsvm.data.records import Record, Request
+from seqsvm.data.files.text import TextFile
+from seqsvm.data.formats.base import RecordSettings
+from seqsvm.data.records import Record
 
 _OPENING = re.compile(r"<REUTERS\b([^<>]*)>")
 _OUTSIDE_MODAPTE = re.compile(r'TOPICS="(?!YES)|LEWISSPLIT="(?!TRAIN|TEST)')
@@ -15,9 +16,9 @@ _TOPIC = re.compile(r"<D>([^<]*)</D>")
 _CONTROL = re.compile(r"&#\d+;")  # all are the wire's control codes
 
 
-def read_reuters(text: Text, request: Request) -> Iterator[Record]:
-    """With labels, the ModApte stories and their sides; for prediction, every story."""
-    line, unfinished, every = 1, "", request.purpose == "predict"
+def read_reuters(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
+    """The stories of the ModApte split with their sides or, with `every_record`, all the stories."""
+    line, unfinished = 1, ""
     for block in text.blocks():
         *stories, unfinished = (unfinished + block).split("</REUTERS>")
         limits.check_record(len(unfinished), text.source.at(line))
@@ -27,7 +28,7 @@ def read_reuters(text: Text, request: Request) -> Iterator[Record]:
             line += story.count("\n")
             if opening is None or story.find("<REUTERS", opening.end()) >= 0:
                 raise Error(f"{text.source.at(start)}: the <REUTERS> tags here do not pair up")
-            if every or not _OUTSIDE_MODAPTE.search(opening[1]):
+            if settings.every_record or not _OUTSIDE_MODAPTE.search(opening[1]):
                 name = found[1] if (found := _ID.search(opening[1])) else ""
                 topics = tuple(_TOPIC.findall(_element(story, "<TOPICS>", "</TOPICS>")))
                 side = "test" if 'LEWISSPLIT="TEST"' in opening[1] else "train"

@@ -1,37 +1,34 @@
 """Labels, groups and folds that no column holds: from headers, names of files and folders, or a table."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
-from seqsvm.data.files.find import find_sources
-from seqsvm.data.formats.detect import read_table
+from seqsvm.data.gather import Gathered
+from seqsvm.data.guess.clues import USUAL_NAMES, Clues, side_table_clues
+from seqsvm.data.guess.file import open_table
 from seqsvm.data.ids import IdIndex, require_unique_ids
-from seqsvm.data.records import Record, Request
-from seqsvm.data.settings import Annotation, DataSettings
-from seqsvm.data.tables.columns import ColumnChooser
-from seqsvm.data.tables.rows import cell_text
-from seqsvm.data.tables.table import USUAL_NAMES, Table, name_key
+from seqsvm.data.records import Record, WrittenLabel
+from seqsvm.data.settings import Annotation
+from seqsvm.data.tables.rows import written_label
+from seqsvm.data.tables.table import InputTable, cell_text
 
-Value = str | tuple[str, ...]
-
-
-def header_of(record: Record) -> str:
-    return f"{record.id} {record.description}".rstrip()
+Role = Literal["label", "group", "fold"]
+_Entry = tuple[int, str, WrittenLabel]
+"""A line of a table, with its id and its value."""
 
 
-def annotate(
-    records: Sequence[Record], annotation: Annotation, role: str, request: Request, hashes: dict[str, str]
-) -> Sequence[Value | None]:
-    """Each record's `role`: label, group or fold. None where a table does not list the record."""
+def annotate(data: Gathered, annotation: Annotation, role: Role) -> Sequence[WrittenLabel | None]:
+    """Each record's label, group or fold. None where a table does not list the record."""
+    records = data.records
     if annotation.path is not None:
         require_unique_ids(records, f"{role}s")
-        return _from_table(records, annotation.path, role, request, hashes)
+        return _joined(records, _table_values(data, annotation.path, role), annotation.path)
     if annotation.origin == "header":
-        names = list(map(header_of, records))
+        names = [record.header for record in records]
     else:
         sources = dict.fromkeys(record.source for record in records)
         by_source = {s: s.stem if annotation.origin == "filename" else s.folder for s in sources}
@@ -46,27 +43,29 @@ def annotate(
                 f"{record.where}: the {annotation.origin} {name!r:.100} does not match "
                 f"data.{role}s.pattern, {pattern.pattern}"
             )
-        values.append((match[min(pattern.groups, 1)] or "").strip())
+        values.append((match[1 if pattern.groups else 0] or "").strip())
     return values
 
 
-def side_table(path: str, hashes: dict[str, str] | None, remembered: dict[str, Any] | None = None) -> Table:
-    """A table that goes with the data. It has its own dialect."""
-    sources = find_sources([path], hashes)
-    if len(sources) > 1:
-        raise Error(f"{path} should be one table, but holds {len(sources)} files")
-    return read_table(sources[0], Request(DataSettings(), remembered=remembered or {}))
+def _table_values(data: Gathered, path: str, role: Role) -> dict[str, WrittenLabel]:
+    """The values in a table, by id."""
+    with open_table(path, side_table_clues(), data.hashes) as table:
+        key, column = _key_and_value(table, role, data.clues)
+        entries = [(line, cell_text(cells[key]), written_label(cells[column])) for line, cells in table.rows]
+    if table.names and IdIndex([record.id for record in data.records]).find(table.names[key]) is not None:
+        entries.insert(0, (1, table.names[key], table.names[column]))  # it only looked like a header
+    task = data.clues.task
+    return _by_id(entries, table, role, several=role == "label" and task is not None and task.overlapping)
 
 
-def _from_table(
-    records: Sequence[Record], path: str, role: str, request: Request, hashes: dict[str, str]
-) -> list[Value | None]:
-    table = side_table(path, hashes, {"delimiter": " "})
+def _key_and_value(table: InputTable, role: Role, clues: Clues) -> tuple[int, int]:
+    """The columns that hold the ids and the values."""
+    path = table.source.name
     if table.width < 2:
         raise Error(f"{path} should have ids in its first column and {role}s in its second")
-    key, column = _named(table, "id", 0), _named(table, role, None)
-    if role == "label" and isinstance(given := request.settings.columns.label, str | int):
-        column = ColumnChooser(table, request).find(given, "data.columns.label")
+    key, column = _usual_column(table, "id") or 0, _usual_column(table, role)
+    if role == "label" and isinstance(given := clues.settings.columns.label, str | int):
+        column = table.find(given, "data.columns.label")
         if column == key:
             raise Error(f"{path}: {table.listing([key])} holds the ids, so it cannot hold the labels")
     elif column is None or column == key:
@@ -75,24 +74,36 @@ def _from_table(
             others = table.listing([index for index in range(table.width) if index not in (key, column)])
             warn(
                 f"Took the labels from column {table.listing([column])} of {path}, which also has {others}. "
-                + request.advice("columns.label", "--label")
-                + " to be sure"
+                f"{clues.advice('columns.label', '--label')} to be sure"
             )
-    entries = [(line, cell_text(cells[key]), cells[column]) for line, cells in table.rows]
-    if table.names and IdIndex([record.id for record in records]).find(table.names[key]) is not None:
-        entries.insert(0, (1, table.names[key], table.names[column]))  # it only looked like a header
-    several = role == "label" and (request.settings.task or request.remembered.get("task")) == "multilabel"
-    values: dict[str, Value] = {}
+    return key, column
+
+
+def _usual_column(table: InputTable, role: str) -> int | None:
+    names = (name for name in USUAL_NAMES[role] if name != "name" and name in table.positions)
+    return next((table.positions[name][0] for name in names), None)
+
+
+def _by_id(
+    entries: Iterable[_Entry], table: InputTable, role: Role, several: bool
+) -> dict[str, WrittenLabel]:
+    """With `several`, an id may be on several lines, and gets all their values."""
+    values: dict[str, WrittenLabel] = {}
     lines: dict[str, int] = {}
-    for line, name, cell in entries:
-        value = cell if isinstance(cell, tuple) else cell.strip()
+    for line, name, value in entries:
         if name in values and not several:
             advice = "; if it has several labels, set data.task to multilabel" if role == "label" else ""
             raise Error(
                 f"{table.source.at(line)}: the id {name} is also at {table.source.at(lines[name])}{advice}"
             )
-        values[name] = (*_listed(values[name]), *_listed(value)) if name in values else value
+        values[name] = (*listed(values[name]), *listed(value)) if name in values else value
         lines[name] = line
+    return values
+
+
+def _joined(
+    records: Sequence[Record], values: dict[str, WrittenLabel], path: str
+) -> list[WrittenLabel | None]:
     ids = list(values)
     index = IdIndex(ids)
     rows = [index.find(record.id) for record in records]
@@ -107,11 +118,7 @@ def _from_table(
     return [None if row is None else values[ids[row]] for row in rows]
 
 
-def _listed(value: Value) -> tuple[str, ...]:
+def listed(value: WrittenLabel | None) -> tuple[str, ...]:
+    if value is None:
+        return ()
     return (value,) if isinstance(value, str) else value
-
-
-def _named(table: Table, role: str, default: Any) -> Any:
-    keys = [name_key(name) for name in table.names or []]
-    usual = [name for name in USUAL_NAMES[role] if name != "name"]
-    return next((keys.index(name) for name in usual if name in keys), default)

@@ -1,9 +1,7 @@
-"""From the values that records hold to what a model should learn."""
+"""From the records' labels to what a model should learn."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from typing import cast
-from unicodedata import normalize
 
 import numpy as np
 
@@ -11,137 +9,129 @@ from seqsvm.core.errors import Error
 from seqsvm.core.memory import reserve
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
+from seqsvm.data.gather import Gathered
+from seqsvm.data.guess.labels import look_measured
+from seqsvm.data.labels.checks import review_classes, warn_of_odd_labels
 from seqsvm.data.records import Record
 from seqsvm.data.settings import Labels
-from seqsvm.data.tables.numbers import NumberReader, is_number
-from seqsvm.tasks import REGRESSION
-from seqsvm.tasks.base import Target, TaskName
-
-SEPARATORS = "|;,"
+from seqsvm.data.tables.numbers import read_number, shows_decimal_comma
+from seqsvm.tasks import MULTICLASS, MULTILABEL
+from seqsvm.tasks.base import Target, Task
 
 
-def labels_of(record: Record) -> tuple[str, ...]:
-    """Its labels, once `split_labels` has run."""
-    return cast("tuple[str, ...]", record.label)
+def make_target(data: Gathered, allowed: set[str] | None = None) -> Target:
+    """The target of records whose labels have been found. Those that cannot serve are left out of `data`.
+
+    With `allowed`, other categories are ignored.
+    """
+    task = _task(data)
+    if task.supervised and not task.overlapping:
+        data.leave_out(lambda record: not record.categories, "with no label")
+    if task.numeric:
+        return _numeric_target(data.records, task)
+    categories = {name for record in data.records for name in record.categories}
+    categories = _without_small_classes(data, task, categories if allowed is None else allowed)
+    target = _class_target(data.records, task, categories)
+    warn_of_odd_labels(target.categories, data.settings.labels.separator)
+    if task.supervised and data.clues.training:
+        _review(data, target)
+    return target
 
 
-def split_labels(records: Sequence[Record], separator: str | None) -> None:
-    """Make each record's label a tuple of distinct, trimmed names."""
-    known: dict[str | tuple[str, ...] | None, tuple[str, ...]] = {}
-    for record in records:
-        if (value := record.label) not in known:
-            parts = [value or ""] if not isinstance(value, tuple) else list(value)
-            if separator:
-                parts = [part for each in parts for part in each.split(separator)]
-            known[value] = tuple(dict.fromkeys(filter(None, map(str.strip, parts))))
-        record.label = known[value]
+def _label_columns(data: Gathered) -> set[str]:
+    """The categories that have a column of 0 and 1."""
+    lists = (table.settings.label for table in data.tables if isinstance(table.settings.label, tuple))
+    return {str(name) for names in lists for name in names}
 
 
-def likely_separator(labels: Collection[str]) -> str | None:
-    """A mark that joins labels whose parts are labels too, or recur in other combinations."""
-    for mark in SEPARATORS:
-        joined = [[part.strip() for part in label.split(mark)] for label in labels if mark in label]
-        parts = Counter(part for each in joined for part in set(each))
-        explained = sum(any(part in labels for part in each) for each in joined)
-        if joined and 2 * explained >= len(joined) and all(parts):
-            return mark
-        if mark != "," and len({len(each) for each in joined}) > 1 and len(parts) < len(joined):
-            return mark
-    return None
+def _task(data: Gathered) -> Task:
+    """The task that was given, or else multilabel if any item has several labels or a list of none."""
+    task = data.clues.task
+    several = next((record for record in data.records if len(record.categories) > 1), None)
+    if task is None:
+        has_none = any(record.label == () for record in data.records)
+        return MULTILABEL if several or has_none or _label_columns(data) else MULTICLASS
+    if several and task.classifies and task.exclusive:
+        advice = "set data.task to multilabel" if data.settings.task else "the model picks only one"
+        raise Error(f"{several.where}: this item has several labels, in {task.name} data; {advice}")
+    return task
 
 
-def warn_of_odd_labels(categories: Sequence[str], separator: str | None) -> None:
-    spellings = defaultdict(list)
-    for category in categories:
-        plain = " ".join(normalize("NFKC", category).casefold().split()).rstrip(".,;")
-        spellings[plain].append(category)
-    if alike := [names for names in spellings.values() if len(names) > 1]:
-        cased = all(len({name.casefold() for name in names}) == 1 for names in alike)
-        how = "case" if cased else "case, spacing or punctuation"
-        pairs = first_few([" and ".join(names) for names in alike])
-        warn(f"Labels that differ only in {how} are separate classes: {pairs}")
-    if separator is None and (mark := likely_separator(set(categories))):
-        example = next(category for category in categories if mark in category)
-        warn(
-            f"Labels such as {example} seem to join several, but each is taken as one class; "
-            f"to split them, set data.labels.separator to '{mark}'"
+def _without_small_classes(data: Gathered, task: Task, categories: set[str]) -> set[str]:
+    labels = data.settings.labels
+    if labels.min_groups > 1 and not any(record.group for record in data.records):
+        raise Error("data.labels.min_groups needs groups; set data.groups or data.columns.group")
+    minimums = {"min_count": labels.min_count, "min_groups": labels.min_groups}
+    rule = " or ".join(f"{key} {least}" for key, least in minimums.items() if least > 1)
+    if not rule:
+        return categories
+    kept = categories & _large_enough(data.training, labels)
+    if not kept:
+        raise Error(f"data.labels: no class reaches {rule}")
+    if small := sorted(categories - kept):
+        data.notes.append(
+            f"Left out {count(len(small), 'class', 'classes')} below {rule}: {first_few(small)}."
         )
+        if task.classifies and task.exclusive:
+            data.leave_out(lambda record: record.categories[0] not in kept, "of those classes", loud=False)
+    return kept
 
 
-def look_measured(labels: Collection[str], items: int) -> bool:
-    """Whether these distinct labels are numbers that seldom repeat, but for a stray `n/a` or two."""
-    return len(labels) > max(10, items / 4) and sum(map(is_number, labels)) >= 0.9 * len(labels)
-
-
-def infer_task(records: Sequence[Record]) -> TaskName:
-    """An empty list says that an item has no label, where an empty cell says that it is missing."""
-    return "multilabel" if any(isinstance(r.label, tuple) and not r.label for r in records) else "multiclass"
-
-
-def large_enough(training: Sequence[Record], labels: Labels) -> set[str]:
-    sizes = Counter(label for record in training for label in labels_of(record))
-    groups: dict[str, set[object]] = defaultdict(set)
-    if labels.min_groups > 1:
-        for number, record in enumerate(training):
-            for label in labels_of(record):
-                groups[label].add(record.group or number)
+def _large_enough(training: Sequence[Record], labels: Labels) -> set[str]:
+    sizes = Counter(name for record in training for name in record.categories)
+    groups: dict[str, set[str | int]] = defaultdict(set)
+    for number, record in enumerate(training):
+        for name in record.categories:
+            groups[name].add(record.group or number)
     return {
-        label
-        for label, size in sizes.items()
-        if size >= labels.min_count and max(len(groups[label]), 1) >= labels.min_groups
+        name for name in sizes if sizes[name] >= labels.min_count and len(groups[name]) >= labels.min_groups
     }
 
 
-def class_target(records: Sequence[Record], task: TaskName, categories: Collection[str]) -> Target:
+def _class_target(records: Sequence[Record], task: Task, categories: Collection[str]) -> Target:
     names = tuple(sorted(categories))
     reserve(
         len(records) * len(names), f"A table of {count(len(names), 'class', 'classes')}", "check the labels"
     )
     columns = {name: column for column, name in enumerate(names)}
     places = [
-        row * len(names) + columns[label]
+        row * len(names) + columns[name]
         for row, record in enumerate(records)
-        for label in labels_of(record)
-        if label in columns
+        for name in record.categories
+        if name in columns
     ]
     values = np.zeros((len(records), len(names)), bool)
     values.flat[np.array(places, np.intp)] = True
     return Target(task, names, values)
 
 
-def numeric_target(records: Sequence[Record]) -> Target:
-    cells = [",".join(labels_of(record)) for record in records]
-    numbers = NumberReader(cells)
-    values = [numbers.read(cell, record.where) for cell, record in zip(cells, records, strict=True)]
-    return Target(REGRESSION, (), np.array(values))
+def _numeric_target(records: Sequence[Record], task: Task) -> Target:
+    cells = [",".join(record.categories) for record in records]
+    comma = shows_decimal_comma(cells)
+    values = [read_number(cell, comma, record.where) for cell, record in zip(cells, records, strict=True)]
+    return Target(task, (), np.array(values))
 
 
-def review_classes(target: Target, training: int, given_test: bool, where: str) -> list[str]:
-    """Refuse what cannot be learned, and name the classes that will be learned badly."""
-    names = np.array(target.categories, object)
-    sizes = target.values[:training].sum(axis=0)
-    seen = list(names[sizes > 0])
-    if not seen:
-        raise Error(f"{where}: no training item has a label")
-    if (target.values[:training] == target.values[0]).all():
-        raise Error(f"{where}: the training data has only one class, {' and '.join(seen)}; two are needed")
-    if target.task == "multiclass" and training >= 20 and (sizes == 1).sum() > 0.9 * training:
-        numeric = all(map(is_number, seen))
-        advice = "for a numeric target, set data.task to regression" if numeric else "are they ids?"
-        raise Error(f"{where}: nearly every item has a label of its own ({first_few(seen, 3)}); {advice}")
-    tested = target.values[training:].any(axis=0)
-    if target.task == "multiclass" and given_test and not sizes[tested].any():
-        raise Error(
-            f"{where}: none of its labels ({first_few(seen)}) occurs in the test set, which has "
-            f"{first_few(list(names[tested]))}"
+def _review(data: Gathered, target: Target) -> None:
+    training, where = len(data.training), data.records[0].source.name
+    data.notes += review_classes(target, training, training < len(data.records), where)
+    if data.clues.task is None and look_measured(target.categories, len(data.records)):
+        warn(
+            f"The labels are numbers that seldom repeat, yet each of the {len(target.categories):,} is "
+            "taken as a class; to predict a number, set data.task to regression"
         )
-    notes = []
-    if single := list(names[sizes == 1]):
-        side = "training item" if given_test else "item"
-        notes.append(
-            f"{count(len(single), 'class has', 'classes have')} only one {side}: {first_few(single, 20)}."
-        )
-    if unseen := list(names[sizes == 0]):
-        what = count(len(unseen), "test label is", "test labels are")
-        notes.append(f"{what} never seen in training: {first_few(unseen, 20)}.")
-    return notes
+    if empty := sorted(_label_columns(data).difference(target.categories)):
+        data.notes.append(f"Left out the label columns with no members: {first_few(empty)}.")
+
+
+def positive_class(given: str | None, target: Target, training: int) -> str | None:
+    """Of two classes, the one that was given or else the rarer among the first `training` items."""
+    names = target.categories
+    if not (target.task.classifies and target.task.exclusive and len(names) == 2):
+        if given is not None:
+            raise Error("data.positive is for multiclass data with two classes")
+        return None
+    if given is not None and given not in names:
+        raise Error(f"data.positive is {given}, but the classes are {' and '.join(names)}")
+    first, second = target.values[:training].sum(axis=0)
+    return given or (names[1] if second <= first else names[0])

@@ -1,69 +1,121 @@
-"""A table's rows as records."""
+"""A table's rows as records, given what each column holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
+from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
-from seqsvm.data.records import Block, Request
-from seqsvm.data.tables.columns import ColumnChooser
-from seqsvm.data.tables.numbers import NumberReader
-from seqsvm.data.tables.profiles import NO, YES
-from seqsvm.data.tables.table import Row, Table
+from seqsvm.data.records import Block, FieldValue, SparseRow, WrittenLabel
+from seqsvm.data.tables.numbers import read_number
+from seqsvm.data.tables.table import Cell, InputTable, Row, cell_text
+
+YES = frozenset(("1", "1.0", "1,0", "+1", "true", "yes", "y", "x"))
+NO = frozenset(("0", "0.0", "0,0", "-1", "false", "no", "n", ""))
 
 _BLOCK_ROWS = 4096
 _BLOCK_CHARACTERS = 2_000_000
 
 
-def table_blocks(table: Table, request: Request) -> Iterator[Block]:
-    if not table.sample:
-        return
-    chooser = ColumnChooser(table, request)
-    roles = chooser.choose()
-    kept = [chooser.find(column, "--keep") for column in request.keep]
-    vectors = {
-        name: VectorCells(table, each) for name, each in roles.fields.items() if isinstance(each, list)
-    }
-    if isinstance(label := roles.label, list):
-        request.found(listed_categories=[str(table.reference(index)) for index in label])
+@dataclass(frozen=True)
+class VectorColumns:
+    """Some numeric columns, or one column of lists, that hold a vector in each row."""
+
+    indices: Sequence[int]
+    decimal_comma: bool
+    finite: bool = True
+    """Whether `nan` and `inf` are errors."""
+
+    def read(self, table: InputTable, row: Row) -> Array | SparseRow:
+        line, cells = row
+        values: Sequence[Cell] = [cells[index] for index in self.indices]
+        indices = self.indices
+        if len(values) == 1 and not isinstance(only := values[0], str):
+            if not isinstance(only, tuple):
+                return only
+            values, indices = only, [indices[0]] * len(only)
+        if not self.decimal_comma:
+            with suppress(ValueError, TypeError):  # cell by cell is slower, but says which one is at fault
+                vector = np.array(values, np.float64)
+                if vector.ndim == 1 and (not self.finite or np.isfinite(vector).all()):
+                    return vector
+        where = table.source.at(line)
+        return np.array(
+            [
+                read_number(value, self.decimal_comma, f"{where}, column {_title(table, index)}")
+                for value, index in zip(values, indices, strict=True)
+            ]
+        )
+
+
+def _title(table: InputTable, index: int) -> str:
+    return (table.names and table.names[index]) or str(index + 1)
+
+
+@dataclass(frozen=True)
+class ColumnRoles:
+    """What each column of one table holds. Columns are numbered from 0."""
+
+    fields: Mapping[str, int | VectorColumns]
+    label: int | list[int] | None = None
+    """A list is a column of 0 and 1 for each category."""
+    id: int | None = None
+    description: int | None = None
+    group: int | None = None
+    fold: int | None = None
+    split: int | None = None
+    kept: Sequence[int] = ()
+
+
+def table_blocks(table: InputTable, roles: ColumnRoles) -> Iterator[Block]:
+    """The rows of a table that has some, a few thousand at a time."""
     row_size = sum(len(cell) + 10 for cells in table.sample for cell in cells) / len(table.sample)
-    while rows := list(islice(table.rows, min(_BLOCK_ROWS, int(_BLOCK_CHARACTERS / row_size) + 1))):
-        fields = {
-            name: _texts(rows, index)
-            if isinstance(index, int)
-            else [vectors[name].read(cells, line) for line, cells in rows]
-            for name, index in roles.fields.items()
-        }
-        about: dict[str, list[Any]] = {role: _texts(rows, index) for role, index in roles.others.items()}
-        if isinstance(label, list):
-            about["label"] = [_flagged(table, cells, label, line) for line, cells in rows]
-        elif label is not None:
-            about["label"] = [_label(cells[label]) for _, cells in rows]
-        yield Block(table.source, [line for line, _ in rows], fields, about, [_texts(rows, n) for n in kept])
+    block_rows = min(_BLOCK_ROWS, int(_BLOCK_CHARACTERS / row_size) + 1)
+    while rows := list(islice(table.rows, block_rows)):
+        yield Block(
+            table.source,
+            lines=[line for line, _ in rows],
+            fields={name: _field(table, rows, columns) for name, columns in roles.fields.items()},
+            ids=_texts(rows, roles.id),
+            descriptions=_texts(rows, roles.description),
+            labels=_labels(table, rows, roles.label),
+            groups=_texts(rows, roles.group),
+            folds=_texts(rows, roles.fold),
+            splits=_texts(rows, roles.split),
+            kept=[_texts(rows, index) for index in roles.kept],
+        )
 
 
-def _texts(rows: list[Row], index: int) -> list[str]:
-    try:
-        return [cells[index].strip() for _, cells in rows]
-    except AttributeError:  # JSON and Python have lists too
-        return [cell_text(cells[index]) for _, cells in rows]
+def _field(table: InputTable, rows: list[Row], columns: int | VectorColumns) -> Sequence[FieldValue]:
+    if isinstance(columns, int):
+        return _texts(rows, columns)
+    return [columns.read(table, row) for row in rows]
 
 
-def cell_text(cell: Any) -> str:
-    if isinstance(cell, str):
-        return cell.strip()
-    return " ".join(cell) if type(cell) is tuple else str(cell)
+def _texts(rows: list[Row], index: int | None) -> list[str]:
+    return [] if index is None else [cell_text(cells[index]) for _, cells in rows]
 
 
-def _label(cell: Any) -> str | tuple[str, ...]:
+def _labels(table: InputTable, rows: list[Row], columns: int | list[int] | None) -> list[WrittenLabel]:
+    if columns is None:
+        return []
+    if isinstance(columns, list):
+        return [_flagged(table, row, columns) for row in rows]
+    return [written_label(cells[columns]) for _, cells in rows]
+
+
+def written_label(cell: Cell) -> WrittenLabel:
     if isinstance(cell, np.ndarray):  # a row of an indicator matrix
         return tuple(map(str, np.flatnonzero(cell > 0)))
-    return cell if type(cell) is tuple else cell_text(cell)
+    return cell if isinstance(cell, tuple) else cell_text(cell)
 
 
-def _flagged(table: Table, cells: list[Any], columns: list[int], line: int) -> tuple[str, ...]:
+def _flagged(table: InputTable, row: Row, columns: list[int]) -> tuple[str, ...]:
+    """The names of the columns that say yes."""
+    line, cells = row
     labels = []
     for index in columns:
         flag = cell_text(cells[index]).lower()
@@ -75,31 +127,3 @@ def _flagged(table: Table, cells: list[Any], columns: list[int], line: int) -> t
                 "list in data.columns.label is for columns of 0 and 1"
             )
     return tuple(labels)
-
-
-class VectorCells:
-    """Reads some numeric columns, or one column of lists, as a vector."""
-
-    def __init__(self, table: Table, columns: list[int]) -> None:
-        self._table, self._columns = table, columns
-        self._numbers = NumberReader(cells[index] for cells in table.sample for index in columns)
-
-    def read(self, cells: list[Any], line: int) -> Any:
-        values = [cells[index] for index in self._columns]
-        if len(values) == 1 and not isinstance(values[0], str):
-            if type(values[0]) is not tuple:
-                return values[0]
-            values = list(values[0])
-        if not self._numbers.decimal_comma:
-            try:
-                vector = np.array(list(map(float, values)))
-                if np.isfinite(vector).all():
-                    return vector
-            except (ValueError, TypeError):
-                pass
-        where = self._table.source.at(line)
-        columns = self._columns if len(self._columns) == len(values) else self._columns[:1] * len(values)
-        places = (f"{where}, column {self._table.reference(index)}" for index in columns)
-        return np.array(
-            [self._numbers.read(value, place) for value, place in zip(values, places, strict=True)]
-        )

@@ -1,230 +1,190 @@
-"""Rows of cells, from whatever format, and where among them the header is."""
+"""Rows of cells, from whatever format, as a table with a fixed width."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, islice
-from typing import Any
 
-from seqsvm.core.errors import Error
-from seqsvm.core.progress import note, warn
+from seqsvm.core.arrays import Array
+from seqsvm.core.errors import Error, did_you_mean
+from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.files.find import Source
-from seqsvm.data.kinds import infer_kind
-from seqsvm.data.records import Request
-from seqsvm.data.tables.numbers import is_number
+from seqsvm.data.records import SparseRow
+from seqsvm.data.settings import Column
 
-Row = tuple[int, list[Any]]
-"""A line number and its cells. A cell is a string, a tuple of strings or, from Python, a vector."""
+Cell = str | tuple[str, ...] | Array | SparseRow
+"""Text, a list from JSON or Python, or a vector from Python."""
+Row = tuple[int, Sequence[Cell]]
+"""A line number and its cells."""
+TextRow = tuple[int, list[str]]
 
 SAMPLE_ROWS = 500
-SAMPLE_CELLS = 200_000
-_TITLE_ROWS = 30
-
-USUAL_NAMES = {
-    "id": (
-        "id", "identifier", "accession", "entry", "acc", "uid", "uuid", "seq id", "sequence id", "protein id",
-        "doc id", "document id", "item id", "ticket id", "sample id", "name", "index", "unnamed: 0",
-    ),
-    "content": (
-        "content", "text", "body", "message", "document", "sequence", "seq", "protein", "peptide", "sentence",
-        "review", "comment", "abstract", "article", "tweet", "title", "subject", "headline", "summary",
-        "description", "question", "vector", "embedding", "features",
-    ),
-    "label": (
-        "label", "labels", "class", "classes", "category", "categories", "target", "y", "topic", "topics",
-        "tag", "tags", "sentiment", "intent",
-    ),
-    "group": ("group", "groups", "cluster"),
-    "fold": ("fold", "partition"),
-    "split": ("split", "set", "subset"),
-}  # fmt: skip
-_ALL_USUAL = frozenset(chain.from_iterable(USUAL_NAMES.values()))
+TITLE_ROWS = 30
+"""How far down the header may be."""
+_SAMPLE_CELLS = 200_000
 
 
 @lru_cache(4096)
-def name_key(name: str | int) -> str:
+def name_key(name: Column) -> str:
     """What is left of a column's name when case, spacing and a comment mark do not count."""
     return re.sub(r"[\s_]+", " ", str(name).casefold()).strip().removeprefix("#").strip()
 
 
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell.strip()
+    return " ".join(cell) if isinstance(cell, tuple) else str(cell)
+
+
 @dataclass
-class Table:
+class InputTable:
+    """A table that is being read. Its columns are numbered from 0."""
+
     source: Source
     names: list[str] | None
     """None if there is no header."""
     width: int
-    sample: list[list[Any]]
+    sample: Sequence[Sequence[Cell]]
     """The cells of the first rows, which `rows` gives again."""
     rows: Iterator[Row]
     """Each has `width` cells."""
 
-    def column(self, index: int) -> list[Any]:
+    @cached_property
+    def keys(self) -> list[str]:
+        """Each column's `name_key`. Empty for a column with no name."""
+        return [name_key(name) for name in self.names or [""] * self.width]
+
+    @cached_property
+    def positions(self) -> dict[str, list[int]]:
+        """The columns that have each key."""
+        positions: dict[str, list[int]] = {}
+        for index, key in enumerate(self.keys):
+            positions.setdefault(key, []).append(index)
+        return positions
+
+    def column(self, index: int) -> list[Cell]:
+        """Its cells in the sample."""
         return [cells[index] for cells in self.sample]
 
-    def reference(self, index: int) -> str | int:
-        """How settings name a column."""
-        name = self.names[index] if self.names else ""
-        return name if name and self.names and self.names.count(name) == 1 else index + 1
+    def reference(self, index: int) -> Column:
+        """How settings name a column: by its name if no other has it, or else by its position from 1."""
+        if self.names and self.names[index] and self.names.count(self.names[index]) == 1:
+            return self.names[index]
+        return index + 1
+
+    def find(self, column: Column, setting: str) -> int:
+        """A column by its name or, failing that, by its position from 1. Errors name the `setting`."""
+        matches: list[int] = []
+        if isinstance(column, str) and self.names:
+            alike = self.positions.get(name_key(column), [])
+            matches = [index for index in alike if self.names[index] == column] or alike
+        if len(matches) > 1:
+            places = " and ".join(str(index + 1) for index in matches)
+            raise Error(
+                f"{self.source.name}: columns {places} are both named {column}; give {setting} by position"
+            )
+        if matches:
+            return matches[0]
+        if re.fullmatch(r"\d{1,9}", str(column)) and 1 <= int(column) <= self.width:
+            return int(column) - 1
+        raise Error(f"{self.source.name} has no column {column} for {setting}{self._hint(str(column))}")
+
+    def _hint(self, missing: str) -> str:
+        parts = missing.split(",")
+        if len(parts) > 1 and all(name_key(part) in self.positions for part in parts):
+            return "; for several columns, repeat the option, or write a list in [brackets] in a pipeline"
+        if self.width > 8 and (suggestion := did_you_mean(missing, self.names or [])):
+            return suggestion
+        return f"; its columns are {self.listing()}" + ("" if self.names else ", with no header")
 
     def listing(self, indices: Collection[int] | None = None) -> str:
-        shown = [
-            self.names[index] or str(index + 1)
-            if self.names
-            else f"{index + 1} ({self.sample[0][index] if self.sample else ''!s:.20})"
-            for index in (range(self.width) if indices is None else indices)
-        ]
-        return first_few(shown, 20)
+        """Some columns, or all, for a message."""
+        return first_few(
+            [self._shown(index) for index in (range(self.width) if indices is None else indices)], 20
+        )
+
+    def _shown(self, index: int) -> str:
+        if self.names:
+            return self.names[index] or str(index + 1)
+        example = self.sample[0][index] if self.sample else ""
+        return f"{index + 1} ({example!s:.20})"
 
 
-def take_sample(rows: Iterator[Row]) -> list[Row]:
-    sample, cells = [], 0
-    for row in islice(rows, SAMPLE_ROWS):
-        sample.append(row)
-        cells += len(row[1])
-        if cells > SAMPLE_CELLS and len(sample) > _TITLE_ROWS:
-            break
-    return sample
+class Grid:
+    """The rows of a delimited file or a sheet that are not empty, before it is known which is the header."""
+
+    def __init__(self, source: Source, rows: Iterator[TextRow]) -> None:
+        self.source = source
+        # In a table of one column, an empty cell is an item.
+        self.rest = (row for row in rows if len(row[1]) == 1 or _is_filled(row[1]))
+        self.top: list[TextRow] = []
+        """The first rows. `rest` gives those after them."""
+        cells = 0
+        for row in islice(self.rest, SAMPLE_ROWS):
+            self.top.append(row)
+            cells += len(row[1])
+            if cells > _SAMPLE_CELLS and len(self.top) > TITLE_ROWS:
+                break
 
 
-def wanted_names(request: Request) -> set[str]:
-    """The keys of the columns that the settings or the model know by name."""
+@dataclass(frozen=True)
+class TableShape:
+    """Where the table is in a grid."""
 
-    def names(value: Any) -> Iterator[str]:
-        if isinstance(value, dict | list | tuple):
-            for each in value.values() if isinstance(value, dict) else value:
-                yield from names(each)
-        elif isinstance(value, str) and not value.isdecimal():
-            yield name_key(value)
-
-    return set(names([dict(request.settings.columns), request.remembered.get("columns"), list(request.keep)]))
+    header: list[str] | None
+    first_row: int
+    """How many of the grid's rows come before the items, the header among them."""
+    width: int
 
 
-def names_a_column(cells: Sequence[str], request: Request) -> bool:
-    return not {name_key(cell) for cell in cells}.isdisjoint(_ALL_USUAL | wanted_names(request))
-
-
-def as_table(source: Source, all_rows: Iterator[Row], request: Request) -> Table:
-    """Find the header, if any, under whatever title there is, and square the rows below it."""
-    rows = (row for row in all_rows if len(row[1]) == 1 or _filled(row[1]))
-    sample = take_sample(rows)
-    filled = [_filled_width(cells) for _, cells in sample]
-    usual_width = Counter(reversed(filled)).most_common(1)[0][0] if sample else 0
-    position = _header_position([cells for _, cells in sample], usual_width, request)
-    request.found(header=position is not None)
-    header = None
-    if position is None:
-        sample = sample[next((n for n, row in enumerate(sample) if not _is_comment(row[1])), 0) :]
-        lengths = Counter(len(cells) for _, cells in sample)
-        width = min(lengths.most_common(1)[0][0], max(filled)) if sample else 0
-    else:
-        if position:
-            note(f"{source.at(sample[position][0])} is the header; what is above it was passed over")
-        header = sample[position][1]
-        width = max(filled[position], min(usual_width, len(header)))
-        sample = sample[position + 1 :]
-    width = max(width, 1)
+def grid_table(grid: Grid, shape: TableShape) -> InputTable:
+    top, header, width = grid.top[shape.first_row :], shape.header, shape.width
     names = None if header is None else [name.strip() for name in header[:width]]
-    shown = (cells for _, cells in sample if cells != header and (width == 1 or _filled(cells)))
-    cells = [(cells + [""] * width)[:width] for cells in shown]
-    return Table(source, names, width, cells, _squared(source, chain(sample, rows), width, header))
+    sample = [
+        _padded(cells, width) for _, cells in top if cells != header and (width == 1 or _is_filled(cells))
+    ]
+    return InputTable(grid.source, names, width, sample, _squared(grid.source, chain(top, grid.rest), shape))
 
 
-def _filled(cells: list[str]) -> bool:
+def filled_width(cells: list[str]) -> int:
+    """The number of cells, less the empty ones at the end."""
+    width = len(cells)
+    while width and not cells[width - 1].strip():
+        width -= 1
+    return width
+
+
+def _is_filled(cells: list[str]) -> bool:
     return bool(cells and (cells[0].strip() or "".join(cells).strip()))
 
 
-def _filled_width(cells: list[str]) -> int:
-    return next((len(cells) - n for n, cell in enumerate(reversed(cells)) if cell.strip()), 0)
+def _padded(cells: list[str], width: int) -> list[str]:
+    return (cells + [""] * width)[:width]
 
 
-def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("# ")
-
-
-def _squared(source: Source, rows: Iterator[Row], width: int, header: list[str] | None) -> Iterator[Row]:
-    short, first_short = 0, 0
+def _squared(source: Source, rows: Iterator[TextRow], shape: TableShape) -> Iterator[Row]:
+    """The rows, each with the table's width."""
+    header, width = shape.header, shape.width
+    short_rows, first_short = 0, 0
     for line, cells in rows:
         if cells == header:
             warn(f"{source.at(line)} repeats the header, and was passed over")
-            continue
-        if len(cells) != width:
-            if _filled_width(cells) > width:
-                raise Error(
-                    f"{source.at(line)}: this row has {_filled_width(cells)} cells, but the table has "
-                    f"{count(width, 'column')}; put quotes around a cell that holds the delimiter"
-                )
-            if not _filled(cells):
-                continue
-            if len(cells) < width and not source.unit:
-                short, first_short = short + 1, first_short or line
-            cells = (cells + [""] * width)[:width]
-        yield line, cells
-    if short:
+        elif len(cells) == width:
+            yield line, cells
+        elif filled_width(cells) > width:
+            raise Error(
+                f"{source.at(line)}: this row has {filled_width(cells)} cells, but the table has "
+                f"{count(width, 'column')}; put quotes around a cell that holds the delimiter"
+            )
+        elif _is_filled(cells):
+            if len(cells) < width and not source.unit:  # a sheet's rows end at their last value
+                short_rows += 1
+                first_short = first_short or line
+            yield line, _padded(cells, width)
+    if short_rows:
         warn(
-            f"{source.at(first_short)}: fewer than {width} cells, in {count(short, 'row')} from here on; "
-            "the rest were read as empty"
+            f"{source.at(first_short)}: fewer than {width} cells, in {count(short_rows, 'row')} from here "
+            "on; the rest were read as empty"
         )
-
-
-def _header_position(sample: list[list[str]], width: int, request: Request) -> int | None:
-    if not sample or request.settings.header is False:
-        return None
-    top = sample[:_TITLE_ROWS]
-    wanted = wanted_names(request)
-    # A title fills one cell or, like `Exported: | 3 May`, few.
-    full = [
-        n
-        for n, cells in enumerate(top)
-        if sum(bool(cell.strip()) for cell in cells) >= min(width, max(2, width // 2 + 1))
-    ]
-    first = next((n for n in full if not _is_comment(top[n])), 0)
-    for names, candidates in ((wanted, len(top)), (_ALL_USUAL, first + 4)):
-        matches = [_name_matches(n, sample, names) for n in range(min(candidates, len(top)))]
-        best = max(range(len(matches)), key=lambda n: (matches[n], n in full, -n))
-        # Further down, one word that happens to name a column does not make the rows above it a title.
-        if matches[best] >= (1 if best <= first else 2) and (best in full or best == 0 or names is wanted):
-            return best
-    if request.settings.header or _reads_as_header(sample[first], sample[first + 1 :], request):
-        return first
-    return None
-
-
-def _name_matches(position: int, sample: list[list[str]], names: Collection[str]) -> int:
-    """How many of a row's cells are column names. A label called `text` would recur below."""
-    cells = sample[position]
-    below = [row for row in sample[position + 1 : position + 100] if row != cells]
-    return sum(
-        name_key(cell) in names and not any(row[index : index + 1] == [cell] for row in below)
-        for index, cell in enumerate(cells)
-        if len(cell) < 200
-    )
-
-
-def _reads_as_header(cells: list[str], below: list[list[str]], request: Request) -> bool:
-    """Each column votes on whether its first cell is like the others."""
-    if len(cells) > 2 and [cell for cell in cells if cell] == [str(n) for n in range(sum(map(bool, cells)))]:
-        return True  # as pandas names unnamed columns
-    votes = 0.0
-    for index, cell in enumerate(cell.strip() for cell in cells):
-        others = [value for row in below if index < len(row) and (value := row[index].strip())]
-        if not cell or not others:
-            continue
-        if sum(map(is_number, others)) >= 0.9 * len(others):
-            votes += -1 if is_number(cell) else 2
-        elif cell in others or len(cell) > 60:
-            votes -= 2
-        elif infer_kind(others) != "text":
-            votes += 2 if infer_kind([cell]) == "text" or 3 * len(cell) < min(map(len, others)) else -1
-        elif 2 * len(set(others)) <= len(others):
-            votes += 0.75
-        elif sum(len(value.split()) > 2 for value in others) > len(others) / 2:
-            plain_name = len(cell.split()) <= 2 and cell[-1] not in ".!?"
-            votes += 0.5 if plain_name else -1
-    if len(cells) == 1:  # a lone short line is more often an item than a name
-        return votes > 1
-    if abs(votes) < 1 and "header" in request.remembered:
-        return bool(request.remembered["header"])
-    return votes > 0

@@ -1,35 +1,39 @@
 """What a column seems to hold."""
 
 from functools import cached_property
-from typing import Any
 
 from seqsvm.data.kinds import infer_kind
 from seqsvm.data.tables.numbers import is_number
+from seqsvm.data.tables.rows import NO, YES
+from seqsvm.data.tables.table import Cell
 
-YES = frozenset(("1", "1.0", "1,0", "+1", "true", "yes", "y", "x"))
-NO = frozenset(("0", "0.0", "0,0", "-1", "false", "no", "n", ""))
 
-
-class Profile:
+class ColumnProfile:
     """What the first rows say of one column."""
 
-    def __init__(self, cells: list[Any]) -> None:
+    def __init__(self, cells: list[Cell]) -> None:
         self.texts = [cell.strip() for cell in cells if isinstance(cell, str) and cell.strip()]
         self.lists = [cell for cell in cells if isinstance(cell, tuple) and cell]
-        self.arrays = any(not isinstance(cell, str) and type(cell) is not tuple for cell in cells)
+        self.arrays = any(not isinstance(cell, str | tuple) for cell in cells)
         self.distinct = len(set(self.texts))
 
     @cached_property
     def vector(self) -> bool:
+        """Whether each cell is a whole vector: an array, or a list of numbers as long as the others."""
+        if self.arrays:
+            return True
+        lengths = {len(cell) for cell in self.lists}
         numbers = all(is_number(each) for cell in self.lists[:20] for each in cell)
-        return self.arrays or (numbers and len({len(cell) for cell in self.lists}) == 1 < len(self.lists[0]))
+        return numbers and len(lengths) == 1 and lengths != {1}
 
     @cached_property
     def numeric(self) -> bool:
-        return sum(map(is_number, self.texts[:100])) >= 0.7 * len(self.texts[:100]) > 0
+        first = self.texts[:100]
+        return bool(first) and sum(map(is_number, first)) >= 0.7 * len(first)
 
     @cached_property
     def flags(self) -> bool:
+        """Whether every cell says yes or no."""
         return bool(self.texts) and {text.lower() for text in self.texts} <= YES | NO
 
     @cached_property
@@ -39,6 +43,7 @@ class Profile:
 
     @cached_property
     def length(self) -> float:
+        """The mean number of characters in a cell that has any."""
         return sum(map(len, self.texts)) / max(len(self.texts), 1)
 
     @cached_property
@@ -49,7 +54,7 @@ class Profile:
     def prose(self) -> bool:
         wordy = sum(len(text.split(None, 2)) > 2 or not text.isascii() for text in self.texts)
         varied = self.distinct > 0.5 * len(self.texts) or self.length > 40
-        return wordy >= 0.4 * len(self.texts) > 0 and varied and not self.numeric and self.length > 8
+        return self.length > 8 and wordy >= 0.4 * len(self.texts) and varied and not self.numeric
 
     @cached_property
     def categorical(self) -> bool:

@@ -1,0 +1,54 @@
+"""The table of file formats."""
+
+from seqsvm.data.formats import fasta, flatfiles, jsonl, plain, reuters, workbook
+from seqsvm.data.formats.base import DelimitedFormat, FileFormat, KeyedFormat, RecordFormat, WorkbookFormat
+from seqsvm.data.settings import Format
+
+_FORMATS: tuple[FileFormat, ...] = (
+    DelimitedFormat(name="csv", suffixes=(".csv",)),
+    DelimitedFormat(name="tsv", suffixes=(".tsv", ".tab")),
+    WorkbookFormat(name="xlsx", recognises=workbook.is_zipped, read=workbook.read_sheets),
+    KeyedFormat(name="jsonl", suffixes=(".jsonl", ".ndjson", ".json"), read=jsonl.read_json),
+    RecordFormat(
+        name="fasta",
+        suffixes=(".fasta", ".fa", ".faa", ".fna", ".ffn", ".fas", ".fsa"),
+        sequences=True,
+        read=fasta.read_fasta,
+    ),
+    RecordFormat(
+        name="reuters", signature=r"<!DOCTYPE lewis|<REUTERS\b", stray_bytes=True, read=reuters.read_reuters
+    ),
+    RecordFormat(
+        name="genbank",
+        suffixes=(".gb", ".gbk", ".gbff", ".gp", ".gpff", ".genbank"),
+        signature=r"LOCUS {2,}\S",
+        sequences=True,
+        read=flatfiles.read_genbank,
+    ),
+    RecordFormat(
+        name="swissprot", signature=r"ID {3}\S+ .*\bAA\.", sequences=True, read=flatfiles.read_swissprot
+    ),
+    RecordFormat(
+        name="fastq",
+        suffixes=(".fastq", ".fq"),
+        signature=r"@.*\n[A-Za-z.*\n-]+\n\+",
+        sequences=True,
+        read=flatfiles.read_fastq,
+    ),
+    RecordFormat(name="fasttext", signature=r"__label__\S|.*\s__label__\S+ *\n", read=plain.read_fasttext),
+    RecordFormat(name="libsvm", suffixes=(".libsvm", ".svm", ".svmlight"), read=plain.read_libsvm),
+    RecordFormat(name="text", read=plain.read_document),
+    RecordFormat(name="lines", read=plain.read_lines),
+)
+FORMATS: dict[Format, FileFormat] = {each.name: each for each in _FORMATS}
+"""Signatures are tried in this order."""
+
+UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as .xlsx or CSV",
+    b"%PDF-": "a PDF; extract its text first",
+    b"PAR1\x15": "a Parquet file; save it as CSV or JSON Lines",
+    b"\x93NUMPY": "a NumPy array; give it as data.vectors, beside a table of ids and labels",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+}
+"""Formats that are named but not read, by their first bytes."""

@@ -1,0 +1,127 @@
+"""The first half of loading a dataset: all its records, and how each file was read."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from seqsvm.core.errors import Error
+from seqsvm.core.progress import warn
+from seqsvm.core.wording import count, first_few
+from seqsvm.data.guess.clues import Clues
+from seqsvm.data.guess.columns import ColumnGuess, guess_columns
+from seqsvm.data.guess.file import FileSettings
+from seqsvm.data.in_memory import memory_table, table_digest
+from seqsvm.data.inputs import following, open_inputs
+from seqsvm.data.records import Record, flattened
+from seqsvm.data.settings import DataSettings, in_memory
+from seqsvm.data.splits import settle_sides
+from seqsvm.data.tables.rows import table_blocks
+
+T = TypeVar("T")
+
+
+@dataclass
+class Gathered:
+    """A dataset in the making."""
+
+    clues: Clues
+    records: list[Record] = field(default_factory=list)
+    """The training items come first."""
+    files: list[FileSettings] = field(default_factory=list)
+    tables: list[ColumnGuess] = field(default_factory=list)
+    """The columns of each table, whether it was a file or was given in Python."""
+    hashes: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """Sentences for the report."""
+
+    @property
+    def settings(self) -> DataSettings:
+        return self.clues.settings
+
+    @property
+    def training(self) -> list[Record]:
+        return [record for record in self.records if record.split == "train"]
+
+    @property
+    def only_sequences(self) -> bool:
+        """Whether everything came from formats that hold only sequences."""
+        return not self.tables and all(file.format.sequences for file in self.files)
+
+    def leave_out(self, unwanted: Callable[[Record], bool], why: str, loud: bool = True) -> None:
+        """Drop some records, with a warning or else a note. It is an error if that empties a side."""
+        gone = [record for record in self.records if unwanted(record)]
+        if not gone:
+            return
+        sides = {record.split for record in self.records}
+        self.records = [record for record in self.records if not unwanted(record)]
+        if emptied := sides - {record.split for record in self.records}:
+            side = "training " if "train" in emptied else "test "
+            raise Error(f"{gone[-1].source.name}: there are only {side if len(sides) > 1 else ''}items {why}")
+        sentence = f"Left out {count(len(gone), 'item')} {why}"
+        if loud:
+            warn(f"{sentence}: {first_few([f'{record.id} ({record.where})' for record in gone], 3)}")
+        else:
+            self.notes.append(f"{sentence}.")
+
+
+def agreed(values: Sequence[T]) -> T | None:
+    """The value, if there is one and all are the same."""
+    return values[0] if values and all(value == values[0] for value in values) else None
+
+
+def gather(clues: Clues, hashed: bool = True) -> Gathered:
+    """Read both sides of the data. Files are hashed unless that has just been done."""
+    data = Gathered(clues)
+    data.records = _read_side(data, "train", hashed)
+    settings = data.settings
+    if settings.test is None and clues.training:
+        settle_sides(data.records, settings.columns.split)
+    else:
+        for record in data.records:
+            record.split = "train"
+    if settings.test is not None and settings.part == "all":
+        training_format = agreed([file.format.name for file in data.files])
+        data.clues = replace(data.clues, earlier=data.clues.earlier.replace(format=training_format))
+        for record in _read_side(data, "test", hashed):
+            record.split = "test"
+            data.records.append(record)
+    for number, record in enumerate(data.records, 1):
+        record.id = record.id or str(number)
+    data.records.sort(key=lambda record: record.split == "test")
+    return data
+
+
+def _read_side(data: Gathered, side: str, hashed: bool) -> list[Record]:
+    given = data.settings.train if side == "train" else data.settings.test
+    if in_memory(given):
+        name = f"data.{side}"
+        records = _read_objects(data, given, name)
+    else:
+        paths = [given] if isinstance(given, str) else given
+        name = first_few(paths)
+        records = _read_files(data, paths, hashed)
+    if not records:
+        raise Error(f"{name} holds no items")
+    data.clues = following(data.clues, data.tables[0] if data.tables else None)
+    return records
+
+
+def _read_files(data: Gathered, paths: Sequence[str], hashed: bool) -> list[Record]:
+    records: list[Record] = []
+    for file in open_inputs(paths, data.clues, data.hashes if hashed else None):
+        records += flattened(file.pieces)
+        data.files.append(file.as_read())
+        if file.settings.columns:
+            data.tables.append(file.settings.columns)
+    return records
+
+
+def _read_objects(data: Gathered, objects: object, name: str) -> list[Record]:
+    table, roles = memory_table(objects, name, data.settings)
+    data.clues = replace(data.clues, settings=data.settings.replace(columns=roles))
+    rows = list(table.rows)
+    data.hashes[name] = table_digest(rows)
+    if (columns := guess_columns(table, data.clues)) is None:
+        return []
+    data.tables.append(columns)
+    return list(flattened(table_blocks(replace(table, rows=iter(rows)), columns.roles)))

@@ -1,0 +1,75 @@
+"""What kind of items the training records are, and which fields they have."""
+
+from collections.abc import Mapping, Sequence
+from string import ascii_letters
+
+import numpy as np
+
+from seqsvm.core.errors import Error
+from seqsvm.core.progress import warn
+from seqsvm.core.stage import Kind
+from seqsvm.core.wording import count, first_few
+from seqsvm.data.kinds import infer_kind
+from seqsvm.data.reading import Reading
+from seqsvm.data.records import Record, SparseRow
+from seqsvm.data.settings import DataSettings
+from seqsvm.letters.residues import GAPS, STOP, without_layout
+
+_RESIDUE_BYTES = (ascii_letters + GAPS + STOP).encode()
+_KINDS_OF_STRINGS: tuple[Kind, ...] = ("text", "protein", "dna")
+"""Where fields differ, the kind is the first of these that any has."""
+
+
+def guess_fields(training: Sequence[Record], settings: DataSettings, known_sequences: bool) -> Reading:
+    """`known_sequences` says that the files' formats rule out text."""
+    first = training[0]
+    names = () if settings.columns.content == () else tuple(first.fields)
+    texts = {
+        name: [value for record in training if isinstance(value := record.fields.get(name), str)]
+        for name in names
+        if isinstance(first.fields[name], str)
+    }
+    if settings.kind and names:
+        holds_text, needs_text = bool(texts), settings.kind != "vectors"
+        if holds_text != needs_text:
+            found = "text" if holds_text else "numbers"
+            raise Error(f"{first.where}: data.kind is {settings.kind}, but this holds {found}")
+    if texts and len(texts) == len(names) and not any(any(strings) for strings in texts.values()):
+        raise Error(f"{first.source.name}: every item's content is empty; check data.columns.content")
+    kind = settings.kind or _kind_of(texts, known_sequences)
+    if kind != "text":
+        _warn_of_non_residues(training, list(texts))
+    main = max(texts, key=lambda name: sum(map(len, texts[name]))) if len(texts) > 1 else None
+    widths, first_index = _widths(training, [name for name in names if name not in texts])
+    return Reading(kind=kind, fields=names, widths=widths, main=main, first_index=first_index)
+
+
+def _kind_of(texts: Mapping[str, list[str]], known_sequences: bool) -> Kind:
+    kinds = {infer_kind(strings, known_sequences) for strings in texts.values()}
+    return next((kind for kind in _KINDS_OF_STRINGS if kind in kinds), "vectors")
+
+
+def _widths(training: Sequence[Record], names: list[str]) -> tuple[dict[str, int], int | None]:
+    """The width of each field of vectors and, for LIBSVM files, the index that they count from."""
+    widths, first_index = {}, None
+    for name in names:
+        row = training[0].fields[name]
+        width = row.width if isinstance(row, SparseRow) else len(row)
+        if width is None:
+            rows = [each for record in training if isinstance(each := record.fields.get(name), SparseRow)]
+            indices = np.concatenate([each.indices for each in rows])
+            first_index = int(indices.min(initial=1))
+            width = int(indices.max(initial=1)) + 1 - first_index
+        if not width:
+            raise Error(f"{training[0].where}: the vector for the field {name} is empty")
+        widths[name] = width
+    return widths, first_index
+
+
+def _warn_of_non_residues(records: Sequence[Record], names: list[str]) -> None:
+    def is_odd(value: object) -> bool:
+        return isinstance(value, str) and bool(without_layout(value).encode().translate(None, _RESIDUE_BYTES))
+
+    if odd := [record for record in records for name in names if is_odd(record.fields.get(name))]:
+        places = first_few([f"{record.id} ({record.where})" for record in odd], 3)
+        warn(f"Characters that are no residues break the windows of {count(len(odd), 'sequence')}: {places}")

@@ -1,0 +1,140 @@
+"""How many files make one set: a folder per class, `train` and `test` folders, or NLTK's `cats.txt`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from seqsvm.core.errors import Error
+from seqsvm.core.progress import note
+from seqsvm.core.wording import count, first_few
+from seqsvm.data.files.find import Source
+from seqsvm.data.guess.clues import Clues
+from seqsvm.data.guess.file import numbered_lines
+from seqsvm.data.settings import DataSettings
+
+SIDES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+"""The side that each word stands for."""
+
+_OTHER_SIDES = {"", "val", "valid", "validation", "dev"}
+_ABOUT = re.compile(r"(readme|licen[cs]e|copying|citation|md5sums?|sha256sums?)(\.(txt|md|rst|cff))?", re.I)
+_LISTING = "cats.txt"
+
+
+@dataclass(frozen=True, slots=True)
+class PlacedFile:
+    """A file, with what its place among the others says of its items."""
+
+    source: Source
+    side: str = ""
+    """`train`, `test` or empty."""
+    labels: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class FolderLayout:
+    files: list[PlacedFile]
+    """Those to read, in order."""
+    documents: bool
+    """Whether a plain text file is one item."""
+    listed: bool = False
+    """Whether a listing gave the files and their labels."""
+
+
+def guess_layout(sources: list[Source], clues: Clues) -> FolderLayout:
+    sources = _without_side_files(sources, clues.settings)
+    if any(source.inside == (_LISTING,) for source in sources):
+        return FolderLayout(_listed_files(sources, clues), documents=True, listed=True)
+    files = _sides_by_folder(sources) or _sides_by_name(sources)
+    if not files:
+        by_folder = clues.labelled and clues.settings.labels.origin in (None, "folder")
+        if by_folder and len({source.inside[0] for source in sources if len(source.inside) > 1}) > 1:
+            sources = _pass_over(sources, lambda source: len(source.inside) == 1, "in no class's folder")
+        files = [PlacedFile(source) for source in sources]
+    return FolderLayout(files, _holds_documents([file.source for file in files], clues))
+
+
+def is_about_the_data(source: Source) -> bool:
+    """Whether it is a README, a licence or the like, at the top of its folder."""
+    return len(source.inside) == 1 and _ABOUT.fullmatch(source.inside[0]) is not None
+
+
+def _pass_over(sources: list[Source], unwanted: Callable[[Source], bool], why: str) -> list[Source]:
+    if names := [source.short_name for source in sources if unwanted(source)]:
+        note(f"Passed over {count(len(names), 'file')} {why}: {first_few(names)}")
+        return [source for source in sources if not unwanted(source)]
+    return sources
+
+
+def _without_side_files(sources: list[Source], settings: DataSettings) -> list[Source]:
+    """A data folder may also hold a README, and the tables and vectors that the settings name."""
+    annotations = (settings.labels, settings.groups, settings.folds)
+    paths = [*(each.path for each in annotations if each and each.path), *settings.vectors.values()]
+    named = {Path(path).name: Path(path).resolve() for path in paths}
+    reuters = any(source.suffix == ".sgm" for source in sources)  # it comes with lists of its categories
+
+    def is_side_file(source: Source) -> bool:
+        if not source.inside:
+            return False
+        if is_about_the_data(source) or (reuters and len(source.inside) == 1 and source.suffix != ".sgm"):
+            return True
+        name = source.inside[-1]
+        return name in named and named[name] == Path(source.name).resolve()
+
+    return _pass_over(sources, is_side_file, "about the data")
+
+
+def _sides_by_folder(sources: list[Source]) -> list[PlacedFile]:
+    """Empty unless the outermost folders are named for training and testing."""
+
+    def top(source: Source) -> str:
+        return source.inside[0].lower() if len(source.inside) > 1 else ""
+
+    if {SIDES.get(name) for name in set(map(top, sources)) - _OTHER_SIDES} != {"train", "test"}:
+        return []
+    sources = _pass_over(sources, lambda source: top(source) not in SIDES, "outside train and test")
+    return [PlacedFile(replace(source, inside=source.inside[1:]), SIDES[top(source)]) for source in sources]
+
+
+def _sides_by_name(sources: list[Source]) -> list[PlacedFile]:
+    """Empty unless the name of every file in a folder starts or ends with its side."""
+    if any(len(source.inside) != 1 for source in sources):
+        return []
+    files = []
+    for source in sources:
+        words = re.split(r"[._ -]", source.stem.lower())
+        files.append(PlacedFile(source, SIDES.get(words[-1]) or SIDES.get(words[0], "")))
+    return files if {file.side for file in files} == {"train", "test"} else []
+
+
+def _holds_documents(sources: list[Source], clues: Clues) -> bool:
+    settings, earlier = clues.settings, clues.earlier
+    if clues.kind in ("protein", "dna", "vectors") and earlier.format != "text":
+        return False
+    if settings.format is None and earlier.format == "text":
+        return all(source.name != "standard input" for source in sources)
+    if not clues.labelled:
+        in_folder = any(source.inside for source in sources)
+        return in_folder or (len(sources) > 1 and earlier.format not in ("lines", "fasttext"))
+    origin = settings.labels.origin or earlier.labels.origin
+    if origin == "filename":  # with a pattern, the label is a part of each document's name
+        return len(sources) > 8 and settings.labels.pattern is not None
+    if origin is None and not clues.labels_optional:
+        return len({source.folder for source in sources}) > 1 and len(sources) > 2
+    return len(sources) > 1 and origin != "header"
+
+
+def _listed_files(sources: list[Source], clues: Clues) -> list[PlacedFile]:
+    """Each line of the listing is a file's path and then its categories."""
+    by_path = {"/".join(source.inside): source for source in sources}
+    files = []
+    for number, line in numbered_lines(by_path[_LISTING], clues):
+        path, *labels = line.split()
+        if path not in by_path:
+            raise Error(f"{by_path[_LISTING].at(number)}: there is no file {path}")
+        files.append(PlacedFile(by_path[path], SIDES.get(path.partition("/")[0].lower(), ""), tuple(labels)))
+    listed = {by_path[_LISTING], *(file.source for file in files)}
+    _pass_over(sources, lambda source: source not in listed, f"not in {_LISTING}")
+    if {file.side for file in files} == {"train", "test"}:
+        return files
+    return [replace(file, side="") for file in files]

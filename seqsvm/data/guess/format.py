@@ -1,0 +1,85 @@
+"""The format of a text file."""
+
+import re
+
+from seqsvm.data.files.text import TextFile
+from seqsvm.data.formats.base import FileFormat
+from seqsvm.data.formats.detect import format_by_signature, format_by_suffix
+from seqsvm.data.formats.known import FORMATS
+from seqsvm.data.guess.clues import Clues
+from seqsvm.data.guess.dialect import DialectFit, guess_dialect
+from seqsvm.data.kinds import infer_kind
+from seqsvm.data.tables.numbers import is_number
+
+_COMMENT_LINES = re.compile(r"(?:\s*[;#].*\n)*+\s*")
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_LIBSVM_LINE = re.compile(r"\s*([^\s:]+\s+)?(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:[-+.\deE]+)*\s*(#.*)?")
+
+
+def guess_format(text: TextFile, clues: Clues) -> FileFormat:
+    """By content where that is unmistakable, then by suffix, then by what reads best."""
+    top = text.head[:200_000]
+    if comments := _COMMENT_LINES.match(top):
+        top = top[comments.end() :]
+    by_suffix = format_by_suffix(text.source.suffix)
+    document = clues.documents and by_suffix is None
+    if _is_fasta(top, document, clues):
+        return FORMATS["fasta"]
+    if by_signature := format_by_signature(top):
+        return by_signature
+    if document:
+        return FORMATS["text"]
+    if _JSON_START.match(top):
+        return FORMATS["jsonl"]
+    if by_suffix:
+        return by_suffix
+    if clues.kind in (None, "vectors") and _is_libsvm(top):
+        return FORMATS["libsvm"]
+    fit = guess_dialect(text, clues)
+    if not _is_table(fit, clues):
+        return FORMATS["lines"]
+    return FORMATS["tsv" if fit.dialect.delimiter == "\t" else "csv"]
+
+
+def guess_table_format(text: TextFile, clues: Clues) -> FileFormat:
+    """The format of a file that can only be a table."""
+    return FORMATS["jsonl" if _JSON_START.match(text.head) else "csv"]
+
+
+def _is_fasta(top: str, document: bool, clues: Clues) -> bool:
+    """An e-mail may open with `>` too, so the lines below must look like residues."""
+    if not top.startswith(">"):
+        return False
+    if clues.kind in ("protein", "dna"):
+        return True
+    body = [line for line in top[:20_000].split("\n") if line.strip() and line.lstrip()[0] not in ">;#"]
+    unbroken = bool(body) and not document and all(re.fullmatch(r"[A-Z*.>-]+\s*", line) for line in body)
+    return unbroken or infer_kind(body) != "text"
+
+
+def _is_libsvm(top: str) -> bool:
+    whole_lines = [line for line in top.split("\n", 50)[:-1] if line.strip()]
+    lines = whole_lines or [top.rpartition(" ")[0]]
+    return 2 * sum(bool(_LIBSVM_LINE.fullmatch(line)) for line in lines) > len(lines)
+
+
+def _is_table(fit: DialectFit, clues: Clues) -> bool:
+    """Sentences hold commas too, so a file with no telling suffix must show more than those."""
+    settings, width = clues.settings, fit.dialect.width
+    if settings.delimiter or settings.header is not None or settings.columns.given():
+        return True
+    if not fit.rows:
+        return False
+    first, last = fit.rows[0], fit.rows[-1]
+    if clues.kind == "vectors" or (all(map(is_number, last)) and fit.share > 0.9):
+        return True
+    if width == 1:
+        return len(first) == 1 and bool(clues.wanted_names) and clues.names_a_column(first)
+    headed = any(len(row) == width and clues.names_a_column(row) for row in fit.rows[:5])
+    needs_labels = clues.wants_label_column and not clues.labels_optional
+    sequences = clues.kind in ("protein", "dna") and any(
+        len(cell) > 5 and infer_kind([cell]) != "text" for cell in last
+    )
+    if headed or needs_labels or sequences:
+        return fit.share > 0.6
+    return fit.dialect.delimiter == "\t" and fit.share > 0.9

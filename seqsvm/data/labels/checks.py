@@ -1,0 +1,63 @@
+"""Refusing labels that cannot be learned, and naming those that look like mistakes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from unicodedata import normalize
+
+import numpy as np
+
+from seqsvm.core.errors import Error
+from seqsvm.core.progress import warn
+from seqsvm.core.wording import count, first_few
+from seqsvm.data.guess.labels import likely_separator
+from seqsvm.data.tables.numbers import is_number
+from seqsvm.tasks.base import Target
+
+
+def warn_of_odd_labels(categories: Sequence[str], separator: str | None) -> None:
+    spellings = defaultdict(list)
+    for category in categories:
+        plain = " ".join(normalize("NFKC", category).casefold().split()).rstrip(".,;")
+        spellings[plain].append(category)
+    if alike := [names for names in spellings.values() if len(names) > 1]:
+        cased = all(len({name.casefold() for name in names}) == 1 for names in alike)
+        how = "case" if cased else "case, spacing or punctuation"
+        pairs = first_few([" and ".join(names) for names in alike])
+        warn(f"Labels that differ only in {how} are separate classes: {pairs}")
+    if separator is None and (mark := likely_separator(set(categories))):
+        example = next(category for category in categories if mark in category)
+        warn(
+            f"Labels such as {example} seem to join several, but each is taken as one class; "
+            f"to split them, set data.labels.separator to '{mark}'"
+        )
+
+
+def review_classes(target: Target, training: int, given_test: bool, where: str) -> list[str]:
+    """Refuse what cannot be learned, and note the classes that are too rare. Training items come first."""
+    names = np.array(target.categories, object)
+    sizes = target.values[:training].sum(axis=0)
+    seen = list(names[sizes > 0])
+    if not seen:
+        raise Error(f"{where}: no training item has a label")
+    if (target.values[:training] == target.values[0]).all():
+        raise Error(f"{where}: the training data has only one class, {' and '.join(seen)}; two are needed")
+    if target.task.exclusive and training >= 20 and (sizes == 1).sum() > 0.9 * training:
+        numeric = all(map(is_number, seen))
+        advice = "for a numeric target, set data.task to regression" if numeric else "are they ids?"
+        raise Error(f"{where}: nearly every item has a label of its own ({first_few(seen, 3)}); {advice}")
+    tested = target.values[training:].any(axis=0)
+    if target.task.exclusive and given_test and not sizes[tested].any():
+        raise Error(
+            f"{where}: none of its labels ({first_few(seen)}) occurs in the test set, which has "
+            f"{first_few(list(names[tested]))}"
+        )
+    notes = []
+    if single := list(names[sizes == 1]):
+        side = "training item" if given_test else "item"
+        notes.append(
+            f"{count(len(single), 'class has', 'classes have')} only one {side}: {first_few(single, 20)}."
+        )
+    if unseen := list(names[sizes == 0]):
+        what = count(len(unseen), "test label is", "test labels are")
+        notes.append(f"{what} never seen in training: {first_few(unseen, 20)}.")
+    return notes

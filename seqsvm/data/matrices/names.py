@@ -1,0 +1,38 @@
+"""What a matrix file's name says: its format, and the files that go with it."""
+
+from pathlib import Path
+from typing import Literal, get_args
+
+from seqsvm.core.errors import Error
+
+MatrixFormat = Literal["npz", "npy", "tsv", "csv", "libsvm"]
+
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+_FORMATS: dict[str, MatrixFormat] = {
+    "svm": "libsvm",
+    "tab": "tsv",
+    **{name: name for name in get_args(MatrixFormat)},
+}
+
+
+def format_of(path: Path, format: str | None = None) -> MatrixFormat:
+    """The format given, or else the one that the suffix names.
+
+    >>> format_of(Path("k.tab.gz"))
+    'tsv'
+    """
+    unpacked = path.with_suffix("") if path.suffix.lower() in COMPRESSED_SUFFIXES else path
+    found = _FORMATS.get(format or unpacked.suffix.lower().removeprefix("."))
+    if found is None:
+        choices = ", ".join(get_args(MatrixFormat))
+        raise Error(f"cannot tell the format of {path}; give a format, or a suffix, out of {choices}")
+    return found
+
+
+def id_files(path: Path) -> tuple[Path, Path]:
+    """The lists of the rows' ids and of the columns'."""
+    return path.with_name(f"{path.name}.ids"), path.with_name(f"{path.name}.column_ids")
+
+
+def held_out_file(path: Path) -> Path:
+    return path.with_name(f"{path.name}.t")

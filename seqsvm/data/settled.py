@@ -1,0 +1,64 @@
+"""Writing down what was guessed: for the run's config, and for the model to read new items by."""
+
+from seqsvm.core.stage import Kind
+from seqsvm.data.gather import Gathered, agreed
+from seqsvm.data.labels.targets import positive_class
+from seqsvm.data.reading import LabelReading, Reading
+from seqsvm.data.settings import DataSettings, in_memory
+from seqsvm.tasks.base import Target
+
+
+def settled_settings(data: Gathered, kind: Kind, target: Target) -> DataSettings:
+    """The `data` section in full, less any data that is held in memory."""
+    settings = data.settings
+    found: dict[str, object] = {} if in_memory(settings.train) else _agreed_by_files(data)
+    found |= {
+        "kind": kind,
+        "task": target.task.name,
+        "positive": positive_class(settings.positive, target, len(data.training)),
+    }
+    for key, annotation in (
+        ("labels", settings.labels),
+        ("groups", settings.groups),
+        ("folds", settings.folds),
+    ):
+        if annotation and annotation.origin:
+            found[key] = annotation.replace(from_=annotation.origin)
+    given = {key: value for key, value in settings if key in settings.model_fields_set}
+    for side in ("train", "test"):
+        if in_memory(given.get(side)):
+            del given[side]
+    return DataSettings(**(given | {key: value for key, value in found.items() if value is not None}))
+
+
+def _agreed_by_files(data: Gathered) -> dict[str, object]:
+    """What the files differ in is None, so that it is guessed again for each."""
+    files = data.files
+    found: dict[str, object] = {
+        "format": agreed([file.format.name for file in files]),
+        "encoding": agreed([file.encoding for file in files]),
+        "sheet": agreed([file.sheet for file in files]),
+    }
+    if columns := agreed([table.settings for table in data.tables]):
+        found["columns"] = data.settings.columns.replace(**columns.given())
+    if found["format"]:
+        found["header"] = agreed([file.header for file in files])
+        found["delimiter"] = agreed([file.dialect.delimiter for file in files if file.dialect])
+        found["quote"] = agreed([file.dialect.quote for file in files if file.dialect])
+    return found
+
+
+def with_precedent(reading: Reading, data: Gathered, settled: DataSettings) -> Reading:
+    """The reading, with how the training files were read."""
+    labels = settled.labels
+    return reading.replace(
+        task=settled.task,
+        format=settled.format,
+        encoding=data.settings.encoding,  # a guess should not bind new files
+        delimiter=settled.delimiter,
+        header=settled.header,
+        sheet=settled.sheet,
+        columns=data.clues.earlier.columns,
+        width=data.clues.earlier.width,
+        labels=LabelReading(origin=labels.origin, pattern=labels.pattern, separator=labels.separator),
+    )
