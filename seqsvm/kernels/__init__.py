@@ -3,6 +3,7 @@
 from seqsvm.gram.mercer import check_mercer, eigen_features
 from seqsvm.kernels.alignment.edit import Edit
 from seqsvm.kernels.alignment.local import LocalAlignment
+from seqsvm.kernels.counting.gapped_kmer import GappedKmer
 from seqsvm.kernels.counting.gappy_pair import GappyPair
 from seqsvm.kernels.counting.mismatch import Mismatch
 from seqsvm.kernels.counting.spectrum import Spectrum
@@ -19,6 +20,7 @@ from seqsvm.kernels.precomputed.kernel import Precomputed
 __all__ = [
     "Cosine",
     "Edit",
+    "GappedKmer",
     "GappyPair",
     "Linear",
     "LocalAlignment",

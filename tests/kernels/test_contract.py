@@ -16,6 +16,7 @@ from seqsvm.core.stage import Stage
 from seqsvm.kernels.alignment.edit import Edit
 from seqsvm.kernels.alignment.local import LocalAlignment
 from seqsvm.kernels.base import Kernel, fit_kernel
+from seqsvm.kernels.counting.gapped_kmer import GappedKmer
 from seqsvm.kernels.counting.gappy_pair import GappyPair
 from seqsvm.kernels.counting.mismatch import Mismatch
 from seqsvm.kernels.counting.spectrum import Spectrum
@@ -65,6 +66,8 @@ CASES = [
     (Substring(decay=0.7, min_length=2), PROTEIN),
     (Substring(alphabet="text", normalize=False), TEXT),
     (GappyPair(first=9, last=9), PROTEIN),
+    (GappedKmer(l=6, k=3, alphabet="dna", reverse_complement=True), DNA),
+    (GappedKmer(l=5, k=3, masks=4, normalize=False), PROTEIN),
     (Edit(scale=20), PROTEIN),
     (LocalAlignment(), PROTEIN),
     (LocalAlignment(alphabet="dna", normalize=False), DNA),
