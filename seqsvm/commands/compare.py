@@ -3,10 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
@@ -16,41 +15,41 @@ from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import step, warn
 from seqsvm.core.wording import count
-from seqsvm.evaluation.headlines import headlines
-from seqsvm.evaluation.intervals import FEWEST_UNITS, add_error_bars
-from seqsvm.evaluation.metrics import has_tasks, measure
-from seqsvm.report.blocks import Block, Text
-from seqsvm.report.sections.summary import scoreboard, verdicts
-from seqsvm.report.terminal import print_blocks
+from seqsvm.evaluation.intervals import add_error_bars
+from seqsvm.evaluation.metrics import measure
+from seqsvm.evaluation.results import RunComparison
+from seqsvm.metrics.entries import ComparedModels
+from seqsvm.report.comparison import print_comparison
 from seqsvm.runs.scores import GROUPS_FILE, ScoreTable, read_groups, read_scores
+from seqsvm.tasks import PER_CATEGORY, TASKS
 from seqsvm.tasks.base import TaskName
 
 _ADVICE = "A paired test needs the same items in the same splits: use the same data, evaluation and seed"
 
 
-class _Data(BaseModel):
+class _DataEntry(BaseModel):
     train: int
     test: int
     task: TaskName
 
 
-class _Comparison(BaseModel):
+class _Resampled(BaseModel):
     resampled: str
 
 
-class _Metrics(BaseModel):
+class _MetricsFile(BaseModel):
     """As much of metrics.json as is needed here."""
 
     format: Literal[1]
-    data: _Data
-    models: dict[str, dict[str, Any]] = Field(min_length=1)
-    comparison: _Comparison | None = None
+    data: _DataEntry
+    models: dict[str, dict[str, object]] = Field(min_length=1)
+    comparison: _Resampled | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class _Folder:
+class _ScoredRun:
     path: Path
-    data: _Data
+    data: _DataEntry
     tables: dict[str, ScoreTable]
     groups: Indices | None
     hashes: frozenset[str]
@@ -61,7 +60,14 @@ class _Folder:
 
 
 def compare_runs(folders: list[Path], console: Console) -> None:
-    """Print every model of every folder side by side, and whether the best one's lead could be chance."""
+    print_comparison(compare(folders), console)
+
+
+def compare(folders: list[Path]) -> RunComparison:
+    """Every model of every folder side by side, and whether the best one's lead could be chance.
+
+    The figures are computed afresh from the folders' scores, whichever version wrote them.
+    """
     if len({folder.resolve() for folder in folders}) < max(len(folders), 2):
         raise Error("compare needs two or more different run folders")
     with step("Reading the scores"):
@@ -73,38 +79,35 @@ def compare_runs(folders: list[Path], console: Console) -> None:
             "These runs read different files. Their ids, labels and splits match, "
             "so they are taken to hold the same items"
         )
-    print_blocks(_comparison(runs), console)
+    return _measure_together(runs)
 
 
-def _comparison(runs: list[_Folder]) -> Iterator[Block]:
+def _measure_together(runs: list[_ScoredRun]) -> RunComparison:
     places = [run.path.resolve() for run in runs]
     shared = os.path.commonpath([place.parent for place in places])
-    made = {
+    predictions = {
         f"{place.relative_to(shared).as_posix()}/{name}": table.predictions
         for run, place in zip(runs, places, strict=True)
         for name, table in run.tables.items()
     }
     first = runs[0].first
-    metrics: dict[str, Any] = {"models": {name: measure(first.target, one, ()) for name, one in made.items()}}
-    # Where the runs group the items differently, the coarsest grouping gives the most cautious answer.
-    groups = min((run.groups for run in runs if run.groups is not None), key=np.max, default=None)
-    add_error_bars(metrics, first.target, made, groups, 0)
-    figures = headlines(first.target.task, has_tasks(first.predictions))
-    yield Text(
-        f"{count(len(made), 'model')} of {len(runs)} runs, on the same {count(len(first.ids), 'test item')}."
-    )
-    yield scoreboard(figures, metrics["models"], metrics["comparison"])
-    tests = verdicts(figures, metrics["comparison"], {name: name for name in made})
-    yield from (table for _, table in list(tests.values())[:1])
-    yield from (words for words, _ in tests.values())
-    if not tests:
-        yield Text(f"Error bars need at least {FEWEST_UNITS} items, groups or tasks with a defined score.")
+    target = first.target
+    # metrics.json calls per-category splits multilabel. They are known by their items having no fold.
+    if not any(first.folds):
+        target = replace(target, task=PER_CATEGORY)
+    metrics: ComparedModels = {
+        "models": {name: measure(target, held_out, ()) for name, held_out in predictions.items()}
+    }
+    # Where the runs group the items differently, the fewest groups give the most cautious answer.
+    groupings = [run.groups for run in runs if run.groups is not None]
+    groups = min(groupings, key=lambda numbers: int(numbers.max()), default=None)
+    add_error_bars(metrics, target, predictions, groups, seed=0)
+    return RunComparison(target.task, len(runs), len(first.ids), metrics)
 
 
-def _read(folder: Path) -> _Folder:
-    path = folder / "metrics.json"
+def _read_metrics(path: Path) -> _MetricsFile:
     try:
-        metrics = _Metrics.model_validate(json.loads(path.read_bytes()))
+        return _MetricsFile.model_validate(json.loads(path.read_bytes()))
     except OSError as error:
         why = f"cannot read {path}: {error.strerror}"
         raise Error(f"{why}; compare takes the folders that seqsvm run writes") from None
@@ -112,7 +115,12 @@ def _read(folder: Path) -> _Folder:
         if isinstance(error, ValidationError) and error.errors()[0]["type"] == "literal_error":
             raise Error(f"{path} is in a format that this seqsvm does not know; upgrade seqsvm") from None
         raise Error(f"{path} is damaged; run its pipeline again") from None
-    if metrics.data.task == "clustering":
+
+
+def _read(folder: Path) -> _ScoredRun:
+    path = folder / "metrics.json"
+    metrics = _read_metrics(path)
+    if not TASKS[metrics.data.task].supervised:
         raise Error(f"{folder} holds a clustering, which has no held-out score to compare")
     tables = {}
     for name in metrics.models:
@@ -126,7 +134,7 @@ def _read(folder: Path) -> _Folder:
             )
     grouped = metrics.comparison and metrics.comparison.resampled == "groups"
     groups = read_groups(folder / GROUPS_FILE, table.ids) if grouped else None
-    return _Folder(folder, metrics.data, tables, groups, _hashes(folder))
+    return _ScoredRun(folder, metrics.data, tables, groups, _hashes(folder))
 
 
 def _hashes(folder: Path) -> frozenset[str]:
@@ -136,7 +144,7 @@ def _hashes(folder: Path) -> frozenset[str]:
         return frozenset()
 
 
-def _require_same_splits(one: _Folder, other: _Folder) -> None:
+def _require_same_splits(one: _ScoredRun, other: _ScoredRun) -> None:
     difference = _difference(one.first, other.first)
     if not difference and one.data.train != other.data.train:
         difference = f"one trained on {count(one.data.train, 'item')} and the other on {other.data.train:,}"
@@ -146,8 +154,8 @@ def _require_same_splits(one: _Folder, other: _Folder) -> None:
 
 def _difference(one: ScoreTable, other: ScoreTable) -> str:
     """The first way in which two tables' items or splits differ, in words, if there is one."""
-    if one.target.task != other.target.task:
-        return f"one is {one.target.task} and the other {other.target.task}"
+    if one.target.task is not other.target.task:
+        return f"one is {one.target.task.name} and the other {other.target.task.name}"
     if len(one.ids) != len(other.ids):
         return f"one tested {count(len(one.ids), 'item')} and the other {len(other.ids):,}"
     if one.target.categories != other.target.categories:

@@ -1,18 +1,20 @@
 """What in a dataset a user should know of before training on it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from string import ascii_letters
+from string import ascii_uppercase
 
 import numpy as np
 
-from seqsvm.core.arrays import Matrix
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.dataset import Dataset
+from seqsvm.data.duplicates import comparable_contents, first_copies
 from seqsvm.data.kinds import byte_counts
+from seqsvm.letters.residues import STOP
+from seqsvm.tasks.base import Target
 
-_USUAL = {"protein": "ACDEFGHIKLMNPQRSTVWY", "dna": "ACGTU"}
-_GAPS_AND_STOPS = str.maketrans("", "", "-.*")
+_USUAL = {"protein": "ACDEFGHIKLMNPQRSTVWY", "dna": "ACGT"}
 
 
 @dataclass(frozen=True)
@@ -59,46 +61,42 @@ class Findings:
 def examine(dataset: Dataset, shortest: int) -> Findings:
     """`shortest` is the least length that gives an item any features, such as a kernel's k."""
     items, target = dataset.items, dataset.target
-    sizes = (
-        dict(zip(target.categories, target.values.sum(axis=0).tolist(), strict=True))
-        if target.categories
-        else {}
-    )
-    content = items.content() if items.fields else []
-    lengths = np.zeros(0, int)
-    if isinstance(content, list):
-        sequences = dataset.kind in _USUAL
-        strings = [s.translate(_GAPS_AND_STOPS).upper() if sequences else s.strip() for s in content]
-        lengths = np.array(list(map(len, strings)), int)
-        keys: list[str] | list[bytes] = strings
-    else:
-        keys = _row_bytes(content)
-    copies = defaultdict(list)
-    for row, key in enumerate(keys):
-        copies[key].append(row)
-    repeated = [rows for key, rows in copies.items() if key and len(rows) > 1]
+    contents = list(comparable_contents(items, dataset.kind)) if items.fields else []
+    strings = [content for content in contents if isinstance(content, str)]
+    lengths = np.array([len(string) for string in strings], int)
+    copies = _sets_of_copies(dataset) if items.fields else []
     return Findings(
-        class_sizes=dict(sorted(sizes.items(), key=lambda pair: -pair[1])),
-        unlabelled=int((~target.values.any(axis=1)).sum()) if sizes else 0,
-        lengths=(int(lengths.min()), int(np.median(lengths)), int(lengths.max())) if len(lengths) else None,
-        empty=tuple(items.ids[row] for row, key in enumerate(keys) if not key),
+        class_sizes=_class_sizes(target),
+        unlabelled=int((~target.values.any(axis=1)).sum()) if target.categories else 0,
+        lengths=(int(lengths.min()), int(np.median(lengths)), int(lengths.max())) if strings else None,
+        empty=tuple(items.ids[row] for row, content in enumerate(contents) if not content),
         short=tuple(items.ids[row] for row in np.flatnonzero((lengths > 0) & (lengths < shortest))),
         shortest=shortest,
-        duplicates=tuple(tuple(items.ids[row] for row in rows) for rows in repeated),
-        conflicts=sum(bool((target.values[rows] != target.values[rows[0]]).any()) for rows in repeated),
-        odd_residues=_odd_residues(strings, _USUAL[dataset.kind]) if len(lengths) and sequences else {},
+        duplicates=tuple(tuple(items.ids[row] for row in rows) for rows in copies),
+        conflicts=sum(bool((target.values[rows] != target.values[rows[0]]).any()) for rows in copies),
+        odd_residues=_odd_residues(strings, _USUAL[dataset.kind]) if dataset.kind in _USUAL else {},
     )
 
 
-def _row_bytes(matrix: Matrix) -> list[bytes]:
-    if isinstance(matrix, np.ndarray):
-        return [row.tobytes() for row in matrix]
-    spans = map(slice, matrix.indptr[:-1], matrix.indptr[1:])
-    return [matrix.indices[span].tobytes() + matrix.data[span].tobytes() for span in spans]
+def _class_sizes(target: Target) -> dict[str, int]:
+    if not target.categories:
+        return {}
+    return _largest_first(zip(target.categories, target.values.sum(axis=0).tolist(), strict=True))
+
+
+def _sets_of_copies(dataset: Dataset) -> list[list[int]]:
+    rows_by_first = defaultdict(list)
+    for row, first in enumerate(first_copies(dataset.items, dataset.kind).tolist()):
+        rows_by_first[first].append(row)
+    return [rows for rows in rows_by_first.values() if len(rows) > 1]
 
 
 def _odd_residues(sequences: list[str], usual: str) -> dict[str, int]:
     counts = byte_counts(sequences)
-    odd = {letter: int(counts[ord(letter)]) for letter in ascii_letters if letter not in usual}
-    odd["other"] = int(counts.sum() - counts[list(f"{ascii_letters}\n".encode())].sum())
-    return dict(sorted(((name, n) for name, n in odd.items() if n), key=lambda pair: -pair[1]))
+    odd = {letter: int(counts[ord(letter)]) for letter in ascii_uppercase if letter not in usual}
+    odd["other"] = int(counts.sum() - counts[list(f"{ascii_uppercase}{STOP}\n".encode())].sum())
+    return _largest_first((name, number) for name, number in odd.items() if number)
+
+
+def _largest_first(counts: Iterable[tuple[str, int]]) -> dict[str, int]:
+    return dict(sorted(counts, key=lambda pair: -pair[1]))

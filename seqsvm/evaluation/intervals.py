@@ -1,18 +1,20 @@
 """Error bars on the headline figures, and whether the best model's lead could be chance."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.memory import headroom
 from seqsvm.core.threads import checkpoint, in_threads
-from seqsvm.evaluation.headlines import R2, Figure, headlines
-from seqsvm.evaluation.metrics import has_tasks
-from seqsvm.evaluation.resampling import RESAMPLES, Resamples, resample_items, resample_tasks
 from seqsvm.evaluation.results import HeldOut
+from seqsvm.metrics.bootstrap import RESAMPLES, Resamples
+from seqsvm.metrics.entries import ComparedModels, Lead, ModelEntry, PairedTest
+from seqsvm.metrics.figures import Figure
+from seqsvm.metrics.resampling import Draws
+from seqsvm.tasks import PER_CATEGORY
 from seqsvm.tasks.base import Target
 
 CONFIDENCE = 0.95
@@ -20,7 +22,7 @@ FEWEST_UNITS = 5
 
 
 def add_error_bars(
-    metrics: dict[str, Any],
+    metrics: ComparedModels,
     target: Target,
     predictions: Mapping[str, HeldOut],
     groups: Indices | None,
@@ -29,64 +31,76 @@ def add_error_bars(
     """Add `intervals` to each model's entry in `metrics["models"]`, and `comparison` to `metrics`.
 
     `target` and `groups` are the whole dataset's. For a clustering, or with too few items, groups or
-    tasks to resample, `intervals` is empty and `comparison` is None.
+    per-category splits to resample, `intervals` is empty and `comparison` is None.
     """
     entries = {name: metrics["models"][name] for name in predictions}
     metrics["comparison"] = None
     for entry in entries.values():
         entry["intervals"] = {}
-    if not predictions or target.task == "clustering":
+    if not predictions:
         return
     first = next(iter(predictions.values()))
-    tasks = []
-    if has_tasks(first):
-        scored = [entry["categories"] for entry in entries.values()]
-        tasks = [name for name in target.categories if all(c[name]["roc_auc"] is not None for c in scored)]
-        unit = np.arange(len(tasks))
-    else:
-        unit = np.unique(first.rows if groups is None else groups[first.rows], return_inverse=True)[1]
-    units = int(unit.max(initial=-1)) + 1
-    if units < FEWEST_UNITS:
+    if (first.split < 0).any():
+        target = replace(target, task=PER_CATEGORY)
+    tested_groups = first.rows if groups is None else groups[first.rows]
+    units = target.task.resampling_units(tested_groups, list(entries.values()))
+    if units is None or units.count < FEWEST_UNITS:
         return
-    resamples = Resamples(unit, seed)
-
-    def draw(name: str) -> dict[Figure, Floats]:
-        checkpoint()
-        if tasks:
-            return resample_tasks(entries[name], tasks, resamples)
-        return resample_items(target, predictions[name], resamples)
-
-    roomy = 3 * first.scores.nbytes * len(entries) < headroom()
-    draws = dict(zip(entries, (in_threads if roomy else map)(draw, entries), strict=True))
-    # The bootstrap is too sure of itself on few units. This is close to t(n - 1) / z × sqrt(n / (n - 1)).
-    widening = 1 + 1.8 / (units - 2)
-    verdicts = {}
-    for figure in headlines(target.task, bool(tasks)):
-        errors = {}
-        for name, entry in entries.items():
-            value, drawn = figure.of(entry), draws[name][figure]
-            entry["intervals"][figure.key] = None
-            if value is not None and (defined := np.isfinite(drawn)).any():
-                errors[name] = np.where(defined, drawn - np.median(drawn[defined]), 0) * widening
-                entry["intervals"][figure.key] = _interval(figure, value, errors[name][defined])
+    draws = _draw(target, predictions, entries, Resamples.draw(units, seed))
+    tests = {}
+    for figure in target.task.headlines:
+        errors = _add_intervals(figure, entries, draws, units.count)
         if len(errors) > 1:
-            verdicts[figure.key] = _compare(figure, {name: entries[name] for name in errors}, errors)
+            tests[figure.key] = _paired_test(figure, entries, errors)
     metrics["comparison"] = {
-        "resampled": "tasks" if tasks else "items" if units == len(unit) else "groups",
-        "units": units,
+        "resampled": units.kind,
+        "units": units.count,
         "resamples": RESAMPLES,
         "confidence": CONFIDENCE,
-        "figures": verdicts,
+        "figures": tests,
     }
 
 
-def _interval(figure: Figure, value: float, errors: Floats) -> list[float]:
-    ends = value + np.quantile(errors, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    lowest, highest = -np.inf if figure is R2 else 0, np.inf if figure.style == "amount" else 1
-    return [float(end) for end in ends.clip(lowest, highest)]
+def _draw(
+    target: Target,
+    predictions: Mapping[str, HeldOut],
+    entries: Mapping[str, ModelEntry],
+    resamples: Resamples,
+) -> dict[str, Draws]:
+    """Each model's figures in each resample. The models go at once if there is room for their sorting."""
+
+    def of_model(name: str) -> Draws:
+        checkpoint()
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return target.task.resample(predictions[name].against(target), entries[name], resamples)
+
+    roomy = 3 * sum(held_out.scores.nbytes for held_out in predictions.values()) < headroom()
+    draws = in_threads(of_model, predictions) if roomy else [of_model(name) for name in predictions]
+    return dict(zip(predictions, draws, strict=True))
 
 
-def _compare(figure: Figure, entries: Mapping[str, Any], errors: Mapping[str, Floats]) -> dict[str, Any]:
+def _add_intervals(
+    figure: Figure, entries: Mapping[str, ModelEntry], draws: Mapping[str, Draws], units: int
+) -> dict[str, Floats]:
+    """Give each entry its interval. Returns the error in each resample, for the models that have one."""
+    # On few units the bootstrap's spread is too small. This is close to t(n - 1) / z × sqrt(n / (n - 1)).
+    widening = 1 + 1.8 / (units - 2)
+    errors: dict[str, Floats] = {}
+    for name, entry in entries.items():
+        value, drawn = figure.of(entry), draws[name][figure]
+        defined = np.isfinite(drawn)
+        if value is None or not defined.any():
+            entry["intervals"][figure.key] = None
+            continue
+        errors[name] = np.where(defined, drawn - np.median(drawn[defined]), 0) * widening
+        ends = value + np.quantile(errors[name][defined], [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+        entry["intervals"][figure.key] = ends.clip(*figure.bounds).tolist()
+    return errors
+
+
+def _paired_test(
+    figure: Figure, entries: Mapping[str, ModelEntry], errors: Mapping[str, Floats]
+) -> PairedTest:
     """The best model against each other one, on the same resamples.
 
     The best was picked by looking, so any pair might have been the one tested. Each lead is therefore
@@ -97,38 +111,22 @@ def _compare(figure: Figure, entries: Mapping[str, Any], errors: Mapping[str, Fl
         gap = one - other - (one - other).mean()
         if gap.std() > 0:
             largest = np.maximum(largest, np.abs(gap) / gap.std())
-    best = str(figure.best(entries))
-    others = {}
-    for name, entry in entries.items():
-        if name != best:
-            lead = abs((figure.of(entries[best]) or 0) - (figure.of(entry) or 0))
-            by_chance = largest * (errors[best] - errors[name]).std()
-            margin = float(np.quantile(by_chance, CONFIDENCE))
-            p_value = (1 + int(np.count_nonzero(by_chance >= lead))) / (1 + RESAMPLES)
-            others[name] = {
-                "lead": lead,
-                "interval": [lead - margin, lead + margin],
-                "p_value": p_value,
-                "significant": p_value < 1 - CONFIDENCE,
-            }
+    values = {name: figure.of(entries[name]) or 0.0 for name in errors}
+    best = str(figure.best({name: entries[name] for name in errors}))
+    others = {
+        name: _lead(abs(values[best] - values[name]), largest * (errors[best] - errors[name]).std())
+        for name in errors
+        if name != best
+    }
     return {"best": best, "others": others}
 
 
-def verdict_in_words(figure: Figure, verdict: Mapping[str, Any], titles: Mapping[str, str]) -> str:
-    """One figure's entry of `comparison.figures`, as a sentence or three."""
-    others = sorted(verdict["others"].items(), key=lambda pair: pair[1]["lead"])
-    level = [titles[name] for name, other in others if not other["lead"]]
-    close = [titles[name] for name, other in others if other["lead"] and not other["significant"]]
-    beaten = [titles[name] for name, other in others if other["significant"]]
-    leaders = _listed([titles[verdict["best"]], *level])
-    sentences = [f"{leaders} {'tie for' if level else 'has'} the best {figure.name}."]
-    if close:
-        sentences.append(f"The lead over {_listed(close)} is small enough to be chance.")
-    if beaten:
-        whom = "every other model" if len(beaten) == len(others) > 1 else _listed(beaten)
-        sentences.append(f"The lead over {whom} is too large to put down to chance.")
-    return " ".join(sentences)
-
-
-def _listed(names: list[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+def _lead(lead: float, by_chance: Floats) -> Lead:
+    margin = float(np.quantile(by_chance, CONFIDENCE))
+    p_value = (1 + int(np.count_nonzero(by_chance >= lead))) / (1 + RESAMPLES)
+    return {
+        "lead": lead,
+        "interval": [lead - margin, lead + margin],
+        "p_value": p_value,
+        "significant": p_value < 1 - CONFIDENCE,
+    }

@@ -2,35 +2,45 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+
+import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.items import Split
 from seqsvm.data.dataset import Dataset
 from seqsvm.learners.machine import Summary
+from seqsvm.metrics.entries import ComparedModels, ModelEntry, RunMetrics
+from seqsvm.metrics.scored import ScoredItems
+from seqsvm.tasks.base import Target, Task
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """One model's word on the items that it did not train on. Each such item appears once."""
+    """One model's predictions for the items that it did not train on. Each such item appears once."""
 
     rows: Indices
     """Sorted rows of the dataset, the same for every model of a run."""
     split: Indices
-    """Which split tested each row; -1 with per-category tasks, where it differs by category."""
+    """Which split tested each row; -1 with per-category splits, where it differs by category."""
     scores: Floats
-    """(rows, categories). NaN where a per-category task does not test the item, and -inf for a category
+    """(rows, categories). NaN where a per-category split does not test the item, and -inf for a category
     that the training rows lacked. Regression has one column of values, clustering one per cluster."""
     chosen: Mask | None
     """The labels or cluster given, shaped like `scores`; a row may have none. None for regression."""
     probabilities: Floats | None = None
+
+    def against(self, target: Target) -> ScoredItems:
+        """The predictions beside their items' truth. `target` is the whole dataset's."""
+        chosen = np.zeros((len(self.rows), 0), bool) if self.chosen is None else self.chosen
+        truth = target.values[self.rows]
+        return ScoredItems(target.categories, truth, self.scores, chosen, self.probabilities, self.split)
 
 
 @dataclass(frozen=True)
 class Trial:
     """One point of a tuning grid, scored by inner cross-validation."""
 
-    settings: Mapping[str, Any]
+    settings: Mapping[str, object]
     score: float
     vectors: float | None
     """The mean number of training items kept."""
@@ -60,7 +70,7 @@ class ModelResult:
     name: str
     title: str
     predictions: HeldOut
-    metrics: Mapping[str, Any]
+    metrics: ModelEntry
     """Its entry in metrics.json."""
     trained_on: int
     kept: Indices | None = None
@@ -75,12 +85,15 @@ class ModelResult:
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
+class EigenMap:
     """Some training items on the first two axes of a kernel's eigen map."""
 
     kernel: str
     rows: Indices
     coordinates: Floats
+
+
+Projection = EigenMap
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +115,21 @@ class RunResult:
     dataset: Dataset
     splits: tuple[Split, ...]
     models: tuple[ModelResult, ...]
-    metrics: Mapping[str, Any]
-    """All of metrics.json."""
+    metrics: RunMetrics
     config: str
     """The resolved YAML."""
     versions: Mapping[str, str]
     warnings: tuple[str, ...] = ()
     leakage: Leakage | None = None
-    projection: Projection | None = None
+    projection: EigenMap | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class RunComparison:
+    """The models of several runs, measured together on their common test items."""
+
+    task: Task
+    runs: int
+    test_items: int
+    metrics: ComparedModels
+    """Each model is named by its folder and then its own name, as in `runs/first/svm`."""

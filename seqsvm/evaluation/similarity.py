@@ -5,14 +5,13 @@ are "similar".
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from seqsvm.core.arrays import Floats, Indices, Sparse
+from seqsvm.core.arrays import Floats, Indices, Matrix
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
 from seqsvm.core.memory import headroom
@@ -35,9 +34,11 @@ _BYTES_PER_RESIDUE, _BYTES_PER_CHARACTER = 40, 8  # to count and index a block
 class Similarity:
     name: str
     threshold: float
+    """The similarity from which two items are near-duplicates."""
     points: Callable[[Indices], Points] | None = None
     """Some of the dataset's rows. None when only exact copies count."""
     width: int = _BLOCK_COLUMNS
+    """How many columns a block may have."""
 
     def blocks(self, rows: Indices, columns: Indices, half: bool) -> Iterator[tuple[slice, slice, Floats]]:
         """The matrix in pieces that share one buffer. `half` skips those wholly below the diagonal."""
@@ -73,14 +74,15 @@ def _block_width(items: Items, bytes_per_letter: int) -> int:
     return min(max(headroom() // 2 // per_item, _BLOCK_ROWS), _BLOCK_COLUMNS)
 
 
-def _tfidf_rows(items: Items, width: int) -> Callable[[Indices], Sparse]:
+def _tfidf_rows(items: Items, width: int) -> Callable[[Indices], Matrix]:
     """Past `width` items, the texts are read again when they are wanted, so that no matrix holds them all."""
     words, tfidf = Words(), Tfidf()
     if len(items) <= width:
-        matrix = tfidf.fit_apply(words.fit_apply(items.content())[1])[1]
+        matrix = tfidf.fit_apply(words.fit_apply(_texts(items))[1])[1]
         return lambda rows: matrix[rows]
     frequencies: Counter[str] = Counter()
-    for texts in _contents(items, width):
+    for part in spans(len(items), width):
+        texts = _texts(items.take(np.arange(part.start, part.stop)))
         with suppress(Error):  # this part has no words
             found, counts = words.fit_apply(texts)
             frequencies.update(dict(zip(found.terms, np.bincount(counts.indices).tolist(), strict=True)))
@@ -88,25 +90,10 @@ def _tfidf_rows(items: Items, width: int) -> Callable[[Indices], Sparse]:
         raise Error("the items have no words")
     vocabulary = Vocabulary(list(frequencies), [])
     weights = tfidf.from_frequencies(np.array(list(frequencies.values()), float), len(items))
-    return lambda rows: tfidf.apply(weights, words.apply(vocabulary, items.take(rows).content()))
+    return lambda rows: tfidf.apply(weights, words.apply(vocabulary, _texts(items.take(rows))))
 
 
-def _contents(items: Items, size: int) -> Iterator[list[str] | Sparse]:
-    """In parts, since joining the fields copies the text."""
-    return (items.take(np.arange(part.start, part.stop)).content() for part in spans(len(items), size))
-
-
-def first_copies(items: Items) -> Indices:
-    """For each item, the first one with the same content. An empty item is a copy of nothing."""
-    keys = (key for content in _contents(items, _BLOCK_ROWS) for key in _keys(content))
-    first: dict[int, int] = {}  # by hash, so as to hold no second copy of the corpus
-    return np.array([first.setdefault(hash(key), row) if key else row for row, key in enumerate(keys)])
-
-
-def _keys(content: list[str] | Sparse) -> Iterable[Hashable]:
-    if isinstance(content, list):
-        return (text.strip().upper() for text in content)
-    if sparse.issparse(content):
-        entries = map(slice, content.indptr[:-1], content.indptr[1:])
-        return (content.indices[row].tobytes() + content.data[row].tobytes() for row in entries)
-    return ((row + 0).tobytes() for row in content)  # adding 0 turns -0.0 into 0.0
+def _texts(items: Items) -> list[str]:
+    content = items.content()
+    assert isinstance(content, list)
+    return content

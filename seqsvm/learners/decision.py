@@ -32,29 +32,39 @@ class Decision(State, tag="decision"):
     thresholds: Floats | None = None
     """One per category in multilabel data; for two classes, one for the `positive` category."""
     positive: int | None = None
+    """With two classes and a threshold: the column of the class that it decides for."""
     calibration: Calibration | None = None
     at_least_one: bool = False
+    """Whether an item that passes no threshold gets its best category."""
     abstain_below: float | None = None
+    """No label is given whose probability is below this."""
 
     def decide(self, outputs: Floats, scores: Floats) -> tuple[Mask, Floats | None]:
-        """The chosen (items, categories), and the probabilities if there are any."""
-        multilabel = self.thresholds is not None and self.positive is None
+        """The labels as an (items, categories) mask, and the probabilities if there are any."""
         probabilities = None
         if self.calibration:
-            probabilities = self.calibration.probabilities(outputs, scores, exclusive=not multilabel)
-        categories = np.arange(scores.shape[1])
-        best = (scores if probabilities is None else probabilities).argmax(axis=1)[:, None] == categories
-        if self.thresholds is None:
-            chosen = best
-        elif multilabel:
-            chosen = scores > self.thresholds
-            if self.at_least_one:
-                chosen |= best & ~chosen.any(axis=1, keepdims=True)
-        else:
-            chosen = (scores[:, self.positive] > self.thresholds[0])[:, None] == (categories == self.positive)
+            probabilities = self.calibration.probabilities(outputs, scores, exclusive=not self._is_multilabel)
+        chosen = self._choose(scores, scores if probabilities is None else probabilities)
         if probabilities is not None and self.abstain_below is not None:
             chosen &= probabilities >= self.abstain_below
         return chosen, probabilities
+
+    @property
+    def _is_multilabel(self) -> bool:
+        return self.thresholds is not None and self.positive is None
+
+    def _choose(self, scores: Floats, preferences: Floats) -> Mask:
+        """Thresholds apply to `scores`. Where the best category is wanted, `preferences` say which."""
+        if self.thresholds is None:
+            return _best(preferences)
+        if self.positive is not None:
+            passes: Mask = scores[:, self.positive] > self.thresholds[0]
+            is_positive: Mask = np.arange(scores.shape[1]) == self.positive
+            return np.where(passes[:, None], is_positive, ~is_positive)
+        chosen: Mask = scores > self.thresholds
+        if self.at_least_one:
+            chosen |= _best(preferences) & ~chosen.any(axis=1, keepdims=True)
+        return chosen
 
     def fits(self, categories: int) -> bool:
         """Whether a loaded rule suits a model with this many categories."""
@@ -69,3 +79,9 @@ class Decision(State, tag="decision"):
         if pairs is None:
             return len(self.calibration.slopes) == categories
         return bool(((pairs >= 0) & (pairs < categories)).all())
+
+
+def _best(values: Floats) -> Mask:
+    """Marks the largest value of each row; of equals, the first."""
+    best: Mask = values.argmax(axis=1)[:, None] == np.arange(values.shape[1])
+    return best

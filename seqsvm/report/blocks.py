@@ -3,15 +3,18 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, Protocol
 
 from seqsvm.core.wording import printable
 
-if TYPE_CHECKING:
-    from seqsvm.report.svg import Plot
-
 # Line separators, direction overrides, and the lone surrogates that undecodable file names leave.
 _UNRULY = re.compile("[\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Drawing(Protocol):
+    """A picture that gives its own markup, as `svg.Plot` does."""
+
+    def __html__(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ Row = Sequence[Cell | str]
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     title: str
     header: Row
     rows: Sequence[Row]
@@ -40,14 +43,14 @@ class Table:
     """How many columns, from the left, hold words and not numbers."""
     style: Literal["plain", "sortable", "heat", "matrix"] = "plain"
     second: str = ""
-    """What the asides are, if a terminal should show them where it has room. Under a heading with an
-    aside of its own it always shows them."""
-    beside: Callable[[], "Plot"] | None = None
+    """The name of the figure in the cells' asides. If it is given, a terminal shows the asides where it
+    has room. It always shows those of a column whose heading has an aside."""
+    beside: Callable[[], Drawing] | None = None
     """A plot to stand next to it, in HTML."""
 
 
 @dataclass(frozen=True)
-class Text:
+class Paragraph:
     text: str
     style: Literal["plain", "verdict", "quiet", "warning", "listing"] = "plain"
 
@@ -57,7 +60,7 @@ class Charts:
     """Plots side by side. Only HTML shows them, so they are drawn on demand."""
 
     title: str
-    draw: Callable[[], Iterable["Plot"]]
+    draw: Callable[[], Iterable[Drawing]]
     caption: str = ""
     legend: Sequence[str] = ()
     """What each series number stands for."""
@@ -71,7 +74,8 @@ class Tabs:
     blocks: Callable[[int], Iterable["Block"]]
 
 
-Block = Table | Text | Charts | Tabs
+Block = ReportTable | Paragraph | Charts | Tabs
+Table, Text = ReportTable, Paragraph
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ def number(value: int) -> Cell:
     return Cell(f"{value:,}", value=value)
 
 
-def tables_and_text(blocks: Iterable[Block]) -> Iterator[Table | Text]:
+def tables_and_text(blocks: Iterable[Block]) -> Iterator[ReportTable | Paragraph]:
     """What a format without plots or tabs can show."""
     for block in blocks:
         if isinstance(block, Tabs):

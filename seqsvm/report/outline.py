@@ -3,43 +3,75 @@
 from collections.abc import Callable, Iterable
 
 from seqsvm.report.blocks import Block, Section
-from seqsvm.report.sections import categories, geometry, mistakes, similarity, summary, training
-from seqsvm.report.sections.run import Run
+from seqsvm.report.sections import categories, geometry, mistakes, per_category, similarity, summary, training
+from seqsvm.report.sections.run import RunView
+from seqsvm.tasks.base import Topic
 
-Part = Callable[[Run], Iterable[Block]]
+Part = Callable[[RunView], Iterable[Block]]
+
+_TOPICS: dict[Part, Topic] = {
+    categories.fold_notes: Topic.CATEGORIES,
+    categories.largest: Topic.CATEGORIES,
+    categories.curves: Topic.CATEGORIES,
+    categories.every_category: Topic.CATEGORIES,
+    mistakes.wrong_labels: Topic.WRONG_LABELS,
+    per_category.largest: Topic.SPLITS,
+    per_category.curves: Topic.SPLITS,
+    per_category.highest_non_members: Topic.SPLITS,
+    per_category.every_split: Topic.SPLITS,
+    geometry.residuals: Topic.RESIDUALS,
+    geometry.clusters: Topic.CLUSTERS,
+    training.saved_models: Topic.SAVED_MODELS,
+}
+"""These parts are shown only if the run's task has their topic. The others are for every task."""
 
 _FULL: dict[str, list[Part]] = {
-    "Results": [summary.verdict, summary.results, geometry.clusters, summary.warnings, summary.notes],
+    "Results": [
+        summary.verdict,
+        summary.results,
+        geometry.clusters,
+        summary.warnings,
+        summary.notes,
+        categories.fold_notes,
+    ],
     "Fit": [geometry.fits],
-    "By category": [categories.largest],
-    "Curves": [categories.curves],
+    "By category": [categories.largest, per_category.largest],
+    "Curves": [categories.curves, per_category.curves],
     "How sure": [summary.certainty],
-    "Mistakes": [mistakes.mistakes, geometry.residuals],
+    "Mistakes": [mistakes.wrong_labels, per_category.highest_non_members, geometry.residuals],
     "Probabilities": [mistakes.calibration],
     "Near-duplicates": [similarity.by_similarity],
-    "Training": [training.training],
+    "Training": [training.saved_models, training.kernel_weights, training.details],
     "Map of the items": [geometry.eigen_map],
-    "All categories": [categories.every_category],
+    "All categories": [categories.every_category, per_category.every_split],
     "Settings and sources": [summary.provenance],
 }
 # A terminal is read from the bottom, so there the verdict comes last. Warnings were shown as they arose.
 _BRIEF: list[Part] = [
     summary.notes,
+    categories.fold_notes,
     categories.largest,
+    per_category.largest,
     geometry.clusters,
     training.saved_models,
+    training.kernel_weights,
     similarity.overlap,
     summary.results,
     summary.verdict,
 ]
 
 
-def sections(run: Run) -> list[Section]:
-    found = (
-        Section(title, [block for part in parts for block in part(run)]) for title, parts in _FULL.items()
-    )
+def sections(run: RunView) -> list[Section]:
+    """The sections of the full report. Those with nothing to show are left out."""
+    found = (Section(title, _blocks(run, parts)) for title, parts in _FULL.items())
     return [section for section in found if section.blocks]
 
 
-def brief(run: Run) -> list[Block]:
-    return [block for part in _BRIEF for block in part(run)]
+def brief(run: RunView) -> list[Block]:
+    """The short report, for a terminal."""
+    return _blocks(run, _BRIEF)
+
+
+def _blocks(run: RunView, parts: Iterable[Part]) -> list[Block]:
+    wanted = (part for part in parts if part not in _TOPICS or _TOPICS[part] in run.task.topics)
+    return [block for part in wanted for block in part(run)]

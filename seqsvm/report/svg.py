@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from markupsafe import Markup, escape
@@ -43,7 +43,8 @@ class Axis:
         finite = np.asarray(values, float)[np.isfinite(values)]
         low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 1.0)
         size = max(abs(low), abs(high))
-        room = (high - low) * margin if high - low > size * 1e-9 else size * 0.05 or 0.5
+        all_alike = high - low <= size * 1e-9
+        room = (size * 0.05 or 0.5) if all_alike else (high - low) * margin
         low, high = low - room, high + room
         power = 10.0 ** math.floor(math.log10((high - low) / 6))
         gap = next(power * m for m in (1, 2, 5, 10, 20) if (high - low) / (power * m) <= 6)
@@ -73,7 +74,9 @@ class Plot:
         )
 
     def _add(self, element: str, kind: str, series: int, attributes: str, hint: str = "") -> None:
-        colour = "other" if series == OTHER else f"s{series % COLOURS}{' again' if series >= COLOURS else ''}"
+        colour = "other" if series == OTHER else f"s{series % COLOURS}"
+        if series >= COLOURS:
+            colour += " again"
         inside = f"<title>{_text(hint)}</title>" if hint else ""
         self.marks.append(f'<{element} class="{kind} {colour}" {attributes}>{inside}</{element}>')
 
@@ -100,8 +103,10 @@ class Plot:
     def boxes(self, corners: Floats, series: int, opacity: float, hints: Sequence[str] = ()) -> None:
         """Filled rectangles, from rows of (x, y, opposite x, opposite y), with a hint for each or none."""
         sides = *self._place(corners[:, 0], corners[:, 1]), *self._place(corners[:, 2], corners[:, 3])
-        paths = map("M{0} {1}H{2}V{3}H{0}z".format, *sides)
-        for path, hint in zip(paths, hints, strict=True) if hints else [("".join(paths), "")]:
+        paths = list(map("M{0} {1}H{2}V{3}H{0}z".format, *sides))
+        if not hints:  # then one element can draw them all
+            paths, hints = ["".join(paths)], [""]
+        for path, hint in zip(paths, hints, strict=True):
             self._add("path", "area", series, f'd="{path}" opacity="{opacity:.2f}"', hint)
 
     def regions(self, xs: Floats, ys: Floats, levels: Indices, looks: dict[int, tuple[int, float]]) -> None:
@@ -145,6 +150,6 @@ def _text(text: str) -> str:
     return str(escape(plain(text)))
 
 
-def _label(text: str, kind: str, **attributes: Any) -> str:
+def _label(text: str, kind: str, **attributes: float | str) -> str:
     written = " ".join(f'{name}="{value}"' for name, value in attributes.items())
     return f'<text class="{kind}" {written}>{_text(text)}</text>' if text else ""

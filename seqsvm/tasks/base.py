@@ -1,17 +1,54 @@
-"""A task, and the target that it is learned from."""
+"""A task, and the target that it is learned from.
 
+A new task is one file: a subclass of `Task`, or of `Classification` if it scores categories.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from enum import Flag, auto
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from seqsvm.core.arrays import Array, Indices
+from seqsvm.core.arrays import Array, Floats, Indices, Mask
+from seqsvm.core.items import Split
+from seqsvm.metrics.bootstrap import Resamples, Units
+from seqsvm.metrics.entries import Figures
+from seqsvm.metrics.figures import Figure
+from seqsvm.metrics.resampling import Draws
+from seqsvm.metrics.scored import ScoredItems
 
 TaskName = Literal["multiclass", "multilabel", "regression", "clustering"]
 """How YAML, model files and metrics.json name a task."""
 
 
-class Task(str):
+class Topic(Flag):
+    """The parts of a report that only some tasks have. `report/outline.py` says where each goes."""
+
+    CATEGORIES = auto()
+    """Break-even and F1 by category, precision against recall, and notes on the folds."""
+    WRONG_LABELS = auto()
+    """The confusion matrix, and the most confident mistakes."""
+    SPLITS = auto()
+    """ROC for each per-category split, and the non-members that rank highest."""
+    RESIDUALS = auto()
+    CLUSTERS = auto()
+    SAVED_MODELS = auto()
+    """The table of tuned settings, items kept and convergence."""
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """The figure of out-of-fold scores by which tuning compares settings."""
+
+    name: str
+    of: Callable[[Floats], float]
+    sign: int = 1
+    """1 if higher is better, and -1 if lower is."""
+
+
+class Task(str, ABC):
     """A kind of learning problem. Code that differs by task asks it, and never compares its name."""
 
     name: ClassVar[TaskName]
@@ -23,6 +60,18 @@ class Task(str):
     """Whether the answer for an item is exactly one category or cluster."""
     overlapping: ClassVar[bool] = False
     """Whether an item may be in any number of categories, each decided by itself."""
+    per_category: ClassVar[bool] = False
+    """Whether each category has a split of its own, which trains and tests that category alone."""
+
+    headlines: ClassVar[tuple[Figure, ...]]
+    """The few figures that sum up a model, and that get intervals."""
+    leading: ClassVar[tuple[Figure, ...]]
+    """The headlines that the verdict speaks of. The first puts the models in order."""
+    subset_figure: ClassVar[Figure]
+    """The figure that `measure_subset` gives."""
+    topics: ClassVar[Topic]
+    split_noun: ClassVar[str] = "fold"
+    """What users are told that one of several splits is."""
 
     def __new__(cls, *_: object) -> "Task":
         return super().__new__(cls, cls.name)
@@ -32,6 +81,8 @@ class Task(str):
         """Whether the scores have one column for each of the target's categories."""
         return self.supervised and not self.numeric
 
+    # Targets
+
     def output_names(self, categories: tuple[str, ...], width: int) -> list[str]:
         """What each of a model's `width` columns of scores stands for. Regression names none."""
         return list(categories)
@@ -39,6 +90,77 @@ class Task(str):
     def training_target(self, target: "Target") -> "Target":
         """What a learner is given of some training items' target: only categories that have a member."""
         return target.only(target.present()) if target.categories else target
+
+    def split_target(self, target: "Target", split: Split) -> tuple[Indices, "Target"]:
+        """Which of the dataset's categories a split's model scores, and the target that it learns from."""
+        known = target.take(split.train)
+        return known.present(), self.training_target(known)
+
+    def in_model_terms(self, target: "Target", categories: Sequence[str]) -> "Target":
+        """New data's target, fit to test a saved model of this task that knows `categories`."""
+        return replace(target, task=self)
+
+    @abstractmethod
+    def strata(self, target: "Target", folds: int) -> Mask:
+        """(items, strata): the sets of items that folds should each get their share of."""
+
+    # Decisions
+
+    def labelling_problems(self, asked: Collection[str], categories: Sequence[str]) -> dict[str, str]:
+        """Of the labelling settings that a model sets, such as `threshold`: why any does not suit."""
+        return dict.fromkeys(asked, f"this is for classifiers, not {self.name}")
+
+    def thresholded(self, categories: Sequence[str], positive: str | None) -> list[int]:
+        """The columns of scores that are cut at a threshold. With none, the top score wins.
+
+        `positive` is the class that a threshold was asked for, if one was.
+        """
+        return []
+
+    @abstractmethod
+    def criterion(self, target: "Target", folds: Sequence[Split], f1_thresholds: bool) -> Criterion:
+        """What tuning goes by, on these inner folds. `f1_thresholds` says that the model learns those."""
+
+    # Figures
+
+    @abstractmethod
+    def measure(self, items: ScoredItems) -> Figures:
+        """The figures of one test set or fold."""
+
+    def combine_folds(self, items: ScoredItems, folds: Sequence[Figures]) -> Figures:
+        """The figures of a cross-validation, from all its items and each fold's own figures.
+
+        By default the items are pooled, which is sound only if every fold's model scores in the same units.
+        """
+        return self.measure(items)
+
+    @abstractmethod
+    def measure_subset(self, items: ScoredItems, rows: Indices) -> float | None:
+        """`subset_figure` for a few of the items, such as those that lie near a training item."""
+
+    def resampling_units(self, groups: Indices, models: Sequence[Figures]) -> Units | None:
+        """What the bootstrap draws, given each test item's group. None for a task with no error bars."""
+        distinct, of_item = np.unique(groups, return_inverse=True)
+        return Units("items" if len(distinct) == len(groups) else "groups", of_item)
+
+    @abstractmethod
+    def resample(self, items: ScoredItems, figures: Figures, resamples: Resamples) -> Draws:
+        """Each headline figure in each resample, for the model whose own `figures` these are."""
+
+    # Words
+
+    @abstractmethod
+    def describe(self, items: str, target: "Target") -> str:
+        """A sentence on the data, which begins with `items`: "60 proteins", say."""
+
+    def describe_splits(self, splits: Sequence[Split], grouped: bool) -> str:
+        """A sentence on how models were tested, if there is anything to say."""
+        if len(splits) > 1:
+            whole = ", with each group kept whole" if grouped else ""
+            return f"Tested by {len(splits)}-fold cross-validation{whole}."
+        if not len(splits[0].train):
+            return "A saved model was tested on them."
+        return f"Trained on {len(splits[0].train):,} and tested on {len(splits[0].test):,}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +179,8 @@ class Target:
     def __post_init__(self) -> None:
         from seqsvm.tasks import TASKS
 
-        object.__setattr__(self, "task", TASKS[self.task])  # type: ignore[index]
+        if not isinstance(self.task, Task):
+            object.__setattr__(self, "task", TASKS[self.task])
 
     def __len__(self) -> int:
         return len(self.values)

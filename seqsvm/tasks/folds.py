@@ -10,8 +10,6 @@ from seqsvm.core.arrays import Indices, Mask
 from seqsvm.core.items import Split
 from seqsvm.tasks.base import Target
 
-_MOST_QUANTILES = 20
-
 
 def make_folds(target: Target, groups: Indices | None, count: int, seed: int) -> list[Split]:
     """`count` folds, or one per item or group if those are fewer. A single item or group gives none."""
@@ -24,25 +22,12 @@ def make_folds(target: Target, groups: Indices | None, count: int, seed: int) ->
     random = np.random.default_rng(seed)
     # Shuffling once, here, breaks every later tie at random.
     order = random.permutation(size)
-    folds = _Folds(_strata(target, count)[order], count)
+    folds = _Folds(target.task.strata(target, count)[order], count)
     folds.place_groups(group[order])
     folds.place_lone_items(random)
     fold = np.empty(size, np.intp)
     fold[order] = folds.of_item
     return [Split(str(f + 1), np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in range(count)]
-
-
-def _strata(target: Target, count: int) -> Mask:
-    """(items, strata): what to spread evenly. Labels given for clustering must not shape its folds."""
-    size = len(target)
-    if target.task == "clustering":
-        return np.zeros((size, 0), bool)
-    if target.task != "regression":
-        return target.values
-    quantiles = min(size // count, _MOST_QUANTILES)
-    strata = np.zeros((size, quantiles), bool)
-    strata[np.argsort(target.values, kind="stable"), np.arange(size) * quantiles // size] = True
-    return strata
 
 
 class _Folds:

@@ -1,8 +1,67 @@
 """One class for each item."""
 
-from seqsvm.tasks.base import Task
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.errors import Error
+from seqsvm.core.items import Split
+from seqsvm.core.wording import count
+from seqsvm.metrics.agreement import multiclass_mcc
+from seqsvm.metrics.bootstrap import Resamples
+from seqsvm.metrics.categories import exact_match
+from seqsvm.metrics.entries import Figures
+from seqsvm.metrics.figures import ACCURACY, MACRO_F1
+from seqsvm.metrics.resampling import Draws, resample_f1
+from seqsvm.metrics.scored import ScoredItems
+from seqsvm.tasks.base import Criterion, Target
+from seqsvm.tasks.classification import Classification
 
 
-class Multiclass(Task):
+class Multiclass(Classification):
     name = "multiclass"
     exclusive = True
+    headlines = (ACCURACY, MACRO_F1)
+    leading = (ACCURACY,)
+    subset_figure = ACCURACY
+
+    def in_model_terms(self, target: Target, categories: Sequence[str]) -> Target:
+        target = super().in_model_terms(target, categories)
+        if (target.values.sum(axis=1) != 1).any():
+            raise Error("the model gives one label per item, but some of these items have none or several")
+        return target
+
+    def labelling_problems(self, asked: Collection[str], categories: Sequence[str]) -> dict[str, str]:
+        problems = {}
+        if "threshold" in asked and len(categories) > 2:
+            problems["threshold"] = (
+                f"with {len(categories)} exclusive classes the best one is chosen, so there is no "
+                "threshold; see abstain_below"
+            )
+        if "at_least_one" in asked:
+            problems["at_least_one"] = "this is for multilabel data; here each item gets one label already"
+        return problems | super().labelling_problems(asked, categories)
+
+    def thresholded(self, categories: Sequence[str], positive: str | None) -> list[int]:
+        return [column for column, category in enumerate(categories) if category == positive]
+
+    def criterion(self, target: Target, folds: Sequence[Split], f1_thresholds: bool) -> Criterion:
+        def accuracy(scores: Floats) -> float:
+            return float(target.values[np.arange(len(target)), scores.argmax(axis=1)].mean())
+
+        return Criterion(ACCURACY.name, accuracy)
+
+    def measure_labels(self, items: ScoredItems) -> Figures:
+        truth, chosen = items.truth, items.chosen
+        return {"accuracy": exact_match(truth, chosen), "mcc": multiclass_mcc(truth, chosen)}
+
+    def measure_subset(self, items: ScoredItems, rows: Indices) -> float | None:
+        return exact_match(items.truth[rows], items.chosen[rows])
+
+    def resample(self, items: ScoredItems, figures: Figures, resamples: Resamples) -> Draws:
+        right = (items.truth == items.chosen).all(axis=1)
+        return {ACCURACY: resamples.mean(right)} | resample_f1(items.truth, items.chosen, resamples)
+
+    def describe(self, items: str, target: Target) -> str:
+        return f"{items}, each in one of {count(len(target.categories), 'category', 'categories')}."

@@ -1,5 +1,8 @@
 """Platt scaling on out-of-fold scores."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask
@@ -9,31 +12,50 @@ from seqsvm.solvers.platt import fit_sigmoid
 from seqsvm.training.out_of_fold import OutOfFold
 
 FEWEST_FOR_OWN_FIT = 10
-"""A category or pair with fewer items than this on either side takes the shared fit."""
+"""Categories or pairs with fewer items than this on either side share one fit."""
 _MOST_SHARED_SCORES = 10**6
 _LEAST_SLOPE = 1e-3
 
 Line = tuple[float, float]
+"""The slope and intercept of `p = sigmoid(slope · score + intercept)`."""
 
 
 def calibrate(held_out: OutOfFold, truth: Mask, pairs: Indices | None) -> Calibration:
+    """A line for each category, or for each of the `pairs` of a one-vs-one machine."""
     if pairs is None:
-        scores = held_out.scores
-        lines = in_threads(lambda c: _own_line(scores[:, c], truth[:, c]), range(truth.shape[1]))
-        rare = [line is None for line in lines]
-        stride = truth.size // _MOST_SHARED_SCORES + 1
-        shared = _shared_line(scores[::stride].ravel(), truth[::stride].ravel()) if any(rare) else (1.0, 0.0)
+        lines = _category_lines(held_out.scores, truth)
     else:
-        duels = np.full(truth.shape, np.nan) if held_out.duels is None else held_out.duels
-        members = [np.flatnonzero(column) for column in truth.T]
-        lines = [_own_line(*_both_sides(duels[members[a], b], duels[members[b], a])) for a, b in pairs]
-        some = duels[:: duels.size // _MOST_SHARED_SCORES + 1].ravel()
-        shared = _shared_line(*_both_sides(some, some))
-    slopes, intercepts = np.array([line or shared for line in lines]).reshape(-1, 2).T
+        lines = _pair_lines(held_out.pairwise_scores, truth, pairs)
+    slopes, intercepts = np.array(lines).reshape(-1, 2).T
     return Calibration(slopes.copy(), intercepts.copy(), pairs)
 
 
+def _category_lines(scores: Floats, truth: Mask) -> list[Line]:
+    own = in_threads(lambda column: _own_line(scores[:, column], truth[:, column]), range(truth.shape[1]))
+    stride = truth.size // _MOST_SHARED_SCORES + 1
+    return _or_shared(own, lambda: _shared_line(scores[::stride].ravel(), truth[::stride].ravel()))
+
+
+def _pair_lines(pairwise_scores: Floats | None, truth: Mask, pairs: Indices) -> list[Line]:
+    """`pairwise_scores[item, other]` is the margin by which an item's own class beat another."""
+    margins = np.full(truth.shape, np.nan) if pairwise_scores is None else pairwise_scores
+    members = [np.flatnonzero(column) for column in truth.T]
+    own = [
+        _own_line(*_both_sides(margins[members[first], second], margins[members[second], first]))
+        for first, second in pairs
+    ]
+    sample = margins[:: margins.size // _MOST_SHARED_SCORES + 1].ravel()
+    return _or_shared(own, lambda: _shared_line(*_both_sides(sample, sample)))
+
+
+def _or_shared(own: list[Line | None], fit_shared: Callable[[], Line]) -> list[Line]:
+    """The shared line is fitted only if some category or pair lacks its own."""
+    shared = cache(fit_shared)
+    return [line or shared() for line in own]
+
+
 def _both_sides(first: Floats, second: Floats) -> tuple[Floats, Mask]:
+    """The scores and truth of one binary problem, from the margins of its two classes' items."""
     return np.concatenate([first, -second]), np.arange(len(first) + len(second)) < len(first)
 
 

@@ -2,70 +2,76 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from seqsvm.core.arrays import Indices
+from seqsvm.core.arrays import Array, Indices
 from seqsvm.core.items import Split
 from seqsvm.core.progress import warn
 from seqsvm.evaluation.results import HeldOut
 from seqsvm.model.predictor import Prediction
+from seqsvm.tasks import as_split
 from seqsvm.tasks.base import Target
-
-_FILLS = {"scores": (np.nan, -np.inf), "chosen": (False, False), "probabilities": (np.nan, 0.0)}
-"""For what no split gave, and for a category that the item's own split never trained on."""
 
 
 @dataclass(frozen=True, eq=False)
 class SplitPrediction:
-    """What one split's model made of that split's test items."""
+    """One split's predictions for its own test items."""
 
     columns: Indices
     """The dataset's categories that it scores."""
     prediction: Prediction | None
+    """None for a split with no test items."""
     warnings: list[str]
 
 
 class HeldOutCollector:
+    """Lays the splits' predictions out in one table, with a row for each item that any split tests."""
+
     def __init__(self, target: Target, splits: Sequence[Split]) -> None:
-        self._target, self._splits = target, splits
+        self._target, self._splits = as_split(target, splits), splits
         self._rows = np.unique(np.concatenate([split.test for split in splits]))
         self._tested_by = np.full(len(self._rows), -1)
-        self._arrays: dict[str, Any] = {}
+        self._tables: dict[str, Array] = {}
         self._warnings: list[tuple[str, str]] = []
 
-    def add(self, number: int, verdict: SplitPrediction) -> None:
-        split, found = self._splits[number], verdict.prediction
-        self._warnings += [(split.name, warning) for warning in verdict.warnings]
-        if found is None:
+    def add(self, number: int, result: SplitPrediction) -> None:
+        """Take in the predictions of `splits[number]`."""
+        split, prediction, task = self._splits[number], result.prediction, self._target.task
+        self._warnings += [(split.name, warning) for warning in result.warnings]
+        if prediction is None:
             return
         places = np.searchsorted(self._rows, split.test)
-        is_task = split.category is not None
-        if not is_task:
+        columns = result.columns if task.classifies else np.arange(prediction.scores.shape[1])
+        width = len(self._target.categories) if task.classifies else len(columns)
+        if not task.per_category:
             self._tested_by[places] = number
-        by_category = self._target.task in ("multiclass", "multilabel")
-        columns = verdict.columns if by_category else np.arange(found.scores.shape[1])
-        width = len(self._target.categories) if by_category else len(columns)
-        for name, (untested, unseen) in _FILLS.items():
-            if (values := getattr(found, name)) is not None:
-                if name not in self._arrays:
-                    self._arrays[name] = np.full((len(self._rows), width), untested)
-                if not is_task:
-                    self._arrays[name][places] = unseen
-                self._arrays[name][np.ix_(places, columns)] = values
+        # `untested` stays where no split scores an item; `unseen` is for categories that this one never saw.
+        for name, values, untested, unseen in [
+            ("scores", prediction.scores, np.nan, -np.inf),
+            ("chosen", prediction.chosen, False, False),
+            ("probabilities", prediction.probabilities, np.nan, 0.0),
+        ]:
+            if values is None:
+                continue
+            if name not in self._tables:
+                self._tables[name] = np.full((len(self._rows), width), untested)
+            if not task.per_category:
+                self._tables[name][places] = unseen
+            self._tables[name][np.ix_(places, columns)] = values
 
     def predictions(self) -> HeldOut:
-        arrays = self._arrays
+        tables = self._tables
         return HeldOut(
-            self._rows, self._tested_by, arrays["scores"], arrays.get("chosen"), arrays.get("probabilities")
+            self._rows, self._tested_by, tables["scores"], tables.get("chosen"), tables.get("probabilities")
         )
 
     def warn(self, model: str, final: list[str]) -> None:
-        """The saved model's warnings; if it has none, the first split's stands for all the splits'."""
+        """Pass on the saved model's warnings. If it has none, pass on the first that a split gave."""
         for warning in final:
             warn(f"{model}: {warning}")
         if self._warnings and not final:
             name, warning = self._warnings[0]
             others = len({split for split, _ in self._warnings}) - 1
-            warn(f"{model}, in split {name}{f' and {others} more' if others else ''}: {warning}")
+            where = f"{name} and {others} more" if others else name
+            warn(f"{model}, in split {where}: {warning}")

@@ -7,15 +7,17 @@ import numpy as np
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.wording import count, first_few
 from seqsvm.learners.decision import Decision
+from seqsvm.metrics.thresholds import FEWEST_POSITIVES, Cut, best_cut, category_cuts
 from seqsvm.tasks.base import Target
 from seqsvm.training.calibration import calibrate
 from seqsvm.training.out_of_fold import OutOfFold
 from seqsvm.training.spec import Labelling, Precision
-from seqsvm.training.thresholds import FEWEST_POSITIVES, best_cut, category_cuts
 
 
 @dataclass
 class Remarks:
+    """What training has to tell the user. Notes go into the report and the model file."""
+
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -28,45 +30,91 @@ def learn_decision(
     pairs: Indices | None,
     remarks: Remarks,
 ) -> Decision:
-    """With no held-out scores, whatever is learned from them is left out."""
-    column = None
-    if target.task == "multiclass" and wanted.threshold is not None and positive in target.categories:
-        column = target.categories.index(str(positive))
-    thresholds = None
-    if target.task == "multilabel" or column is not None:
-        thresholds = _thresholds(wanted, target, column, held_out, remarks)
-    calibration = calibrate(held_out, target.values, pairs) if wanted.probabilities and held_out else None
-    return Decision(thresholds, column, calibration, wanted.at_least_one, wanted.abstain_below)
+    """The rule for a machine trained on `target`. `pairs` are its one-vs-one problems, if it has any.
+
+    With no `held_out` scores, whatever is learned from them is left out.
+    """
+    task = target.task
+    columns = task.thresholded(target.categories, None if wanted.threshold is None else positive)
+    thresholds = (
+        _thresholds(wanted, target, columns, held_out, remarks) if columns or task.overlapping else None
+    )
+    calibration = None
+    if wanted.probabilities and held_out:
+        calibration = calibrate(held_out, target.values, pairs)
+        _remark_on_unscored_classes(target, held_out, remarks)
+    positive_column = columns[0] if columns and task.exclusive else None
+    return Decision(thresholds, positive_column, calibration, wanted.at_least_one, wanted.abstain_below)
 
 
 def _thresholds(
-    wanted: Labelling, target: Target, column: int | None, held_out: OutOfFold | None, remarks: Remarks
+    wanted: Labelling, target: Target, columns: list[int], held_out: OutOfFold | None, remarks: Remarks
 ) -> Floats:
     goal = wanted.threshold
-    names = target.categories if column is None else target.categories[column : column + 1]
-    if goal is None or isinstance(goal, float) or held_out is None:
-        return np.full(len(names), goal if isinstance(goal, float) else 0.0)
+    if isinstance(goal, float):
+        return np.full(len(columns), goal)
+    if goal is None or held_out is None:
+        return np.zeros(len(columns))
     precision = goal.precision if isinstance(goal, Precision) else None
-    aim = "the best F1" if precision is None else f"a precision of {precision:g}"
-    if column is None:
-        cuts, rare = category_cuts(target.values, held_out.scores, precision)
-        sharing = (
-            f" {count(rare.sum(), 'category', 'categories')} with fewer than {FEWEST_POSITIVES} members "
-            "took a shared one."
-        )
-        remarks.notes.append(
-            f"Thresholds were set for {aim} on held-out training scores.{sharing * bool(rare.any())}"
-        )
+    if target.task.overlapping:
+        cuts = _cuts_for_every_category(target, held_out.scores, precision, remarks)
     else:
-        cuts = [best_cut(target.values[:, column], held_out.scores[:, column], precision)]
-        remarks.notes.append(
-            f"The threshold for {names[0]}, {cuts[0].threshold:.3g}, was set for {aim} on held-out "
-            "training scores."
-        )
-    if missed := [
-        f"{name} ({cut.precision:.2f})" for name, cut in zip(names, cuts, strict=True) if not cut.reached
-    ]:
+        cuts = [_cut_for_one_class(target, column, held_out.scores, precision, remarks) for column in columns]
+    missed = [
+        f"{target.categories[column]} ({cut.precision:.2f})"
+        for column, cut in zip(columns, cuts, strict=True)
+        if not cut.reached
+    ]
+    if missed:
         remarks.warnings.append(
-            f"{aim} cannot be reached for {first_few(missed)}; each has its most precise threshold instead"
+            f"{_aim(precision)} cannot be reached for {first_few(missed)}; each has its most precise "
+            "threshold instead"
         )
     return np.array([cut.threshold for cut in cuts])
+
+
+def _cuts_for_every_category(
+    target: Target, scores: Floats, precision: float | None, remarks: Remarks
+) -> list[Cut]:
+    cuts, rare = category_cuts(target.values, scores, precision)
+    note = f"Thresholds were set for {_aim(precision)} on held-out training scores."
+    if rare.any():
+        sharing = count(int(rare.sum()), "category", "categories")
+        note += f" {sharing} with fewer than {FEWEST_POSITIVES} members took a shared one."
+    remarks.notes.append(note)
+    return cuts
+
+
+def _cut_for_one_class(
+    target: Target, column: int, scores: Floats, precision: float | None, remarks: Remarks
+) -> Cut:
+    cut = best_cut(target.values[:, column], scores[:, column], precision)
+    remarks.notes.append(
+        f"The threshold for {target.categories[column]}, {cut.threshold:.3g}, was set for {_aim(precision)} "
+        "on held-out training scores."
+    )
+    return cut
+
+
+def _aim(precision: float | None) -> str:
+    return "the best F1" if precision is None else f"a precision of {precision:g}"
+
+
+def _remark_on_unscored_classes(target: Target, held_out: OutOfFold, remarks: Remarks) -> None:
+    """While a category's only item or group is held out, no machine knows the category.
+
+    Calibration then never sees how its members score. That is harmless for a few rare categories, which
+    take a fit shared with the others, but not when there are too few others.
+    """
+    scored = (target.values & np.isfinite(held_out.scores)).any(axis=0)
+    unscored = [target.categories[column] for column in np.flatnonzero(~scored)]
+    if not unscored:
+        return
+    which = f"{count(len(unscored), 'category has', 'categories have')} only one training item or group"
+    if 2 * len(unscored) >= len(target.categories):
+        remarks.warnings.append(
+            f"its probabilities cannot be trusted, because {which} ({first_few(unscored)}), which cannot be "
+            "both trained on and held out; add items, or set probabilities: false"
+        )
+    else:
+        remarks.notes.append(f"{which}, so the probabilities there rest on the other categories' scores.")

@@ -9,11 +9,14 @@ from hypothesis import strategies as st
 from rich.console import Console
 
 import seqsvm
-from seqsvm.commands.compare import compare_runs
+from seqsvm.commands.compare import compare
 from seqsvm.core.errors import Error
-from seqsvm.report.sections.run import Run
+from seqsvm.report.comparison import print_comparison
+from seqsvm.report.sections.run import RunView
 from seqsvm.report.sections.summary import results
 from seqsvm.runs.scores import GROUPS_FILE, write_groups, write_scores
+from seqsvm.tasks.folds import make_folds
+from tests.evaluation.made_up import predict, with_fold_scaled
 from tests.report.made_up_runs import make_run
 
 
@@ -33,8 +36,8 @@ def saved(folder, result, keep=slice(None)):
 
 
 def compared(*folders):
-    console = Console(file=io.StringIO(), width=100)
-    compare_runs(list(folders), console)
+    console = Console(file=io.StringIO(), width=140)
+    print_comparison(compare(list(folders)), console)
     return " ".join(console.file.getvalue().split())
 
 
@@ -45,11 +48,29 @@ def test_two_folders_give_what_one_run_of_both_models_gives(kind, grouped, tmp_p
     text = compared(
         saved(tmp_path / "a/run", result, slice(1)), saved(tmp_path / "b/run", result, slice(1, 2))
     )
-    (table,) = results(Run(result))
+    (table,) = results(RunView(result))
     for name, row in zip(["a/run/m0", "b/run/m1"], table.rows, strict=True):
         assert " ".join([name, *(f"{cell.text} ({cell.aside})" for cell in row[1:])]) in text
     assert "b/run/m1 has the best" in text
     assert "The lead over a/run/m0 is too large to put down to chance." in text
+
+
+def test_cross_validated_scores_are_ranked_within_folds_whatever_metrics_json_says(tmp_path):
+    result = make_run("multilabel", models=1)
+    target = result.dataset.target
+    folds = tuple(make_folds(target, None, 4, 0))
+    made = predict(target, folds)
+    for name, predictions in {"plain": made, "scaled": with_fold_scaled(made)}.items():
+        model = replace(result.models[0], predictions=predictions)  # its figures are now stale
+        metrics = {**result.metrics, "data": {**result.metrics["data"], "train": 240, "test": 240}}
+        saved(tmp_path / name, replace(result, splits=folds, models=(model,), metrics=metrics))
+    found = compare([tmp_path / "plain", tmp_path / "scaled"]).metrics
+    assert found["models"]["plain/m0"] == found["models"]["scaled/m0"]
+    hits = 0
+    for fold in folds:
+        truth, scores = target.values[fold.test].ravel(), made.scores[fold.test].ravel()
+        hits += truth[np.argsort(-scores)[: truth.sum()]].sum()
+    assert found["models"]["plain/m0"]["micro"]["break_even"] == pytest.approx(hits / target.values.sum())
 
 
 def changed(result, what):

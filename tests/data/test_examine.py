@@ -18,7 +18,7 @@ def test_sequences():
 
 
 def test_text_and_vectors():
-    text = examine(load({"content": ["a b", "A b", "c d"], "label": [["x"], [], ["y"]]}), shortest=1)
+    text = examine(load({"content": ["a b", "a c", "c d"], "label": [["x"], [], ["y"]]}), shortest=1)
     assert (text.concerns, text.unlabelled) == ([], 1)
     rows = scipy.sparse.csr_array([[1, 0], [0, 0], [1, 0]])
     vectors = examine(load({"content": rows, "label": list("xyx")}), shortest=1)

@@ -4,13 +4,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.stats import spearmanr
 
-from seqsvm.evaluation.headlines import ACCURACY, headlines
-from seqsvm.evaluation.intervals import add_error_bars, verdict_in_words
+from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.metrics import measure
-from seqsvm.evaluation.resampling import Resamples, resample_items
 from seqsvm.evaluation.results import HeldOut
-from tests.evaluation.made_up import all_tested, make_target, predict, tasks_for
+from seqsvm.metrics.bootstrap import Resamples, Units
+from seqsvm.metrics.figures import ACCURACY, BREAK_EVEN, SPEARMAN
+from seqsvm.report.sections.summary import verdict_in_words
+from seqsvm.tasks.folds import make_folds
+from tests.evaluation.made_up import all_tested, make_target, per_category_splits, predict
 
 
 def with_error_bars(target, made, splits=None, groups=None, seed=0):
@@ -28,26 +31,56 @@ def repeated(made, rows):
 
 @pytest.mark.parametrize("task", ["multiclass", "multilabel", "regression"])
 @pytest.mark.parametrize("ties", [False, True])
-def test_weights_give_what_copying_the_drawn_items_gives(task, ties):
+@pytest.mark.parametrize("folds", [1, 3])
+def test_weights_give_what_copying_the_drawn_items_gives(task, ties, folds):
     target = make_target(task, 300, 6)
-    made = predict(target, all_tested(target))
+    made = predict(target, make_folds(target, None, folds, 0) or all_tested(target))
     if ties:
         made = replace(made, scores=np.maximum(made.scores.round(), 0))
-    resamples = Resamples(np.arange(300) // 2, 0)
-    drawn = resample_items(target, made, resamples)
+    resamples = Resamples.draw(Units("groups", np.arange(300) // 2), 0)
+    with np.errstate(invalid="ignore"):
+        drawn = target.task.resample(made.against(target), {}, resamples)
     for number in range(10):
-        rows = np.repeat(np.arange(300), resamples.weights[resamples.block, number].astype(int))
-        plain = measure(target, repeated(made, rows), all_tested(target))
-        for figure in headlines(task, False):
-            banded = figure.name == "break-even" and not ties
-            assert drawn[figure][number] == approx(figure.of(plain), abs=0.006 if banded else 1e-9)
+        plain = measure(target, repeated(made, drawn_rows(resamples, number)), ())
+        for figure in target.task.headlines:
+            # These two are approximated: by bands of scores, and by the delta method.
+            tolerance = {BREAK_EVEN: 1e-9 if ties else 0.006, SPEARMAN: 0.01}.get(figure, 1e-9)
+            assert drawn[figure][number] == approx(figure.of(plain), abs=tolerance)
+
+
+def drawn_rows(resamples, number):
+    return np.repeat(np.arange(len(resamples.block)), resamples.weights[resamples.block, number].astype(int))
+
+
+@pytest.mark.parametrize("skill", [0.2, 2, 8])
+@pytest.mark.parametrize("decimals", [0, 9])
+def test_spearman_spreads_as_it_does_when_each_resample_is_ranked_afresh(skill, decimals):
+    target = make_target("regression", 400)
+    made = predict(target, all_tested(target), skill)
+    made = replace(made, scores=made.scores.round(decimals))
+    resamples = Resamples.draw(Units("items", np.arange(400)), 0)
+    drawn = target.task.resample(made.against(target), {}, resamples)[SPEARMAN][:100]
+    samples = (drawn_rows(resamples, number) for number in range(100))
+    exact = [spearmanr(target.values[rows], made.scores[rows, 0]).statistic for rows in samples]
+    assert np.corrcoef(drawn, exact)[0, 1] > 0.94
+    assert np.std(drawn) == approx(np.std(exact), rel=0.1)
+
+
+def test_spearmans_interval_may_be_negative_and_is_absent_for_a_constant():
+    target = make_target("regression")
+    made = predict(target, all_tested(target))
+    models = {"backwards": replace(made, scores=-made.scores), "flat": replace(made, scores=0 * made.scores)}
+    entries = with_error_bars(target, models)["models"]
+    low, high = entries["backwards"]["intervals"]["spearman"]
+    assert -1 < low < entries["backwards"]["spearman"] < high < -0.8
+    assert entries["flat"]["intervals"]["spearman"] is None
 
 
 @pytest.mark.parametrize("task", ["multiclass", "multilabel", "regression"])
 def test_intervals_hold_the_true_figure_about_19_times_in_20(task):
     population = make_target(task, 60_000)
     made = predict(population, all_tested(population))
-    true, figures = measure(population, made, all_tested(population)), headlines(task, False)
+    true, figures = measure(population, made, all_tested(population)), population.task.headlines
     covered = []
     for seed, rows in enumerate(np.arange(60_000).reshape(-1, 150)[:120]):
         entry = with_error_bars(population, {"m": repeated(made, rows)}, seed=seed)["models"]["m"]
@@ -104,9 +137,9 @@ def test_the_lowest_error_is_best():
     assert verdict["others"]["far"]["interval"][0] > 0
 
 
-def test_tasks_are_resampled():
-    target = make_target("multilabel", 300, 40)
-    tasks = tasks_for(target)
+def test_per_category_splits_are_resampled():
+    target = make_target("per-category", 300, 40)
+    tasks = per_category_splits(target)
     metrics = with_error_bars(target, {"m": predict(target, tasks, skill=1)}, tasks)
     areas = [figures["roc_auc"] for figures in metrics["models"]["m"]["categories"].values()]
     width = np.ptp(metrics["models"]["m"]["intervals"]["macro.roc_auc"])

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items, Split
 from seqsvm.data.dataset import Dataset
+from seqsvm.data.examine import examine
 from seqsvm.data.reading import Reading
 from seqsvm.data.settings import DataSettings
 from seqsvm.evaluation import leakage, similarity
@@ -17,7 +18,7 @@ from seqsvm.features.tfidf import Tfidf
 from seqsvm.features.words.stage import Words
 from seqsvm.kernels.counting.spectrum import Spectrum
 from seqsvm.tasks.folds import make_folds
-from tests.evaluation.made_up import make_target, tasks_for
+from tests.evaluation.made_up import make_target, per_category_splits
 
 LETTERS = {"protein": "ACDEFGHIKLMNPQRSTVWY", "dna": "ACGT"}
 FAMILY = np.arange(100) % 20
@@ -90,7 +91,7 @@ def test_nearest_is_the_most_similar_item_across_a_split(layout):
     splits = {
         "test set": first_against_rest(100, 55),
         "folds": make_folds(dataset.target, None, 3, 0),
-        "tasks": tasks_for(dataset.target),
+        "tasks": per_category_splits(dataset.target),
     }[layout]
     gram, expected = Spectrum(k=3).gram(dataset.items.content()), np.zeros(100)
     for split in splits:
@@ -141,6 +142,46 @@ def test_large_data_is_sampled(monkeypatch):
     sample = check_leakage(dataset, splits)
     assert len(sample.rows) == 12
     assert sample.nearest == pytest.approx(whole.nearest[sample.rows - 50], abs=2e-5)
+
+
+@pytest.mark.filterwarnings("ignore:.*flatter")
+def test_the_sample_follows_the_seed(monkeypatch):
+    monkeypatch.setitem(leakage._MOST_PAIRS, "protein", 600)
+    monkeypatch.setattr(leakage, "_FEWEST_CHECKED", 5)
+    dataset, splits = families(), first_against_rest(100, 50)
+    first, again, other = (check_leakage(dataset, splits, seed).rows.tolist() for seed in (1, 1, 2))
+    assert first == again != other
+
+
+@pytest.mark.filterwarnings("ignore:.*flatter")
+@pytest.mark.parametrize(
+    ("kind", "one", "other", "copies"),
+    [
+        ("text", "Hello there all", " hello there ALL", True),
+        ("text", "Hello there all", "Hello there, all", False),
+        ("protein", "MKVLAWHH", "mk-vl.awhh*", True),
+        ("protein", "MKVLAWHH", "MKVL*AWHH", False),
+        ("protein", "MKVLTWHH", "MKVLUWHH", False),
+        ("dna", "ACGTTGCAAC", "acguugcaac", True),
+        ("dna", "--", "--", False),
+    ],
+)
+def test_check_and_run_agree_on_what_a_duplicate_is(kind, one, other, copies):
+    dataset = dataset_of([one, "GGGGGGGGGGGG", other], kind)
+    assert check_leakage(dataset, first_against_rest(3, 2)).duplicate.tolist() == [copies]
+    assert bool(examine(dataset, shortest=1).duplicates) == copies
+
+
+def test_a_group_that_is_nearly_all_the_data_is_warned_of():
+    dataset = dataset_of(np.eye(100), "vectors")
+    lopsided = replace(dataset, groups=np.maximum(np.arange(100), 89))
+    with pytest.warns(UserWarning, match="One group holds 90 of the 100 items, .* the other 10;"):
+        check_leakage(lopsided, make_folds(dataset.target, lopsided.groups, 5, 0))
+    with pytest.warns(UserWarning, match="90 of the 95 training items, so tuning"):
+        check_leakage(lopsided, first_against_rest(100, 95))
+    halves = replace(dataset, groups=np.arange(100) // 50)
+    with warnings.catch_warnings(action="error"):
+        check_leakage(halves, make_folds(dataset.target, halves.groups, 5, 0))
 
 
 def test_nothing_is_checked_when_nothing_is_held_out():

@@ -9,12 +9,12 @@ from sklearn import metrics as oracle
 
 from seqsvm.core.items import Split
 from seqsvm.evaluation.metrics import describe_data, measure
-from seqsvm.evaluation.ranking import break_even
 from seqsvm.evaluation.results import HeldOut
+from seqsvm.metrics.ranking import break_even
 from seqsvm.tasks import CLUSTERING, MULTILABEL
 from seqsvm.tasks.base import Target
 from seqsvm.tasks.folds import make_folds
-from tests.evaluation.made_up import all_tested, make_target, predict, tasks_for
+from tests.evaluation.made_up import all_tested, make_target, per_category_splits, predict
 
 
 def measured(target, predictions, splits=None):
@@ -90,9 +90,9 @@ def test_folds_are_pooled_and_listed():
     assert describe_data(target, folds) == {"train": 200, "test": 200, "categories": 4, "task": "multiclass"}
 
 
-def test_a_task_is_scored_on_its_own_test_items():
-    target = make_target("multilabel")
-    tasks = tasks_for(target)
+def test_a_per_category_split_is_scored_on_its_own_test_items():
+    target = make_target("per-category")
+    tasks = per_category_splits(target)
     made = predict(target, tasks, probabilities=True)
     figures = measured(target, made, tasks)
     assert figures["accuracy"] is figures["micro"]["break_even"] is None

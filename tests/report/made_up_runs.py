@@ -10,10 +10,10 @@ from seqsvm.data.reading import Reading
 from seqsvm.data.settings import DataSettings
 from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.metrics import describe_data, measure
-from seqsvm.evaluation.results import Leakage, ModelResult, Projection, RunResult, Surface, Trial, Tuning
+from seqsvm.evaluation.results import EigenMap, Leakage, ModelResult, RunResult, Surface, Trial, Tuning
 from seqsvm.learners.machine import Summary
 from seqsvm.tasks.folds import make_folds
-from tests.evaluation.made_up import all_tested, make_target, predict, tasks_for
+from tests.evaluation.made_up import all_tested, make_target, per_category_splits, predict
 
 KINDS = ["multiclass", "multilabel", "tasks", "regression", "clustering", "saved model"]
 HOSTILE = (
@@ -33,12 +33,12 @@ HOSTILE = (
 
 def make_run(kind, categories=4, size=240, models=2, word="thing", seed=0, grouped=False):
     """`word` stands wherever users choose the text."""
-    task = {"tasks": "multilabel", "saved model": "multiclass"}.get(kind, kind)
+    task = {"tasks": "per-category", "saved model": "multiclass"}.get(kind, kind)
     target, random = make_target(task, size, categories), np.random.default_rng(0)
     rows = np.arange(size)
     groups = rows // 4 if grouped else None
     splits = {
-        "tasks": tasks_for(target),
+        "tasks": per_category_splits(target),
         "saved model": all_tested(target),
         "clustering": [Split("all", rows, rows)],
         "multilabel": [Split("test", rows[: size // 3], rows[size // 3 :])],
@@ -82,9 +82,9 @@ def make_run(kind, categories=4, size=240, models=2, word="thing", seed=0, group
         versions={"seqsvm": word},
         warnings=(word,),
         leakage=Leakage("TF-IDF cosine", 0.9, tested, nearest, nearest == 1)
-        if task != "clustering"
+        if target.task.supervised
         else None,
-        projection=Projection(word, rows, fields["vector"][:, [0, -1]]),
+        projection=EigenMap(word, rows, fields["vector"][:, [0, -1]]),
     )
 
 

@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seqsvm.tasks import REGRESSION
+from seqsvm.tasks import REGRESSION, TASKS
 from seqsvm.tasks.base import Target
 from seqsvm.tasks.folds import make_folds
 
 
 def labelled(values, task="multilabel"):
-    return Target(task, tuple(f"c{c:03}" for c in range(values.shape[1])), values)
+    return Target(TASKS[task], tuple(f"c{c:03}" for c in range(values.shape[1])), values)
 
 
 def classes(numbers):
@@ -32,8 +32,8 @@ def test_every_item_is_tested_once_and_no_group_is_split(size, count, task, most
     target = {
         "multiclass": classes(random.integers(0, 4, size)),
         "multilabel": labelled(random.random((size, 5)) < 0.2),
-        "regression": Target(task, (), random.integers(0, 5, size).astype(float)),
-        "clustering": Target(task, (), np.zeros((size, 0), bool)),
+        "regression": Target(TASKS[task], (), random.integers(0, 5, size).astype(float)),
+        "clustering": Target(TASKS[task], (), np.zeros((size, 0), bool)),
     }[task]
     groups = most_groups and random.integers(0, most_groups, size) * 7
     units = np.arange(size) if groups is None else groups

@@ -1,5 +1,7 @@
 """Thresholds and probabilities."""
 
+import warnings
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,8 +10,8 @@ from sklearn.calibration import _sigmoid_calibration
 from sklearn.metrics import f1_score, precision_recall_curve, precision_score, recall_score
 
 import seqsvm
+from seqsvm.metrics.thresholds import best_cut, category_cuts
 from seqsvm.solvers.platt import couple_pairs, fit_sigmoid
-from seqsvm.training.thresholds import best_cut, category_cuts
 from tests import samples
 
 RANKINGS = st.lists(st.tuples(st.booleans(), st.integers(-4, 4)), min_size=1, max_size=30).filter(
@@ -136,3 +138,18 @@ def test_abstaining():
     unsure = model.predict_proba(train["content"]).max(axis=1) < 0.7
     assert 0 < unsure.sum() < len(unsure)
     assert [label is None for label in model.predict(train["content"])] == unsure.tolist()
+
+
+def test_calibrating_on_one_item_a_class_is_warned_of():
+    train = {"content": ["wheat barley", "bank loan", "ship cargo"], "label": ["farm", "money", "sea"]}
+    with pytest.warns(UserWarning, match="cannot be trusted, because 3 categories have only one training"):
+        seqsvm.run(samples.text_pipeline(train, train, probabilities=True))
+
+
+def test_one_lone_item_among_well_filled_classes_is_only_noted(tmp_path):
+    train = samples.documents(60)
+    train = {"content": [*train["content"], "violin cello"], "label": [*train["label"], "music"]}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", ".*cannot be trusted")
+        seqsvm.run(samples.text_pipeline(train, train, probabilities=True), tmp_path / "run")
+    assert "1 category has only one training item" in (tmp_path / "run" / "report.md").read_text("utf-8")

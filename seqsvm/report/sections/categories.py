@@ -1,195 +1,131 @@
 """Figures by category: the largest, a published table, curves, and all of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from seqsvm.evaluation.headlines import BREAK_EVEN, MACRO_F1, MICRO_F1, ROC, ROC50, Figure
-from seqsvm.evaluation.ranking import precision_recall
-from seqsvm.evaluation.results import ModelResult
-from seqsvm.report.blocks import Block, Cell, Charts, Row, Table, Text, number
-from seqsvm.report.sections.run import Run, compared
+from seqsvm.core.arrays import Floats, Mask
+from seqsvm.core.wording import first_few
+from seqsvm.metrics.figures import BREAK_EVEN, MACRO_F1, MICRO_F1
+from seqsvm.metrics.ranking import Ranked, can_be_ranked, precision_recall
+from seqsvm.report.blocks import Block, Charts, Paragraph, ReportTable, Row
+from seqsvm.report.sections.category_tables import FIGURES, CategoryTables, largest_names
+from seqsvm.report.sections.run import RunView, compared
 from seqsvm.report.svg import OTHER, Axis, Plot
 
-_LARGEST = 10
-_FIGURES = {
-    figure.key: figure
-    for figure in [
-        Figure("break_even", "break-even"),
-        Figure("f1", "F1"),
-        Figure("precision", "precision"),
-        Figure("recall", "recall"),
-        Figure("mcc", "MCC", "fraction"),
-        Figure("roc_auc", "ROC", "fraction"),
-        Figure("roc50", "ROC50", "fraction"),
-    ]
-}
+_TABLES = CategoryTables(
+    "category",
+    "categories",
+    FIGURES["break_even"],
+    FIGURES["f1"],
+    {"micro-average": BREAK_EVEN, "micro F1": MICRO_F1, "macro F1": MACRO_F1},
+)
+_MOST_NAMED = 20
+_POINTS_ON_A_CURVE = 80
 
 
-def _largest(run: Run) -> list[str]:
-    """In the published order if there is one, so that the two tables line up."""
-    published = list((run.dataset.published or {}).get("rows", ()))
-    if published and set(published) <= set(run.target.categories):
-        return published
-    return [run.target.categories[category] for category in run.largest_first[:_LARGEST]]
-
-
-def _pair(run: Run) -> tuple[Figure, Figure]:
-    first, second = ("roc_auc", "roc50") if run.tasks else ("break_even", "f1")
-    return _FIGURES[first], _FIGURES[second]
-
-
-def _by_model(run: Run, names: Sequence[str]) -> list[Row]:
-    first, second = _pair(run)
-    rows: list[Row] = []
-    for name in names:
-        entries = [model.metrics["categories"][name] for model in run.models]
-        asides = [second.show(second.of(entry)) for entry in entries]
-        cells = compared(first, [first.of(entry) for entry in entries], asides)
-        rows.append([name, number(entries[0]["support"]), *cells])
-    return rows
-
-
-def _averages(run: Run) -> list[Row]:
-    def row(title: str, figure: Figure) -> Row:
-        return [title, "", *compared(figure, [figure.of(model.metrics) for model in run.models])]
-
-    if run.tasks:
-        return [row("mean ROC", ROC), row("mean ROC50", ROC50)]
-    return [row("micro-average", BREAK_EVEN), row("micro F1", MICRO_F1), row("macro F1", MACRO_F1)]
-
-
-def largest(run: Run) -> Iterator[Block]:
-    if not run.classifies:
+def fold_notes(run: RunView) -> Iterator[Block]:
+    """The categories whose figures suffer from how they fall into the folds."""
+    if len(run.folds) == 1:
         return
-    names, total = _largest(run), len(run.target.categories)
-    kind = "tasks" if run.tasks else "categories"
-    which = f"the {len(names)} largest of {total:,} {kind}" if len(names) < total else f"the {total} {kind}"
-    if run.tasks:
-        title = f"ROC in {which}"
-        caption = (
-            "Tested counts the members among a task's test items. The second figure is ROC50, and the means "
-            "are over all the tasks."
+    members = run.truth.sum(axis=0)
+    most_in_a_fold = np.max([run.truth[rows].sum(axis=0) for rows in run.folds], axis=0)
+    unseen = [run.target.categories[c] for c in np.flatnonzero((most_in_a_fold == members) & (members > 1))]
+    if unseen:
+        listed = first_few(unseen, _MOST_NAMED)
+        yield Paragraph(f"All in one fold, and so tested by a model that never saw them: {listed}.", "quiet")
+    entries = run.models[0].metrics["categories"]
+    unranked = [name for name, entry in entries.items() if entry["support"] and entry["break_even"] is None]
+    if unranked:
+        yield Paragraph(
+            "Scores are ranked within folds, and no fold has both members and non-members of these, so they "
+            f"have no break-even or ROC: {first_few(unranked, _MOST_NAMED)}.",
+            "quiet",
         )
-    else:
-        title = f"Break-even % in {which}"
-        caption = (
-            "Break-even is the share of a category's members that a model ranks at the top: of 50 members, "
-            "how many are in its best 50. That cut needs the test labels, so the second figure is F1 for the "
-            "labels that the model really gave. The averages are over all the categories."
-        )
-    header = ["Task" if run.tasks else "Category", "Tested", *run.titles]
-    yield Table(title, header, _by_model(run, names), _averages(run), caption, second=_pair(run)[1].name)
-    if run.dataset.published:
-        yield _published(run, run.dataset.published)
-        yield Text(f"Source: {run.dataset.published['source'].rstrip('.')}.", "quiet")
 
 
-def _published(run: Run, published: Mapping[str, Any]) -> Table:
-    ours = {model.name: model.metrics for model in run.models}
+def largest(run: RunView) -> Iterator[Block]:
+    caption = (
+        "Break-even is the share of a category's members that a model ranks at the top: of 50 members, "
+        "how many are in its best 50. That cut needs the test labels, so the second figure is F1 for the "
+        "labels that the model really gave. The averages are over all the categories."
+    )
+    if len(run.folds) > 1:
+        caption += " Each fold is ranked by itself, and counts by its number of members."
+    yield _TABLES.largest(run, caption)
+    yield from published_table(run)
 
-    def row(title: str, values: Sequence[float], mine: Sequence[float | None]) -> Row:
-        gaps = ["" if m is None else f"{100 * (m - v):+z.1f}" for v, m in zip(values, mine, strict=True)]
-        return [title, *compared(BREAK_EVEN, values, gaps)]
 
-    entries = [ours.get(name, {}) for name in published["columns"]]
-    rows = [
-        row(name, values, [entry.get("categories", {}).get(name, {}).get("break_even") for entry in entries])
-        for name, values in published["rows"].items()
-    ]
-    return Table(
+def every_category(run: RunView) -> Iterator[Block]:
+    return _TABLES.complete(run)
+
+
+def published_table(run: RunView) -> Iterator[Block]:
+    published = run.dataset.published
+    if not published:
+        return
+
+    def row(title: str, theirs: Sequence[float], ours: Sequence[float | None]) -> Row:
+        gaps = [
+            "" if our is None else f"{100 * (our - their):+z.1f}"
+            for their, our in zip(theirs, ours, strict=True)
+        ]
+        return [title, *compared(BREAK_EVEN, theirs, gaps)]
+
+    by_name = {model.name: model.metrics for model in run.models}
+    entries = [by_name.get(name, {}) for name in published["columns"]]
+    rows = []
+    for name, theirs in published["rows"].items():
+        ours = [FIGURES["break_even"].of(entry.get("categories", {}).get(name, {})) for entry in entries]
+        rows.append(row(name, theirs, ours))
+    yield ReportTable(
         "Published break-even %, not from this run",
         ["Category", *published["columns"].values()],
         rows,
         [row("micro-average", published["micro"], [BREAK_EVEN.of(entry) for entry in entries])],
         "The second figure is how far this run's model is above or below the published one.",
     )
+    yield Paragraph(f"Source: {published['source'].rstrip('.')}.", "quiet")
 
 
-def curves(run: Run) -> Iterator[Block]:
-    if not run.classifies:
-        return
-    if run.tasks:
-        yield Charts(
-            "Tasks by score",
-            lambda: [_tasks_above(run, figure) for figure in _pair(run)],
-            "How many tasks reach each score. A better model's line stays higher for longer.",
-            run.titles,
-        )
+def curves(run: RunView) -> Iterator[Block]:
+    yield precision_recall_charts(run, [None, *largest_names(run)])
 
-    def draw() -> Iterator[Plot]:
-        if not run.tasks:
-            yield _curve(run, "All categories", None)
-        for name in _largest(run):
-            yield _curve(run, name, run.target.categories.index(name))
 
-    yield Charts(
-        "Precision against recall",
-        draw,
+def precision_recall_charts(run: RunView, categories: Sequence[str | None]) -> Charts:
+    """A plot for each of the categories. None stands for all of them together."""
+    caption = (
         "Going down a model's ranking finds more of the members (recall, across), at the price of more false "
-        "alarms (precision, up). The dot on the diagonal is the break-even point.",
-        run.titles,
+        "alarms (precision, up). The dot on the diagonal is the break-even point."
+    )
+    if len(run.folds) > 1:
+        caption += " Each fold is ranked by itself, and the curve goes down all their rankings in step."
+    return Charts(
+        "Precision against recall", lambda: (_curve(run, name) for name in categories), caption, run.titles
     )
 
 
-def _curve(run: Run, title: str, category: int | None) -> Plot:
+def _curve(run: RunView, category: str | None) -> Plot:
+    title = "All categories" if category is None else category
     plot = Plot(title, Axis.fraction("Recall", 3), Axis.fraction("Precision", 3), 236, 236)
     plot.line([0, 1], [0, 1], OTHER)
-    columns = slice(None) if category is None else category
+    columns = slice(None) if category is None else run.target.categories.index(category)
     points = []
     for series, model in enumerate(run.models):
-        truth, scores = run.truth[:, columns].ravel(), model.predictions.scores[:, columns].ravel()
-        if run.tasks:
-            truth, scores = truth[~np.isnan(scores)], scores[~np.isnan(scores)]
-        if truth.any():
-            plot.line(*precision_recall(truth, scores, 80), series, model.title)
-            entry = model.metrics["micro"] if category is None else model.metrics["categories"][title]
-            points.append((entry["break_even"], series, model.title))
-    for point, series, name in points:
+        entry = model.metrics["micro"] if category is None else model.metrics["categories"][category]
+        if (point := entry["break_even"]) is None:
+            continue
+        truth, scores = run.truth[:, columns], model.predictions.scores[:, columns]
+        folds = [_tested(truth[rows].ravel(), scores[rows].ravel()) for rows in run.folds]
+        if len(folds) > 1:
+            folds = [fold for fold in folds if can_be_ranked(fold[0])]
+        plot.line(*precision_recall(folds, _POINTS_ON_A_CURVE), series, model.title)
+        points.append((point, series, model.title))
+    for point, series, name in points:  # last, so that no line covers them
         plot.marker(point, point, series, f"{name}: break-even {BREAK_EVEN.show(point)}%")
     return plot
 
 
-def _tasks_above(run: Run, figure: Figure) -> Plot:
-    tasks = Axis.around("Tasks at or above it", [0, len(run.target.categories)], margin=0)
-    plot = Plot("", Axis.fraction(figure.title, 6), tasks)
-    for series, model in enumerate(run.models):
-        values = map(figure.of, model.metrics["categories"].values())
-        scores = np.sort([value for value in values if value is not None])
-        reaching = np.repeat(np.arange(len(scores), -1, -1), 2)[:-1]
-        plot.line(np.append(0, np.repeat(scores, 2)), reaching, series, model.title)
-    return plot
-
-
-def every_category(run: Run) -> Iterator[Block]:
-    if not run.classifies:
-        return
-    names = [run.target.categories[category] for category in run.largest_first]
-    if len(names) > _LARGEST and len(run.models) > 1:
-        first, second = _pair(run)
-        yield Table(
-            f"{first.heading} by model, with {second.name} beside it",
-            ["Task" if run.tasks else "Category", "Tested", *run.titles],
-            _by_model(run, names),
-            _averages(run),
-            style="sortable",
-        )
-
-    def every_figure(model: ModelResult) -> Iterator[Block]:
-        def cells(entry: Mapping[str, Any]) -> list[Cell]:
-            return [Cell(figure.show(entry[key]), value=entry[key]) for key, figure in _FIGURES.items()]
-
-        entries = model.metrics["categories"]
-        yield Table(
-            f"Every figure for {model.title}",
-            ["Category", "Tested", *(f.heading for f in _FIGURES.values())],
-            [[name, number(entries[name]["support"]), *cells(entries[name])] for name in names],
-            [[f"{average}-average", "", *cells(model.metrics[average])] for average in ("micro", "macro")],
-            "Tested counts the category's members among the test items. Precision is the share of the labels "
-            "given that were right, and recall the share of the members that were found. MCC is the "
-            "correlation between label and truth. A dash is undefined.",
-            style="sortable",
-        )
-
-    yield run.tabs(every_figure)
+def _tested(truth: Mask, scores: Floats) -> Ranked:
+    untested = np.isnan(scores)
+    return (truth[~untested], scores[~untested]) if untested.any() else (truth, scores)

@@ -6,18 +6,16 @@ from functools import partial
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask
-from seqsvm.evaluation.headlines import RMSE, Figure
-from seqsvm.evaluation.metrics import first_label
-from seqsvm.evaluation.results import ModelResult
-from seqsvm.report.blocks import Block, Cell, Charts, Row, Table, number, shortened
-from seqsvm.report.sections.run import Run
+from seqsvm.evaluation.results import ModelResult, Surface
+from seqsvm.metrics.agreement import first_label
+from seqsvm.metrics.figures import RMSE
+from seqsvm.report.blocks import Block, Cell, Charts, ReportTable, Row, number, shortened
+from seqsvm.report.sections.run import LISTED, RunView
 from seqsvm.report.svg import COLOURS, OTHER, Axis, Plot
 
 _MOST_DOTS = 2000
-_LISTED = 10
 _SHADES = 10
 _VALUE_BANDS = 4
-_SPEARMAN = Figure("spearman", "Spearman's correlation", "fraction")
 
 
 def _thinned(rows: Indices) -> Indices:
@@ -26,10 +24,7 @@ def _thinned(rows: Indices) -> Indices:
     return np.sort(np.random.default_rng(0).choice(rows, _MOST_DOTS, replace=False))
 
 
-def residuals(run: Run) -> Iterator[Block]:
-    if run.target.task != "regression":
-        return
-
+def residuals(run: RunView) -> Iterator[Block]:
     def of_model(model: ModelResult) -> Iterator[Block]:
         values, shown = model.predictions.scores[:, 0], _thinned(np.arange(len(run.rows)))
         errors = values - run.truth
@@ -50,44 +45,45 @@ def residuals(run: Run) -> Iterator[Block]:
             f"The predictions of {model.title}",
             draw,
             "Each dot is a test item, and a perfect model's lie on the dashed line. A bend or a funnel in "
-            f"the errors is a pattern that it missed. {_SPEARMAN.title} is "
-            f"{_SPEARMAN.show(_SPEARMAN.of(model.metrics))}.",
+            "the errors is a pattern that it missed.",
         )
         rows = [
             [*run.identify(run.rows[i]), *map(RMSE.show, (run.truth[i], values[i], errors[i]))]
-            for i in np.argsort(-np.abs(errors), kind="stable")[:_LISTED]
+            for i in np.argsort(-np.abs(errors), kind="stable")[:LISTED]
         ]
         header = ["Item", "", "Truth", "Predicted", "Error"]
-        yield Table(f"The largest errors of {model.title}", header, rows, words=2)
+        yield ReportTable(f"The largest errors of {model.title}", header, rows, words=2)
 
     yield run.tabs(of_model)
 
 
-def clusters(run: Run) -> Iterator[Block]:
-    if run.target.task != "clustering":
-        return
-    whole = _clustered_whole(run)
+def clusters(run: RunView) -> Iterator[Block]:
+    # Each fold has clusters of its own, so after cross-validation the saved model's have no counts.
+    counted = len(run.result.splits) == 1
+    header = ["Cluster", "Medoid", ""]
+    if counted:
+        header.append("Items" if _clustered_whole(run) else "Test items")
+    if counted and run.target.categories:
+        header.append("Commonest class")
     for model in run.models:
         chosen = model.predictions.chosen
         assert chosen is not None
         rows: list[Row] = []
-        header = ["Cluster", "Medoid", "", "Items" if whole else "Test items", "Commonest class"]
-        # Each fold has clusters of its own, so after cross-validation the saved model's have no counts.
-        width = 3 if len(run.result.splits) > 1 else 4 + bool(run.target.categories)
-        for cluster, members in enumerate(chosen.T):
+        for cluster, name in enumerate(run.task.output_names(run.target.categories, chosen.shape[1])):
+            members = chosen[:, cluster]
             medoid = ["", ""] if model.kept is None else run.identify(model.kept[cluster])
-            row: Row = [str(cluster + 1), *medoid, number(int(members.sum())), _commonest(run, members)]
-            rows.append(row[:width])
+            row: Row = [name, *medoid, number(int(members.sum())), _commonest(run, members)]
+            rows.append(row[: len(header)])
         caption = "A medoid is the member that lies nearest to the rest of its cluster."
-        yield Table(f"The clusters of {model.title}", header[:width], rows, caption=caption, words=3)
+        yield ReportTable(f"The clusters of {model.title}", header, rows, caption=caption, words=3)
 
 
-def _clustered_whole(run: Run) -> bool:
+def _clustered_whole(run: RunView) -> bool:
     """Whether the saved model's cluster is known for every item."""
     return len(run.result.splits) == 1 and len(run.rows) == len(run.target)
 
 
-def _commonest(run: Run, members: Mask) -> Cell:
+def _commonest(run: RunView, members: Mask) -> Cell:
     counts = run.truth[members].sum(axis=0)
     if not counts.any():
         return Cell("–")
@@ -96,16 +92,16 @@ def _commonest(run: Run, members: Mask) -> Cell:
     )
 
 
-def _colours(run: Run, model: ModelResult) -> tuple[Indices, Indices, list[str]]:
+def _colours(run: RunView, model: ModelResult) -> tuple[Indices, Indices, list[str]]:
     """A series for each item, one for each category or cluster, and the series' names."""
-    if run.target.task == "regression":
+    if run.task.numeric:
         edges = np.quantile(run.target.values, np.linspace(0, 1, _VALUE_BANDS + 1))
         names = [f"{edges[band]:.3g} to {edges[band + 1]:.3g}" for band in range(_VALUE_BANDS)]
         return edges[1:-1].searchsorted(run.target.values), np.arange(0), names
     marks, names = run.target.values, list(run.target.categories)
-    if run.target.task == "clustering" and (chosen := model.predictions.chosen) is not None:
+    if not run.task.supervised and (chosen := model.predictions.chosen) is not None:
         marks = chosen if _clustered_whole(run) else np.zeros((len(run.target), chosen.shape[1]), bool)
-        names = [f"cluster {cluster + 1}" for cluster in range(marks.shape[1])]
+        names = run.task.output_names(run.target.categories, marks.shape[1])
     coloured = np.arange(len(names))
     if len(names) > COLOURS:
         coloured = np.argsort(-marks.sum(axis=0), kind="stable")[:COLOURS]
@@ -120,62 +116,74 @@ def _scatter(plot: Plot, xs: Floats, ys: Floats, series: Indices) -> None:
         plot.dots(xs[series == one], ys[series == one], one)
 
 
-def fits(run: Run) -> Iterator[Block]:
+def fits(run: RunView) -> Iterator[Block]:
     models = [model for model in run.models if model.surface is not None]
     if not models:
         return
-    regression = run.target.task == "regression"
+    regression = run.task.numeric
     curve = regression and all(model.surface and len(model.surface.axes) == 1 for model in models)
+    caption = "Dots are training items, and rings mark those that the model keeps."
+    if regression and not curve:
+        caption += " The darker the ground, the higher the predicted value."
     yield Charts(
         "The fit" if regression else "The decision boundary",
         lambda: map(partial(_fit, run), models),
-        "Dots are training items, and rings mark those that the model keeps."
-        + (" The darker the ground, the higher the predicted value." if regression and not curve else ""),
+        caption,
         [] if curve else _colours(run, models[0])[2],
     )
 
 
-def _fit(run: Run, model: ModelResult) -> Plot:
-    assert model.surface is not None
-    axes, values, splits = model.surface.axes, model.surface.values, run.result.splits
-    matrices = (column for column in run.dataset.items.fields.values() if not isinstance(column, list))
-    inputs = next(matrix for matrix in matrices if matrix.shape[1] == len(axes))
-    inputs = inputs.toarray() if hasattr(inputs, "toarray") else inputs
+def _fit(run: RunView, model: ModelResult) -> Plot:
+    surface, splits = model.surface, run.result.splits
+    assert surface is not None
+    axes, inputs = surface.axes, _inputs(run, len(surface.axes))
     shown = _thinned(splits[0].train if len(splits) == 1 else np.arange(len(inputs)))
     of_item, of_category, _ = _colours(run, model)
-    regression = run.target.task == "regression"
+    is_curve = len(axes) == 1 and run.task.numeric
     title = model.title if model.kept is None else f"{model.title}: keeps {len(model.kept):,}"
     names = run.dataset.reading.vector_columns(len(axes)) or ["Input 1", "Input 2"]
     across = Axis.around(names[0], axes[0], margin=0)
     if len(axes) == 2:
         heights = inputs[:, 1]
         plot = Plot(title, across, Axis.around(names[1], axes[1], margin=0), height=400)
-    elif regression:
+    elif is_curve:
         heights, of_item = run.target.values, np.full(len(inputs), OTHER)
-        plot = Plot(title, across, Axis.around("Value", np.append(values, heights)))
+        plot = Plot(title, across, Axis.around("Value", np.append(surface.values, heights)))
     else:
         heights = np.random.default_rng(0).uniform(0.15, 0.85, len(inputs))  # spread out, to be seen
         plot = Plot(title, across, Axis("", 0, 1, []), height=160)
-    if len(axes) == 2 or not regression:
-        edges = [np.concatenate([axis[:1], (axis[1:] + axis[:-1]) / 2, axis[-1:]]) for axis in axes]
-        if regression:
-            values = (values - values.min()) / (np.ptp(values) or 1) * _SHADES
-        levels = values.astype(np.intp).reshape(len(axes[0]), -1)
-        looks = {
-            level: (OTHER, 0.7 * level / _SHADES) if regression else (of_category[level], 0.16)
-            for level in np.unique(levels).tolist()
-        }
-        plot.regions(edges[0], edges[1] if len(axes) == 2 else np.array([0.0, 1.0]), levels, looks)
+    if not is_curve:
+        _paint_ground(plot, surface, None if run.task.numeric else of_category)
     _scatter(plot, inputs[shown, 0], heights[shown], of_item[shown])
-    if len(axes) == 1 and regression:
-        plot.line(axes[0], values)
+    if is_curve:
+        plot.line(axes[0], surface.values)
     if model.kept is not None:
         kept = np.intersect1d(model.kept, shown) if len(model.kept) > _MOST_DOTS else model.kept
         plot.rings(inputs[kept, 0], heights[kept])
     return plot
 
 
-def eigen_map(run: Run) -> Iterator[Block]:
+def _inputs(run: RunView, dimensions: int) -> Floats:
+    """The items' vectors, over which a surface was computed."""
+    matrices = (column for column in run.dataset.items.fields.values() if not isinstance(column, list))
+    inputs = next(matrix for matrix in matrices if matrix.shape[1] == dimensions)
+    return inputs if isinstance(inputs, np.ndarray) else inputs.toarray()
+
+
+def _paint_ground(plot: Plot, surface: Surface, series_of_category: Indices | None) -> None:
+    """Each cell in the colour of its category or, with no categories, in a grey that shows its value."""
+    values = surface.values.reshape(len(surface.axes[0]), -1)
+    if series_of_category is None:
+        levels = ((values - values.min()) / (np.ptp(values) or 1) * _SHADES).astype(np.intp)
+        looks = {level: (OTHER, 0.7 * level / _SHADES) for level in np.unique(levels).tolist()}
+    else:
+        levels = values.astype(np.intp)
+        looks = {level: (series_of_category[level], 0.16) for level in np.unique(levels).tolist()}
+    edges = [np.concatenate([axis[:1], (axis[1:] + axis[:-1]) / 2, axis[-1:]]) for axis in surface.axes]
+    plot.regions(edges[0], edges[1] if len(edges) == 2 else np.array([0.0, 1.0]), levels, looks)
+
+
+def eigen_map(run: RunView) -> Iterator[Block]:
     if (projection := run.result.projection) is None:
         return
     of_item, _, names = _colours(run, run.models[0])
@@ -189,13 +197,17 @@ def eigen_map(run: Run) -> Iterator[Block]:
         _scatter(plot, xs, ys, series)
         yield plot
 
-    coloured, grey = (series != OTHER).any(), (series == OTHER).any()
-    yield Charts(
-        "As the kernel sees them" + f" ({projection.kernel})" * (projection.kernel != "kernel"),
-        draw,
-        f"{len(near):,} training items on the first two axes of the kernel's eigen map"
-        + f", less {np.count_nonzero(~near):,} far from the rest" * (not near.all())
-        + ". Items that it finds alike lie close. A model uses all the axes, so it may separate what "
-        "overlaps here." + " Grey dots belong to none of the categories listed." * bool(coloured and grey),
-        names if coloured else [],
+    title = "As the kernel sees them"
+    if projection.kernel != "kernel":
+        title += f" ({projection.kernel})"
+    caption = f"{len(near):,} training items on the first two axes of the kernel's eigen map"
+    if not near.all():
+        caption += f", less {np.count_nonzero(~near):,} far from the rest"
+    caption += (
+        ". Items that it finds alike lie close. A model uses all the axes, so it may separate what "
+        "overlaps here."
     )
+    coloured = series != OTHER
+    if coloured.any() and not coloured.all():
+        caption += " Grey dots belong to none of the categories listed."
+    yield Charts(title, draw, caption, names if coloured.any() else [])

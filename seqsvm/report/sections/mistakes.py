@@ -5,36 +5,37 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from seqsvm.core.arrays import Indices, Mask
+from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.wording import count
-from seqsvm.evaluation.headlines import Figure
 from seqsvm.evaluation.results import ModelResult
-from seqsvm.report.blocks import Block, Cell, Charts, Row, Table, Text, number, shortened
-from seqsvm.report.sections.run import NONE, Run, compared
+from seqsvm.metrics.figures import BRIER, LOG_LOSS
+from seqsvm.report.blocks import Block, Cell, Charts, Paragraph, ReportTable, Row, number, shortened
+from seqsvm.report.sections.run import LISTED, NONE, RunView, compared
 from seqsvm.report.svg import OTHER, Axis, Plot
 
+WORTH_A_LOOK = "Worth a look: where a good model is sure and wrong, the fault may lie in the label."
+
 _MATRIX_SIZE = 20
-_LISTED = 10
 _HINTED_CELLS = 200
 _PROBABILITY_BINS = 10
 _FEWEST_IN_BIN = 5
 
 
-def mistakes(run: Run) -> Iterator[Block]:
+def wrong_labels(run: RunView) -> Iterator[Block]:
     def of_model(model: ModelResult) -> Iterator[Block]:
         chosen = model.predictions.chosen
         assert chosen is not None
-        if not run.tasks:
-            yield from _confusion(run, model, chosen)
+        yield from _confusion(run, model, chosen)
         yield from _most_confident(run, model, chosen)
 
-    if run.classifies:
-        yield run.tabs(of_model)
+    yield run.tabs(of_model)
 
 
 def confusion_counts(truth: Mask, chosen: Mask) -> Indices:
-    """Members of the row's category that missed it and were wrongly given the column's, or, in the last
-    column, nothing in its place. Hits lie on the diagonal. With one label each it is the usual matrix.
+    """The confusion matrix, with a row for each true category, and the hits on its diagonal.
+
+    Any other cell counts the items that missed the row's category and were wrongly given the column's. A
+    last column counts those that missed it and got nothing in its place.
     """
     missed, wrong = truth & ~chosen, chosen & ~truth
     instead = np.column_stack([wrong, ~wrong.any(axis=1)])
@@ -43,7 +44,7 @@ def confusion_counts(truth: Mask, chosen: Mask) -> Indices:
     return counts
 
 
-def _confusion(run: Run, model: ModelResult, chosen: Mask) -> Iterator[Block]:
+def _confusion(run: RunView, model: ModelResult, chosen: Mask) -> Iterator[Block]:
     names, size = [*run.target.categories, NONE], len(run.target.categories)
     counts, support = confusion_counts(run.truth, chosen), np.maximum(run.truth.sum(axis=0), 1)
     errors = counts * ~np.eye(size, size + 1, dtype=bool)
@@ -71,13 +72,13 @@ def _confusion(run: Run, model: ModelResult, chosen: Mask) -> Iterator[Block]:
 
     rows: list[Row] = [[names[row], *(cell(row, column) for column in columns)] for row in shown]
     caption = "Rows are the true categories and columns the labels given."
-    if run.target.task == "multilabel":
+    if run.task.overlapping:
         caption += (
             " Off the diagonal are items that missed the row's label and got the column's in its place."
         )
     if rows:
         header = ["", *(shortened(names[column], 24) for column in columns)]
-        yield Table(title, header, rows, caption=caption, style="matrix")
+        yield ReportTable(title, header, rows, caption=caption, style="matrix")
     if size > _MATRIX_SIZE and len(worst):
         rows = [
             [
@@ -86,9 +87,11 @@ def _confusion(run: Run, model: ModelResult, chosen: Mask) -> Iterator[Block]:
                 number(errors[row, column]),
                 f"{errors[row, column] / support[row]:.1%}",
             ]
-            for row, column in zip(*np.divmod(worst[:_LISTED], size + 1), strict=True)
+            for row, column in zip(*np.divmod(worst[:LISTED], size + 1), strict=True)
         ]
-        yield Table("The commonest confusions", ["Truth", "Given", "Items", "Of the category"], rows, words=2)
+        yield ReportTable(
+            "The commonest confusions", ["Truth", "Given", "Items", "Of the category"], rows, words=2
+        )
 
 
 def _overview(names: list[str], counts: Indices, support: Indices, hinted: Indices) -> Plot:
@@ -110,42 +113,68 @@ def _overview(names: list[str], counts: Indices, support: Indices, hinted: Indic
     return plot
 
 
-def _most_confident(run: Run, model: ModelResult, chosen: Mask) -> Iterator[Block]:
-    scores, probabilities = model.predictions.scores, model.predictions.probabilities
-    # A task is judged by its ranking, so there the mistakes are the non-members that rank highest.
-    item, category = np.nonzero((~np.isnan(scores) if run.tasks else chosen) & ~run.truth)
+def _most_confident(run: RunView, model: ModelResult, chosen: Mask) -> Iterator[Block]:
+    item, category = np.nonzero(chosen & ~run.truth)
     if not len(item):
         missed = int(np.count_nonzero(run.truth & ~chosen))
-        yield Text(f"{model.title} gave no wrong label{f', but missed {missed:,}' if missed else ''}.")
+        but = f", but missed {missed:,}" if missed else ""
+        yield Paragraph(f"{model.title} gave no wrong label{but}.")
         return
-    measures = {"Score": scores} | ({} if probabilities is None else {"Probability": probabilities})
-    order = np.lexsort([-measure[item, category] for measure in measures.values()])[:_LISTED]
-    rows = [
+    predictions = model.predictions
+    keys = [_depth_in_fold(run, predictions.scores, chosen, item, category)]
+    if predictions.probabilities is not None:  # the last key sorts first
+        keys.append(-predictions.probabilities[item, category])
+    listed = np.lexsort(keys)[:LISTED]
+    rows: list[Row] = [
         [
             *run.identify(run.rows[i]),
-            *([] if run.tasks else [run.labels(run.rows[i])]),
+            run.labels(run.rows[i]),
             run.target.categories[c],
-            *("" if np.isnan(measure[i, c]) else f"{measure[i, c]:z.3f}" for measure in measures.values()),
+            *confidence(model, i, c),
         ]
-        for i, c in zip(item[order], category[order], strict=True)
+        for i, c in zip(item[listed], category[listed], strict=True)
     ]
-    words = ["Item", "", *(["Task"] if run.tasks else ["Truth", "Given"])]
-    yield Table(
-        f"The {'highest-scoring non-members' if run.tasks else 'most confident mistakes'} of {model.title}",
-        [*words, *measures],
+    caption = WORTH_A_LOOK
+    if len(run.folds) > 1 and predictions.probabilities is None:
+        caption += " Each fold's scores have their own scale, so the order is by rank within the fold."
+    yield ReportTable(
+        f"The most confident mistakes of {model.title}",
+        ["Item", "", "Truth", "Given", *confidence_headings(model)],
         rows,
-        caption="Worth a look: where a good model is sure and wrong, the fault may lie in the label.",
-        words=len(words),
+        caption=caption,
+        words=4,
     )
 
 
-def calibration(run: Run) -> Iterator[Block]:
+def _depth_in_fold(run: RunView, scores: Floats, chosen: Mask, item: Indices, category: Indices) -> Floats:
+    """For some (item, category) pairs: the share of the labels given in their fold that score higher."""
+    depth = np.zeros(len(item))
+    given_item, given_category = np.nonzero(chosen)
+    given_scores, fold = scores[given_item, given_category], run.models[0].predictions.split
+    for fold_number in np.unique(fold[item]):
+        given, here = np.sort(given_scores[fold[given_item] == fold_number]), fold[item] == fold_number
+        depth[here] = 1 - given.searchsorted(scores[item[here], category[here]], "right") / len(given)
+    return depth
+
+
+def confidence_headings(model: ModelResult) -> list[str]:
+    return ["Score"] if model.predictions.probabilities is None else ["Score", "Probability"]
+
+
+def confidence(model: ModelResult, item: int, category: int) -> list[str]:
+    """A tested item's score for a category, and its probability if the model gives those."""
+    tables = (model.predictions.scores, model.predictions.probabilities)
+    values = [table[item, category] for table in tables if table is not None]
+    return ["" if np.isnan(value) else f"{value:z.3f}" for value in values]
+
+
+def calibration(run: RunView) -> Iterator[Block]:
     models = [model for model in run.models if model.predictions.probabilities is not None]
     if not models:
         return
-    figures = [Figure("log_loss", "log loss", "amount", True), Figure("brier", "Brier score", "amount", True)]
+    figures = [LOG_LOSS, BRIER]
     columns = [compared(figure, [figure.of(model.metrics) for model in models]) for figure in figures]
-    yield Table(
+    yield ReportTable(
         "",
         ["Model", *(figure.title for figure in figures)],
         [[model.title, *cells] for model, *cells in zip(models, *columns, strict=True)],
@@ -160,7 +189,7 @@ def calibration(run: Run) -> Iterator[Block]:
     )
 
 
-def _reliability(run: Run) -> Plot:
+def _reliability(run: RunView) -> Plot:
     plot = Plot(
         "", Axis.fraction("Probability stated", 6), Axis.fraction("Share that were true", 6), 380, 350
     )

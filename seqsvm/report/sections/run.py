@@ -9,17 +9,24 @@ import numpy as np
 
 from seqsvm.core.arrays import Array, Indices
 from seqsvm.core.wording import first_few
-from seqsvm.evaluation.headlines import Figure, headlines
-from seqsvm.evaluation.metrics import has_tasks
 from seqsvm.evaluation.results import ModelResult, RunResult
+from seqsvm.metrics.figures import Figure
+from seqsvm.metrics.scored import Rows, ScoredItems, rows_by_fold
 from seqsvm.report.blocks import Block, Cell, Tabs, shortened
+from seqsvm.tasks import as_split
 
 NONE = "(none)"
+LISTED = 10
+"""How many rows a list of the largest or the worst has."""
 
 
-class Run:
+class RunView:
+    """A run's result, with titles that tell its models apart and the look-ups that sections share."""
+
     def __init__(self, result: RunResult) -> None:
-        self.result, self.dataset, self.target = result, result.dataset, result.dataset.target
+        self.result, self.dataset = result, result.dataset
+        self.target = as_split(result.dataset.target, result.splits)
+        self.task = self.target.task
         uses = Counter(model.title for model in result.models)
         self.models = [
             replace(model, title=f"{model.title} ({model.name})") if uses[model.title] > 1 else model
@@ -27,9 +34,7 @@ class Run:
         ]
         self.titles = [model.title for model in self.models]
         self.rows = self.models[0].predictions.rows
-        self.tasks = has_tasks(self.models[0].predictions)
-        self.classifies = self.target.task in ("multiclass", "multilabel")
-        self.figures = headlines(self.target.task, self.tasks)
+        """The dataset's rows that were tested."""
 
     @cached_property
     def truth(self) -> Array:
@@ -37,15 +42,25 @@ class Run:
         return self.target.values[self.rows]
 
     @cached_property
+    def folds(self) -> list[Rows]:
+        """Which of the tested rows each fold has. Scores can be ranked only within one of these."""
+        return rows_by_fold(self.models[0].predictions.split)
+
+    @cached_property
     def largest_first(self) -> Indices:
+        """The categories' columns, in order of size."""
         return np.argsort(-self.target.values.sum(axis=0), kind="stable")
+
+    def scored(self, model: ModelResult) -> ScoredItems:
+        # The models share one copy of the truth, which can be large.
+        return replace(model.predictions.against(self.target), truth=self.truth)
 
     def tabs(
         self, blocks: Callable[[ModelResult], Iterable[Block]], models: Sequence[ModelResult] | None = None
     ) -> Tabs:
         """The blocks of each model, starting with the best."""
         models = self.models if models is None else models
-        best = self.figures[0].best({model.name: model.metrics for model in models})
+        best = self.task.leading[0].best({model.name: model.metrics for model in models})
         ordered = sorted(models, key=lambda model: model.name != best)
         return Tabs([model.title for model in ordered], lambda tab: blocks(ordered[tab]))
 
@@ -57,14 +72,18 @@ class Run:
         """An item's id, and the start of its description or content."""
         items = self.dataset.items
         texts = [column[row] for column in items.fields.values() if isinstance(column, list)]
-        about = (items.descriptions and items.descriptions[row]) or " ".join(text[:300] for text in texts)
+        description = items.descriptions[row] if items.descriptions else ""
+        about = description or " ".join(text[:300] for text in texts)
         return [shortened(items.ids[row], 40), shortened(" ".join(about.split()), 60)]
+
+
+Run = RunView
 
 
 def compared(figure: Figure, values: Sequence[float | None], asides: Sequence[str] = ()) -> list[Cell]:
     """One figure for several models, with the best in bold unless all look the same."""
     texts = [figure.show(value) for value in values]
-    best = (min if figure.lower_is_better else max)((v for v in values if v is not None), default=None)
+    best = figure.best_of(values)
     winner = figure.show(best) if len(set(texts)) > 1 else None
     return [
         Cell(text, aside, value, strong=text == winner)

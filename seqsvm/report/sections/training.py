@@ -1,24 +1,23 @@
 """How the saved models were trained: what they keep, whether they converged, and what was tuned."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
+from seqsvm.core.arrays import Floats
 from seqsvm.core.wording import count, first_few
-from seqsvm.evaluation.headlines import Figure
 from seqsvm.evaluation.results import ModelResult, Trial, Tuning
-from seqsvm.report.blocks import Block, Cell, Charts, Row, Table, Text
-from seqsvm.report.sections.run import Run
+from seqsvm.metrics.figures import Figure
+from seqsvm.report.blocks import Block, Cell, Charts, Paragraph, ReportTable, Row
+from seqsvm.report.sections.run import RunView
 from seqsvm.report.svg import Axis, Plot
 
 _SCORE = Figure("score", "score", "amount")
-_VECTORS = "Support vectors"
 
 
-def saved_models(run: Run) -> Iterator[Block]:
-    """What is short enough for the terminal."""
+def saved_models(run: RunView) -> Iterator[Block]:
     models = [model for model in run.models if model.kept is not None or model.summary or model.tuning]
     columns = {
         "Tuned to": [_chosen(model.tuning) if model.tuning else "" for model in models],
@@ -26,19 +25,22 @@ def saved_models(run: Run) -> Iterator[Block]:
         "Converged": [_converged(model) for model in models],
     }
     columns = {title: cells for title, cells in columns.items() if any(cells)}
-    if columns and run.target.task != "clustering":
-        yield Table(
+    if columns:
+        yield ReportTable(
             "The saved models",
             ["Model", *columns],
             [[model.title, *cells] for model, *cells in zip(models, *columns.values(), strict=True)],
             caption="The items kept are the training items that a model rests on, such as its support "
             "vectors. Fewer make a smaller model.",
-            words=1 + ("Tuned to" in columns),
+            words=2 if "Tuned to" in columns else 1,
         )
+
+
+def kernel_weights(run: RunView) -> Iterator[Block]:
     for model in run.models:
         for stage, weights in model.kernel_weights.items():
             rows = [[name, f"{weight:.3f}"] for name, weight in weights.items()]
-            yield Table(
+            yield ReportTable(
                 f"{model.title}: the weights learned for the sum ‘{stage}’", ["Kernel", "Weight"], rows
             )
 
@@ -54,7 +56,7 @@ def _converged(model: ModelResult) -> str:
     return "yes" if converged.all() else f"{converged.sum():,} of {len(converged):,}"
 
 
-def written(value: Any) -> str:
+def written(value: object) -> str:
     """A setting as YAML has it."""
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(written, value))}]"
@@ -69,57 +71,89 @@ def _chosen(tuning: Tuning) -> str:
     )
 
 
-def training(run: Run) -> Iterator[Block]:
-    yield from saved_models(run)
+def details(run: RunView) -> Iterator[Block]:
+    """What did not converge, each model's notes, and how its tuning went."""
     for model in run.models:
         if model.summary and not model.summary.converged.all():
             which = [model.summary.problems[p] for p in np.flatnonzero(~model.summary.converged)]
-            yield Text(f"{model.title} did not converge for {first_few(which, 30)}.")
+            yield Paragraph(f"{model.title} did not converge for {first_few(which, 30)}.")
         if model.notes:
-            yield Text(f"{model.title}: {' '.join(model.notes)}", "quiet")
+            yield Paragraph(f"{model.title}: {' '.join(model.notes)}", "quiet")
     if tuned := [model for model in run.models if model.tuning and len(model.tuning.trials) > 1]:
         yield run.tabs(_tuning, tuned)
 
 
+class _Grid:
+    """A model's tuning trials, looked up by their settings as they are written."""
+
+    def __init__(self, tuning: Tuning) -> None:
+        self.tuning, self.best = tuning, tuning.trials[tuning.best]
+        tried = {key: _values(tuning.trials, key) for key in self.best.settings}
+        self.values = {key: values for key, values in tried.items() if len(values) > 1}
+        self.keys = sorted(self.values, key=lambda key: key != "C")
+        """The settings that vary. The first, which is C if that is tuned, runs along plots and tables."""
+        self._trials = {
+            tuple(written(trial.settings[key]) for key in self.keys): trial for trial in tuning.trials
+        }
+
+    def along_first(self, moved: Mapping[str, str]) -> list[Trial | None]:
+        """The trial at each value of the first setting. The others are as chosen, unless `moved`."""
+        first, *others = self.keys
+        rest = [moved.get(key, written(self.best.settings[key])) for key in others]
+        return [self._trials.get((value, *rest)) for value in self.values[first]]
+
+
+def _values(trials: Sequence[Trial], key: str) -> list[str]:
+    """The distinct values of a setting: numbers in rising order, and others as they were tried."""
+    values = [trial.settings[key] for trial in trials]
+    numbers = [value for value in values if isinstance(value, int | float)]
+    ordered = sorted(numbers) if len(numbers) == len(values) else values
+    return list(dict.fromkeys(map(written, ordered)))
+
+
 def _tuning(model: ModelResult) -> Iterator[Block]:
-    tuning = model.tuning
-    assert tuning is not None
-    grid = {key: _values(tuning.trials, key) for key in tuning.trials[0].settings}
-    keys = sorted((key for key in grid if len(grid[key]) > 1), key=lambda key: key != "C")
-    if not keys:
+    assert model.tuning is not None
+    grid = _Grid(model.tuning)
+    if not grid.keys:
         return
-    first, best = keys[0], tuning.trials[tuning.best]
-    by_point = {tuple(written(trial.settings[key]) for key in keys): trial for trial in tuning.trials}
-
-    def along_first(**moved: str) -> list[Trial | None]:
-        rest = [moved.get(key, written(best.settings[key])) for key in keys[1:]]
-        return [by_point.get((value, *rest)) for value in grid[first]]
-
-    def draw() -> Iterator[Plot]:
-        trials = along_first()
-        for title, values in [
-            (tuning.metric[:1].upper() + tuning.metric[1:], [trial and trial.score for trial in trials]),
-            (_VECTORS, [trial and model.summary and trial.vectors for trial in trials]),
-        ]:
-            if np.isfinite(heights := np.array(values, float)).any():
-                counted = title == _VECTORS  # from 0, or a change of one in a thousand would look large
-                up = Axis.around(title, np.append(heights, [0] * counted), 0.1)
-                plot = Plot(
-                    "", Axis.named(first, grid[first]), replace(up, low=0) if counted else up, height=250
-                )
-                plot.line(range(len(heights)), heights)
-                for place, height in enumerate(heights):
-                    plot.marker(place, height, hint=f"{first} = {grid[first][place]}: {_SCORE.show(height)}")
-                plot.rings([trials.index(best)], [heights[trials.index(best)]])
-                yield plot
-
     yield Charts(
         f"Tuning {model.title}",
-        draw,
-        f"{count(len(tuning.trials), 'setting')} were scored by cross-validation within the training items. "
-        f"The ring marks the choice: {_chosen(tuning)}.",
+        partial(_tuning_plots, grid, with_vectors=model.summary is not None),
+        f"{count(len(model.tuning.trials), 'setting')} were scored by cross-validation within the training "
+        f"items. The ring marks the choice: {_chosen(model.tuning)}.",
     )
-    shortfalls = np.abs([trial.score - best.score for trial in tuning.trials])
+    for key in grid.keys[1:]:
+        yield _heat_map(model.title, grid, key)
+
+
+def _tuning_plots(grid: _Grid, with_vectors: bool) -> Iterator[Plot]:
+    trials, metric = grid.along_first({}), grid.tuning.metric
+    scores = np.array([trial.score if trial else None for trial in trials], float)
+    if np.isfinite(scores).any():
+        yield _tuning_plot(grid, scores, Axis.around(metric[:1].upper() + metric[1:], scores, 0.1))
+    vectors = np.array([trial.vectors if trial else None for trial in trials], float)
+    if with_vectors and np.isfinite(vectors).any():
+        # The axis starts at 0, or a change of one in a thousand would look large.
+        up = replace(Axis.around("Support vectors", np.append(vectors, 0), 0.1), low=0)
+        yield _tuning_plot(grid, vectors, up)
+
+
+def _tuning_plot(grid: _Grid, heights: Floats, up: Axis) -> Plot:
+    first = grid.keys[0]
+    values = grid.values[first]
+    plot = Plot("", Axis.named(first, values), up, height=250)
+    plot.line(range(len(heights)), heights)
+    for place, height in enumerate(heights):
+        plot.marker(place, height, hint=f"{first} = {values[place]}: {_SCORE.show(height)}")
+    chosen = values.index(written(grid.best.settings[first]))
+    plot.rings([chosen], [heights[chosen]])
+    return plot
+
+
+def _heat_map(title: str, grid: _Grid, key: str) -> ReportTable:
+    """The score for each value of `key` (rows) and of the first setting (columns)."""
+    first, best = grid.keys[0], grid.best
+    shortfalls = np.abs([trial.score - best.score for trial in grid.tuning.trials])
     widest = shortfalls[np.isfinite(shortfalls)].max(initial=0) or 1
 
     def cell(trial: Trial | None) -> Cell:
@@ -128,18 +162,14 @@ def _tuning(model: ModelResult) -> Iterator[Block]:
         shade = (1 - abs(trial.score - best.score) / widest) ** 3
         return Cell(_SCORE.show(trial.score), strong=trial is best, shade=shade)
 
-    for key in keys[1:]:
-        rows: list[Row] = [[value, *map(cell, along_first(**{key: value}))] for value in grid[key]]
-        yield Table(
-            f"{model.title}: {tuning.metric} for {first} against {key}",
-            [key, *(f"{first} = {value}" for value in grid[first])],
-            rows,
-            caption="The choice is in bold." + " Any other setting is at its chosen value." * (len(keys) > 2),
-            style="heat",
-        )
-
-
-def _values(trials: Sequence[Trial], key: str) -> list[str]:
-    values = [trial.settings[key] for trial in trials]
-    numeric = all(isinstance(value, int | float) for value in values)
-    return list(dict.fromkeys(map(written, sorted(values) if numeric else values)))
+    rows: list[Row] = [[value, *map(cell, grid.along_first({key: value}))] for value in grid.values[key]]
+    caption = "The choice is in bold."
+    if len(grid.keys) > 2:
+        caption += " Any other setting is at its chosen value."
+    return ReportTable(
+        f"{title}: {grid.tuning.metric} for {first} against {key}",
+        [key, *(f"{first} = {value}" for value in grid.values[first])],
+        rows,
+        caption=caption,
+        style="heat",
+    )

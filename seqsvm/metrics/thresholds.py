@@ -7,7 +7,7 @@ import numpy as np
 from seqsvm.core.arrays import Floats, Mask
 
 FEWEST_POSITIVES = 20
-"""A category with fewer members than this cannot place its own threshold, and takes the shared one."""
+"""Categories with fewer training items than this share one threshold."""
 _LEAST_F1 = 0.1  # below this the scores know too little, and the best cut would label nearly everything
 
 
@@ -15,7 +15,9 @@ _LEAST_F1 = 0.1  # below this the scores know too little, and the best cut would
 class Cut:
     threshold: float
     precision: float
+    """The precision of the labels that it gives on the scores that it was placed on."""
     reached: bool = True
+    """False if a precision was asked for, and no threshold has it."""
 
 
 def best_cut(truth: Mask, scores: Floats, precision: float | None) -> Cut:
@@ -31,7 +33,8 @@ def best_cut(truth: Mask, scores: Floats, precision: float | None) -> Cut:
     near = scores >= scores[truth].min()
     order = np.argsort(-scores[near], kind="stable")
     ranked = scores[near][order].astype(np.float64)
-    ranked = np.append(ranked, scores[~near].max() if not near.all() else ranked[-1] - 1)
+    next_below = ranked[-1] - 1 if near.all() else scores[~near].max()
+    ranked = np.append(ranked, next_below)
     ends = np.flatnonzero(ranked[:-1] > ranked[1:])  # a cut cannot part tied items
     hits = np.cumsum(truth[near][order])[ends]
     precisions = hits / (ends + 1)
@@ -44,11 +47,12 @@ def best_cut(truth: Mask, scores: Floats, precision: float | None) -> Cut:
         enough = precisions >= min(precision, precisions.max())
         best = np.argmax(np.where(enough, hits, -1))
     threshold = (ranked[ends[best]] + ranked[ends[best] + 1]) / 2
-    return Cut(threshold, float(precisions[best]), precision is None or bool(precisions[best] >= precision))
+    reached = precision is None or bool(precisions[best] >= precision)
+    return Cut(threshold, float(precisions[best]), reached)
 
 
 def category_cuts(truth: Mask, scores: Floats, precision: float | None) -> tuple[list[Cut], Mask]:
-    """A cut for each category, and which of them are too rare for their own.
+    """A cut for each category, and which categories are so rare that they share one.
 
     Rare categories score lower than common ones, so their shared cut is placed among themselves. If they
     have too few members even together, the next rarest join in.

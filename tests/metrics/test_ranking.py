@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_curve, roc_auc_score
 
-from seqsvm.evaluation import ranking
-from seqsvm.evaluation.ranking import break_even, precision_recall, roc_areas, roc_auc
+from seqsvm.metrics import ranking
+from seqsvm.metrics.ranking import break_even, precision_recall, roc_areas, roc_auc, within_folds
 
 tied_cases = st.lists(st.tuples(st.booleans(), st.sampled_from([-np.inf, 0.0, 1.0])), min_size=1, max_size=6)
 
@@ -62,14 +62,33 @@ def test_the_curve_lies_on_scikit_learns():
     truth = random.random(300) < 0.3
     scores = truth + random.normal(size=300)
     theirs = np.column_stack(precision_recall_curve(truth, scores)[:2])
-    for recall, precision in zip(*precision_recall(truth, scores, 40), strict=True):
+    for recall, precision in zip(*precision_recall([(truth, scores)], 40), strict=True):
         assert np.abs(theirs - [precision, recall]).sum(axis=1).min() < 1e-12
 
 
 @given(tied_cases)
 def test_the_curve_passes_through_the_break_even_point(cases):
     truth, scores = unzip([*cases, (True, 0.0)])
-    recall, precision = precision_recall(truth, scores, 3)
+    recall, precision = precision_recall([(truth, scores)], 3)
     point = break_even(truth, scores)
     assert (np.isclose(recall, point) & np.isclose(precision, point)).any()
     assert (np.diff(recall) >= -1e-12).all()
+
+
+@given(st.lists(tied_cases, min_size=2, max_size=4))
+def test_the_curve_of_several_folds_passes_through_their_break_even_point(cases):
+    folds = [unzip([*fold, (True, 0.0), (False, 0.0)]) for fold in cases]
+    recall, precision = precision_recall(folds, 5)
+    point = within_folds(break_even, folds)
+    assert (np.isclose(recall, point) & np.isclose(precision, point)).any()
+    assert (np.diff(recall) >= -1e-9).all()
+
+
+def test_folds_that_rank_alike_on_other_scales_have_the_curve_of_one():
+    random = np.random.default_rng(0)
+    truth = np.arange(90) < 21
+    scores = truth + random.normal(size=90)
+    alone = np.column_stack(precision_recall([(truth, scores)], 21))
+    together = np.column_stack(precision_recall([(truth, scores), (truth, 10 * scores + 50)], 42))
+    for point in alone:
+        assert np.abs(together - point).sum(axis=1).min() < 1e-9

@@ -1,0 +1,129 @@
+"""A classifier's figures for each category, and their micro and macro averages."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from seqsvm.core.arrays import Floats, Mask
+from seqsvm.core.threads import checkpoint
+from seqsvm.metrics.arithmetic import mean, ratio, weighted_mean
+from seqsvm.metrics.entries import BinaryFigures, CategoryFigures, Figures, Ranking
+from seqsvm.metrics.ranking import break_even, roc_areas
+from seqsvm.metrics.scored import ScoredItems
+
+
+def measure_categories(items: ScoredItems, rank_together: bool = True) -> Figures:
+    """`micro`, `macro` and `categories`, for items that one model scored.
+
+    The micro-average ranks all the (item, category) pairs in one list. Without `rank_together` it has
+    only the figures of the labels given.
+    """
+    # One row per category, so that each is contiguous.
+    truth, chosen = np.ascontiguousarray(items.truth.T), np.ascontiguousarray(items.chosen.T)
+    scores = np.ascontiguousarray(items.scores.T)
+    categories = {
+        name: _measure_decisions(truth[row], scores[row], chosen[row], ranked=True)
+        for row, name in enumerate(items.categories)
+    }
+    micro = _measure_decisions(truth.ravel(), scores.ravel(), chosen.ravel(), ranked=rank_together)
+    return _with_averages(categories, micro)
+
+
+def combine_categories(items: ScoredItems, folds: Sequence[Figures]) -> Figures:
+    """`micro`, `macro` and `categories` after cross-validation, given each fold's own.
+
+    Labels are counted over all the items. Scores are never ranked across folds, since each fold's model
+    has a scale of its own: a ranking figure is the mean of the folds', weighted by their members.
+    """
+    categories = {}
+    for column, name in enumerate(items.categories):
+        in_folds = [fold["categories"][name] for fold in folds]
+        ranking = _mean_ranking((figures, figures["support"]) for figures in in_folds)
+        categories[name] = _binary_figures(items.truth[:, column], items.chosen[:, column], ranking)
+    micro_ranking = _mean_ranking((fold["micro"], _members(fold["categories"])) for fold in folds)
+    return _with_averages(categories, _binary_figures(items.truth, items.chosen, micro_ranking))
+
+
+def exact_match(truth: Mask, chosen: Mask) -> float | None:
+    """The share of items that were given just their own labels."""
+    return ratio(int(np.count_nonzero((truth == chosen).all(axis=1))), len(truth))
+
+
+def micro_f1(truth: Mask, chosen: Mask) -> float | None:
+    """2 TP / (2 TP + FP + FN), over all the (item, category) pairs."""
+    hits, positives, given = (int(np.count_nonzero(marks)) for marks in (truth & chosen, truth, chosen))
+    return ratio(2 * hits, positives + given)
+
+
+def _measure_decisions(truth: Mask, scores: Floats, chosen: Mask, ranked: bool) -> CategoryFigures:
+    checkpoint()
+    untested = np.isnan(scores)
+    if untested.any():
+        truth, scores, chosen = truth[~untested], scores[~untested], chosen[~untested]
+    ranking = Ranking(break_even=None, roc_auc=None, roc50=None)
+    if ranked and truth.any():
+        area, area50 = roc_areas(truth, scores)
+        ranking = Ranking(break_even=break_even(truth, scores), roc_auc=area, roc50=area50)
+    return _binary_figures(truth, chosen, ranking)
+
+
+def _binary_figures(truth: Mask, chosen: Mask, ranking: Ranking) -> CategoryFigures:
+    size = truth.size
+    positives, given, hits = (int(np.count_nonzero(marks)) for marks in (truth, chosen, truth & chosen))
+    spread = math.sqrt(positives * (size - positives) * given * (size - given))
+    return {
+        "support": positives,
+        "break_even": ranking["break_even"],
+        "precision": ratio(hits, given),
+        "recall": ratio(hits, positives),
+        "f1": ratio(2 * hits, positives + given),
+        "mcc": ratio(hits * size - positives * given, spread),
+        "roc_auc": ranking["roc_auc"],
+        "roc50": ranking["roc50"],
+    }
+
+
+def _mean_ranking(folds: Iterable[tuple[Ranking, int]]) -> Ranking:
+    """From each fold's figures and its number of members."""
+    # ROC is undefined just where a fold lacks members or non-members, and so has nothing to rank.
+    counted = [(fold, members) for fold, members in folds if fold["roc_auc"] is not None]
+    return Ranking(
+        break_even=weighted_mean((fold["break_even"], members) for fold, members in counted),
+        roc_auc=weighted_mean((fold["roc_auc"], members) for fold, members in counted),
+        roc50=weighted_mean((fold["roc50"], members) for fold, members in counted),
+    )
+
+
+def _members(categories: Mapping[str, CategoryFigures]) -> int:
+    return sum(figures["support"] for figures in categories.values())
+
+
+def _with_averages(categories: dict[str, CategoryFigures], micro: CategoryFigures) -> Figures:
+    present = [figures for figures in categories.values() if figures["support"]]
+    # Precision and MCC are undefined for a category that a model never gives. Leaving it out of the mean
+    # would reward the model for ignoring it, so it counts as 0.
+    macro: BinaryFigures = {
+        "break_even": mean(figures["break_even"] for figures in present),
+        "precision": mean(figures["precision"] or 0.0 for figures in present),
+        "recall": mean(figures["recall"] for figures in present),
+        "f1": mean(figures["f1"] for figures in present),
+        "mcc": mean(figures["mcc"] or 0.0 for figures in present),
+        "roc_auc": mean(figures["roc_auc"] for figures in present),
+        "roc50": mean(figures["roc50"] for figures in present),
+    }
+    per_category = weighted_mean((figures["break_even"], figures["support"]) for figures in present)
+    return {
+        "micro": {
+            "break_even": micro["break_even"],
+            "precision": micro["precision"],
+            "recall": micro["recall"],
+            "f1": micro["f1"],
+            "mcc": micro["mcc"],
+            "roc_auc": micro["roc_auc"],
+            "roc50": micro["roc50"],
+            "break_even_per_category": per_category,
+        },
+        "macro": macro,
+        "categories": categories,
+    }

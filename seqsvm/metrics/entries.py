@@ -1,0 +1,126 @@
+"""The types of the entries of metrics.json. A figure is a plain float, or None where it is undefined."""
+
+from typing import Literal, NotRequired, TypedDict
+
+
+class Ranking(TypedDict):
+    """How well scores rank the members of a category, whatever the threshold."""
+
+    break_even: float | None
+    roc_auc: float | None
+    roc50: float | None
+
+
+class BinaryFigures(Ranking):
+    """The figures of yes-or-no decisions: one category's, or an average over the categories."""
+
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    mcc: float | None
+
+
+class CategoryFigures(BinaryFigures):
+    support: int
+    """The category's members among the test items."""
+
+
+class MicroFigures(BinaryFigures):
+    break_even_per_category: float | None
+
+
+class Figures(TypedDict, total=False):
+    """One model's figures on some test items. The task decides which keys there are."""
+
+    accuracy: float | None
+    mcc: float | None
+    micro: MicroFigures
+    macro: BinaryFigures
+    categories: dict[str, CategoryFigures]
+    log_loss: float | None
+    brier: float | None
+
+    rmse: float | None
+    mae: float | None
+    r2: float | None
+    spearman: float | None
+
+    clusters: int
+    sizes: list[int] | None
+    adjusted_rand: float | None
+    normalized_mutual_information: float | None
+    purity: float | None
+
+
+class FoldEntry(Figures):
+    name: str
+    train: int
+    test: int
+
+
+class ModelEntry(Figures, total=False):
+    folds: list[FoldEntry]
+    intervals: dict[str, list[float] | None]
+    """[low, high] for each headline figure, by its key."""
+    kept: int
+    converged: bool
+    kernel_weights: dict[str, dict[str, float]]
+    tuned: dict[str, object]
+
+
+class Lead(TypedDict):
+    """How far the best model is ahead of another."""
+
+    lead: float
+    interval: list[float]
+    p_value: float
+    significant: bool
+
+
+class PairedTest(TypedDict):
+    """The best model on one figure, against each other model by name."""
+
+    best: str
+    others: dict[str, Lead]
+
+
+UnitKind = Literal["items", "groups", "tasks"]
+"""What the bootstrap draws. `tasks` are per-category splits."""
+
+
+class ComparisonEntry(TypedDict):
+    resampled: UnitKind
+    units: int
+    resamples: int
+    confidence: float
+    figures: dict[str, PairedTest]
+
+
+class DataEntry(TypedDict):
+    train: int
+    test: int
+    categories: int
+    task: str
+
+
+class LeakageEntry(TypedDict):
+    measure: str
+    threshold: float
+    checked: int
+    duplicates: int
+    near_duplicates: int
+
+
+class ComparedModels(TypedDict):
+    """Some models that were tested on the same items."""
+
+    models: dict[str, ModelEntry]
+    comparison: NotRequired[ComparisonEntry | None]
+
+
+class RunMetrics(ComparedModels):
+    """All of metrics.json."""
+
+    format: int
+    data: DataEntry
+    leakage: NotRequired[LeakageEntry]
