@@ -161,27 +161,19 @@ def _best_split(
             continue
         size = place + 1 - start
         if min_leaf <= size <= members - min_leaf:
-            if len(residuals):
-                gain = total * total / (size * (members - size))
-            else:
-                gain = total - n_log_n[size] - n_log_n[members - size]
+            rest = members - size
+            gain = total * total / (size * rest) if len(residuals) else total - n_log_n[size] - n_log_n[rest]
             if gain > best or (gain == best and ranks[keys[place] >> 32] < best_rank):
                 best, best_start, best_stop, best_rank = gain, start, place + 1, ranks[keys[place] >> 32]
         if following >> 31 != keys[place] >> 31:  # the run ends here
-            _clear_counts(taken, classes, items, start, place + 1)
+            if size < len(taken):  # its counts are cleared by item or by class, whichever are fewer
+                for earlier in range(start, place + 1):
+                    taken[classes[items[earlier]]] = 0
+            else:
+                for other in range(len(taken)):
+                    taken[other] = 0
             start, total = place + 1, 0.0
     return best_start, best_stop
-
-
-@compiled(inline="always")
-def _clear_counts(taken: Indices, classes: Indices, items: Indices, start: int, stop: int) -> None:
-    """Zero the class counts of `items[start:stop]`, going through the items if they are the fewer."""
-    if stop - start < len(taken):
-        for place in range(start, stop):
-            taken[classes[items[place]]] = 0
-    else:
-        for label in range(len(taken)):
-            taken[label] = 0
 
 
 @compiled()
