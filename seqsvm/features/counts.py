@@ -69,7 +69,7 @@ def keep_terms(blocks: list[Sparse], terms: Indices, width: int) -> Sparse:
         blocks[number] = in_columns(blocks[number], columns, len(terms))
 
     in_threads(move, range(len(blocks)))
-    return stack(blocks, len(terms))
+    return stack_and_free(blocks, len(terms))
 
 
 def in_columns(counts: Sparse, columns: Indices, width: int) -> Sparse:
@@ -80,7 +80,7 @@ def in_columns(counts: Sparse, columns: Indices, width: int) -> Sparse:
     return spare.tocsc()[:, :width].tocsr()
 
 
-def stack(blocks: list[Sparse], width: int) -> Sparse:
+def stack_and_free(blocks: list[Sparse], width: int) -> Sparse:
     """The blocks one below another. Each leaves `blocks` once it is copied, so no count is held twice."""
     if len(blocks) == 1:
         return blocks.pop()

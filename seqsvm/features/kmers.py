@@ -14,7 +14,13 @@ from seqsvm.core.state import State, require
 from seqsvm.core.threads import checkpoint, in_threads
 from seqsvm.core.wording import count
 from seqsvm.features.base import Features, Occurrence
-from seqsvm.features.counts import count_in_batches, document_frequencies, in_columns, keep_terms, stack
+from seqsvm.features.counts import (
+    count_in_batches,
+    document_frequencies,
+    in_columns,
+    keep_terms,
+    stack_and_free,
+)
 from seqsvm.features.subwords import SubwordCounter, encode_words
 from seqsvm.letters.alphabets import LetterSettings
 from seqsvm.letters.windows import LONGEST_WINDOW, Shape, Shapes, WindowColumns
@@ -122,7 +128,7 @@ class Kmers(LetterSettings, Features[KmerList, list[str]]):
             def count_words(texts: list[str]) -> Sparse:
                 return in_columns(counter.count(texts), columns, table.size)
 
-            return stack(count_in_batches(_TITLE, count_words, strings), table.size)
+            return stack_and_free(count_in_batches(_TITLE, count_words, strings), table.size)
 
         def count_batch(batch: slice) -> Sparse:
             counts, _ = table.count(self.encode(strings[batch]))
@@ -131,7 +137,7 @@ class Kmers(LetterSettings, Features[KmerList, list[str]]):
             block.sort_indices()
             return block
 
-        return stack(in_threads(count_batch, table.shapes.batches(strings)), table.size)
+        return stack_and_free(in_threads(count_batch, table.shapes.batches(strings)), table.size)
 
     def column_names(self, state: KmerList, input_names: list[str] | None) -> list[str]:
         return [self.decode(kmer) for kmers in self._by_length(self._table(state).keys()) for kmer in kmers]

@@ -48,7 +48,8 @@ class SubwordCounter:
             with self._lock:
                 counts, _ = self._columns.count(encoded, learn=self._learn)
             blocks.append(counts)
-        return stack(blocks, blocks[-1].shape[1]).astype(np.float32)
+        ngram_counts: Sparse = stack(blocks, blocks[-1].shape[1]).astype(np.float32)
+        return ngram_counts
 
 
 def encode_words(letters: LetterSettings, text: str) -> Encoded:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from seqsvm.core.arrays import Indices
+from seqsvm.core.arrays import Indices, Mask
 from seqsvm.core.compiled import compiled
 from seqsvm.core.errors import Error
 from seqsvm.core.settings import Settings
@@ -52,7 +52,11 @@ class Encoded:
 
 
 class LetterSettings(Settings):
-    """How the stages that count letters read a string."""
+    """How the stages that count letters read a string.
+
+    >>> LetterSettings(alphabet="dna").encode(["ac-gU", "ANA"]).codes.tolist()
+    [0, 1, 2, 3, -1, 0, -1, 0, -1]
+    """
 
     alphabet: Alphabet = "protein"
     """What the letters are. In a pipeline it is `data.kind` unless set here."""
@@ -87,10 +91,11 @@ class LetterSettings(Settings):
         if squeeze:
             raw[np.isin(raw, _SPACE_CODES, kind="table")] = _SPACE
         lengths = np.fromiter(map(len, strings), np.int64, len(strings))
-        codes, positions = np.empty((2, (len(raw) + len(lengths)) * (1 + self.reverse_complement)), np.int32)
+        strands = 2 if self.reverse_complement else 1
+        codes, positions = np.empty((2, (len(raw) + len(lengths)) * strands), np.int32)
         starts = np.zeros(len(lengths) + 1, np.int64)
-        ends = self.first or 0, self.last or 0
-        _arrange(raw, lengths, squeeze, *ends, self.reverse_complement, codes, positions, starts)
+        first, last = self.first or 0, self.last or 0
+        _arrange(raw, lengths, squeeze, first, last, self.reverse_complement, codes, positions, starts)
         return Encoded(codes[: starts[-1]], starts, positions[: starts[-1]])
 
     def decode(self, codes: Indices) -> str:
@@ -98,13 +103,20 @@ class LetterSettings(Settings):
             return "".join(map(chr, codes.tolist()))
         return "".join(LETTERS[self.alphabet][code] for code in codes.tolist())
 
-    def is_leading_strand(self, words: Indices) -> Indices:
-        """For rows of codes: whether each is the one that we show for itself and its reverse complement."""
+    def is_leading_strand(self, words: Indices) -> Mask:
+        """For rows of codes: whether each stands for both strands, being the first in alphabetical order.
+
+        Without `reverse_complement` every word stands for itself.
+        """
+        if not self.reverse_complement:
+            return np.ones(len(words), np.bool_)
         difference = words - (3 - words[:, ::-1])
-        leading: Indices = difference[np.arange(len(words)), (difference != 0).argmax(axis=1)] <= 0
-        return leading | (not self.reverse_complement)
+        first_difference = (difference != 0).argmax(axis=1)
+        leading: Mask = difference[np.arange(len(words)), first_difference] <= 0
+        return leading
 
     def _raw_codes(self, text: str) -> Indices:
+        """One code for each character, where residues may also be `BREAK`, `_STOP` or `_SKIP`."""
         if self.alphabet == "text":
             return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4").astype(np.int32)
         if not text.isascii():
@@ -121,6 +133,11 @@ def _arrange(
     raw: Indices, lengths: Indices, squeeze: bool, first: int, last: int, both_strands: bool,
     codes: Indices, positions: Indices, starts: Indices,
 ) -> None:  # fmt: skip
+    """Fill the arrays of an `Encoded` from the raw codes of items of these `lengths`.
+
+    Each item loses its final stops and what is skipped, then its middle if only the ends are read, and is
+    followed by its reverse complement if both strands are. With `squeeze`, a run of spaces becomes one.
+    """
     source = 0
     for item in range(len(lengths)):
         given = raw[source : source + lengths[item]]

@@ -43,7 +43,7 @@ class Shapes:
         self.each, self.radix = shapes, radix
         self.weights = np.array([shape.weight for shape in shapes], np.float64)
         longest = max(len(shape.offsets) for shape in shapes)
-        self.digits = int(62 * log(2) / log(radix))
+        self.digits = int(62 * log(2) / log(radix))  # the letters that one int64 holds
         self.key_size = 1 + max(-(-longest // self.digits), 1)
         self.layout = np.zeros((len(shapes), 2 + longest), np.int64)  # span, letters, offsets...
         for row, shape in zip(self.layout, shapes, strict=True):
@@ -52,6 +52,7 @@ class Shapes:
         self.possible = sum(self.sizes)
 
     def batches(self, strings: Sequence[str]) -> list[slice]:
+        """Runs of items whose windows take little memory to count."""
         return batches(strings, min(_LETTERS_PER_BATCH, _WINDOWS_PER_BATCH // len(self.each)))
 
     def most_entries(self, lengths: Indices) -> int:
@@ -72,20 +73,21 @@ class Shapes:
 class WindowColumns:
     """Gives words their columns.
 
-    A `complete` one numbers every possible word by arithmetic, and stores nothing. Any other lists the keys
-    that it was given or has learned, in a hash table.
+    If `complete`, it numbers every possible word by arithmetic, and stores nothing. Otherwise it lists the
+    keys that it was given or has learned, in a hash table.
     """
 
     def __init__(self, shapes: Shapes, keys: Indices | None = None, *, complete: bool = False) -> None:
         self.shapes, self.complete = shapes, complete
         self._bases = np.cumsum([0, *shapes.sizes] if complete else [], dtype=np.int64)
         self._keys = np.empty((0, shapes.key_size), np.int64) if keys is None else np.array(keys, order="C")
-        fit = self._keys.shape[1] == shapes.key_size and (self._keys[:, 0] < len(shapes.each)).all()
-        require(fit and (self._keys >= 0).all(), "the k-mers do not fit their stage's settings")
+        fits = self._keys.shape[1] == shapes.key_size and (self._keys[:, 0] < len(shapes.each)).all()
+        require(fits and (self._keys >= 0).all(), "the k-mers do not fit their stage's settings")
         self.size = shapes.possible if complete else len(self._keys)
         self._index(len(self._keys))
 
     def keys(self, columns: Indices | None = None) -> Indices:
+        """The key of each of these columns, or of all."""
         if not self.complete:
             return self._keys[: self.size] if columns is None else self._keys[columns]
         columns = np.arange(self.size) if columns is None else columns
@@ -101,6 +103,7 @@ class WindowColumns:
         return columns
 
     def column_weights(self) -> Floats:
+        """The weight of each column's shape."""
         if self.complete:
             return np.repeat(self.shapes.weights, self.shapes.sizes)
         return self.shapes.weights[self.keys()[:, 0]]
@@ -119,11 +122,12 @@ class WindowColumns:
         columns, counts = np.empty((2, most), np.int32)
         ends, squares = np.zeros(len(lengths) + 1, np.int32), np.zeros(len(lengths))
         longest = int(lengths.max(initial=0))
+        key_space, space = np.empty(shapes.key_size * longest, np.int64), np.empty((2, longest), np.int32)
+        most_distinct = min(longest, max(shapes.sizes))  # for one item and one shape
+        seen = np.full(1 << max(4 * most_distinct, 2**13).bit_length(), -1, np.int32)
         self.size = _count(
             text.codes, text.starts, shapes.layout, shapes.weights, shapes.radix, shapes.digits,
-            self._bases, self._keys, self._table, self.size, learn,
-            np.empty(shapes.key_size * longest, np.int64), np.empty((2, longest), np.int32),
-            np.full(1 << max(4 * min(longest, max(shapes.sizes)), 2**13).bit_length(), -1, np.int32),
+            self._bases, self._keys, self._table, self.size, learn, key_space, space, seen,
             columns, counts, ends, squares,
         )  # fmt: skip
         parts = counts[: ends[-1]], columns[: ends[-1]], ends
@@ -196,6 +200,7 @@ def _mix(state: np.uint64, part: int) -> np.uint64:
 
 @compiled()
 def _enter(known: Indices, size: int, table: Indices) -> None:
+    """Put the first `size` keys into an empty hash table, whose slots hold a column or -1."""
     mask = np.uint64(len(table) - 1)
     for column in range(size):
         state = np.uint64(0)
@@ -209,6 +214,7 @@ def _enter(known: Indices, size: int, table: Indices) -> None:
 
 @compiled()
 def _look_up(keys: Indices, known: Indices, table: Indices, size: int, learn: bool, columns: Indices) -> int:
+    """Fill `columns` for the keys that `_read` gave, and return the new number of known keys."""
     mask = np.uint64(len(table) - 1)
     for place in range(keys.shape[1]):
         columns[place] = -1
@@ -241,8 +247,11 @@ def _count(
     key_space: Indices, space: Indices, seen: Indices,
     columns: Indices, counts: Indices, ends: Indices, squares: Floats,
 ) -> int:  # fmt: skip
-    # `seen` hashes a column to its entry. Entries before `begin` are another item's or shape's, so it
-    # never needs clearing.
+    """Fill the CSR arrays `columns`, `counts` and `ends`, and `squares`. Return the number of known keys.
+
+    `key_space` and `space` are scratch for one item. `seen` is a hash table from a column to its entry.
+    Entries before `begin` are another item's or shape's, so it never needs clearing.
+    """
     mask, end = np.uint64(len(seen) - 1), 0
     for item in range(len(starts) - 1):
         letters = codes[starts[item] : starts[item + 1]]
@@ -270,7 +279,7 @@ def _count(
                     square += 1
                 else:
                     entry = np.uint32(seen[slot])
-                    square += 2 * counts[entry] + 1
+                    square += 2 * counts[entry] + 1  # (n + 1)² − n²
                     counts[entry] += 1
             squares[item] += weights[shape] * square
         ends[item + 1] = end

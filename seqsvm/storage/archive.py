@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -30,11 +30,11 @@ _DAMAGE = (
 )
 
 
-def write_archive(path: Path, contents: Any, arrays: list[Array]) -> None:
+def write_archive(path: Path, contents: object, arrays: list[Array]) -> None:
     """Members carry no dates, so the same contents give the same bytes."""
     with zipfile.ZipFile(path, "w") as archive:
         text = json.dumps(contents, allow_nan=False)
-        # Text so repetitive that it would pass the expansion limit is better left unpacked.
+        # Long text could pack so well that `opened_archive` would refuse it, so it is stored unpacked.
         packing = zipfile.ZIP_DEFLATED if len(text) < FREE_EXPANSION // 2 else zipfile.ZIP_STORED
         archive.writestr(zipfile.ZipInfo(CONTENTS), text, packing, compresslevel=1)
         for position, array in enumerate(arrays):
@@ -63,32 +63,33 @@ def opened_archive(path: Path) -> Iterator[zipfile.ZipFile]:
 
 
 def read_contents(archive: zipfile.ZipFile) -> Any:
+    """The JSON member, not yet checked in any way."""
     return json.loads(archive.read(CONTENTS))
 
 
 def read_arrays(archive: zipfile.ZipFile) -> list[Array]:
     """The arrays, once the archive is known to be as it was written."""
-    # zipfile checks each member against its own CRC, which an editor renews. It does not renew our copy.
+    # zipfile checks each member's CRC, but a zip editor writes new ones. It leaves our list of them alone.
     require(json.loads(archive.read(CHECKSUMS)) == _checksums(archive), "it was altered after it was saved")
-    arrays = []
-    for position in range(sum(name.endswith(".npy") for name in archive.namelist())):
-        entry = archive.getinfo(f"arrays/{position}.npy")
-        with archive.open(entry) as member:
-            arrays.append(_read_array(member, entry.file_size))
-    return arrays
+    total = sum(name.endswith(".npy") for name in archive.namelist())
+    return [read_array(archive, position) for position in range(total)]
+
+
+def read_array(archive: zipfile.ZipFile, position: int) -> Array:
+    """One array, in this machine's byte order. Its header is checked before any memory is set aside."""
+    entry = archive.getinfo(f"arrays/{position}.npy")
+    with archive.open(entry) as member:
+        require(np.lib.format.read_magic(member) == (1, 0), "an array has an unknown layout")
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        usable = dtype.kind in "biu" or (dtype.kind == "f" and dtype.itemsize in (4, 8))
+        require(usable, "an array holds something other than numbers")
+        stored = entry.file_size - member.tell()
+        require(math.prod(shape) * dtype.itemsize == stored, "an array is not of its stated size")
+        member.seek(0)
+        array = np.lib.format.read_array(member, allow_pickle=False)
+    return array.astype(dtype.newbyteorder("="), order="C", copy=False)
 
 
 def _checksums(archive: zipfile.ZipFile) -> dict[str, int]:
     members = (member for member in archive.infolist() if not member.is_dir())
     return {member.filename: member.CRC for member in members if member.filename != CHECKSUMS}
-
-
-def _read_array(member: IO[bytes], size: int) -> Array:
-    require(np.lib.format.read_magic(member) == (1, 0), "an array has an unknown layout")
-    shape, _, dtype = np.lib.format.read_array_header_1_0(member)
-    usable = dtype.kind in "biu" or (dtype.kind == "f" and dtype.itemsize in (4, 8))
-    require(usable, "an array holds something other than numbers")
-    require(math.prod(shape) * dtype.itemsize == size - member.tell(), "an array is not of its stated size")
-    member.seek(0)
-    array = np.lib.format.read_array(member, allow_pickle=False)
-    return array.astype(dtype.newbyteorder("="), order="C", copy=False)

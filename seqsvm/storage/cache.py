@@ -1,4 +1,8 @@
-"""Stage results kept on disk between runs."""
+"""Results kept on disk between runs.
+
+An entry is one archive file. All entries share one size limit, and those used longest ago go first. The
+cache only ever saves time: an entry that cannot be read or written never fails a run.
+"""
 
 import os
 import shutil
@@ -6,7 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
@@ -17,75 +21,102 @@ from seqsvm.core.state import size_in_bytes
 from seqsvm.storage.archive import opened_archive, read_arrays, read_contents, write_archive
 from seqsvm.storage.codec import decode, encode
 
-RESULT_FOLDERS = ("stages", "embeddings")
+Result = TypeVar("Result")
+
+STAGES, EMBEDDINGS = "stages", "embeddings"
+RESULT_FOLDERS = (STAGES, EMBEDDINGS)
 """The cache's folders that can be computed again. Downloaded corpora are not among them."""
 
+_ENTRY_PATTERNS = ("*.zip", "vectors.sqlite")  # the first release left its embeddings in the second
 _LEAST_SECONDS = 0.5
 _BYTES_PER_SECOND = 300e6  # a cautious rate for writing an entry and reading it back once
 _ABANDONED_SECONDS = 3600
 
 
 def size_limit() -> int:
+    """The most bytes that all entries may take."""
     return parse_size(os.environ.get("SEQSVM_CACHE_SIZE") or "10GB")
 
 
-def cached(key: Callable[[], str], compute: Callable[[], Any]) -> tuple[Any, bool]:
+def cached(key: Callable[[], str], compute: Callable[[], Result]) -> tuple[Result, bool]:
     """The stored result, or else a new one, and whether it was the stored one.
 
-    A new result is stored if it took longer to compute than it will to read. The cache never fails a run.
+    `key` names everything that the result depends on; it is not called when caching is off. A new result
+    is stored if it took longer to compute than it will to read.
     """
     if not caching():
         return compute(), False
-    path = cache_folder() / "stages" / f"{key()}.zip"
-    if os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises in a folder that we may not read)
-        try:
-            with opened_archive(path) as archive:
-                result = decode(read_contents(archive), read_arrays(archive))
-        except Error:
-            note("A cache entry could not be read, so it is computed again")
-        else:
-            with suppress(OSError):
-                os.utime(path)
-            return result, True
+    path = cache_folder() / STAGES / f"{key()}.zip"
+    result: Result | None = read_entry(path)
+    if result is not None:
+        return result, True
     start = time.perf_counter()
     result = compute()
-    size = size_in_bytes(result)
-    if _worth_storing(time.perf_counter() - start, size) and size <= size_limit():
-        try:
-            _make_room(path.parent, size)
-            arrays: list[Array] = []
-            with written_aside(path) as aside:
-                write_archive(aside, encode(result, arrays), arrays)
-        except (Error, OSError) as error:
-            note(f"Not cached: {error}")
+    if _worth_storing(time.perf_counter() - start, size_in_bytes(result)):
+        write_entry(path, result)
     return result, False
+
+
+def read_entry(path: Path) -> Any:
+    """What was written there, or None if it is absent or damaged. Reading counts as use."""
+    if not os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises in a folder that we may not read)
+        return None
+    try:
+        with opened_archive(path) as archive:
+            value = decode(read_contents(archive), read_arrays(archive))
+    except Error:
+        note("A cache entry could not be read, so it is computed again")
+        return None
+    with suppress(OSError):
+        os.utime(path)
+    return value
+
+
+def write_entry(path: Path, value: object) -> bool:
+    """Store anything that a `State` can hold, at a `.zip` path in a result folder. True if that worked."""
+    size = size_in_bytes(value)
+    if size > size_limit():
+        return False
+    try:
+        _make_room(size)
+        arrays: list[Array] = []
+        with written_aside(path) as aside:
+            write_archive(aside, encode(value, arrays), arrays)
+    except (Error, OSError) as error:
+        note(f"Not cached: {error}")
+        return False
+    return True
+
+
+def folder_size(name: str) -> int:
+    """The bytes in one of the cache's folders."""
+    return sum(path.stat().st_size for path in (cache_folder() / name).rglob("*") if path.is_file())
+
+
+def clear_cache() -> None:
+    """Delete every entry."""
+    for name in RESULT_FOLDERS:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(cache_folder() / name)
 
 
 def _worth_storing(seconds: float, size: int) -> bool:
     return seconds > _LEAST_SECONDS + size / _BYTES_PER_SECOND
 
 
-def _make_room(folder: Path, size: int) -> None:
+def _make_room(needed: int) -> None:
     """Drop the entries used longest ago, and what killed runs left half written."""
+    folders = [cache_folder() / name for name in RESULT_FOLDERS]
     entries = []
-    for path in folder.glob("*.zip"):
+    for path in (path for folder in folders for pattern in _ENTRY_PATTERNS for path in folder.glob(pattern)):
         with suppress(FileNotFoundError):  # another run got there first
             status = path.stat()
             if not path.name.startswith("."):
                 entries.append((status.st_mtime, status.st_size, path))
             elif time.time() - status.st_mtime > _ABANDONED_SECONDS:
                 path.unlink()
-    for _, entry_size, path in sorted(entries, reverse=True):
-        size += entry_size
-        if size > size_limit():
+    room = size_limit() - needed
+    for _, size, path in sorted(entries, reverse=True):
+        room -= size
+        if room < 0:
             path.unlink(missing_ok=True)
-
-
-def folder_size(name: str) -> int:
-    return sum(path.stat().st_size for path in (cache_folder() / name).rglob("*") if path.is_file())
-
-
-def clear_cache() -> None:
-    for name in RESULT_FOLDERS:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(cache_folder() / name)

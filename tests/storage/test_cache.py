@@ -5,6 +5,7 @@ import pytest
 
 import seqsvm
 from seqsvm.core.files import cache_folder
+from seqsvm.features.embedding.cache import VectorCache
 from seqsvm.kernels import Mismatch
 from seqsvm.storage import cache
 from tests import samples
@@ -67,6 +68,25 @@ def test_the_entries_used_longest_ago_go_first(store_all, monkeypatch):
     for name in "abac":
         cache.cached(lambda name=name: name, lambda: np.zeros(10_000))
     assert [entry.stem for entry in entries()] == ["a", "c"]
+
+
+def test_stage_results_and_embeddings_share_the_limit(store_all, monkeypatch):
+    monkeypatch.setenv("SEQSVM_CACHE_SIZE", "100kB")
+    cache.cached(lambda: "matrix", lambda: np.zeros(10_000))
+    with VectorCache("recipe") as vectors:
+        vectors.add("item", np.ones(20_000, np.float32))
+    assert not entries() and len(list(vectors.read(["item"]))) == 1
+    cache.cached(lambda: "matrix", lambda: np.zeros(10_000))
+    assert len(entries()) == 1 and not list(vectors.read(["item"]))
+
+
+def test_the_first_releases_embeddings_make_way(store_all, monkeypatch):
+    monkeypatch.setenv("SEQSVM_CACHE_SIZE", "100kB")
+    old = cache_folder() / "embeddings" / "vectors.sqlite"
+    old.parent.mkdir()
+    old.write_bytes(bytes(50_000))
+    cache.cached(lambda: "matrix", lambda: np.zeros(10_000))
+    assert not old.exists()
 
 
 def test_what_is_quicker_to_compute_is_not_stored():

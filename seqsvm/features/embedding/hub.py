@@ -1,21 +1,19 @@
-"""Finding a pretrained model's files, and what can be known of it without loading PyTorch."""
+"""Finding a pretrained model's files, in a folder or on the Hugging Face hub."""
 
 import hashlib
-import json
 from contextlib import suppress
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import step
+from seqsvm.features.embedding.declared import weight_files
+from seqsvm.features.embedding.state import DIGEST
 
-DIGEST = "sha256:"
-"""How the revision of a folder starts. That of a model on the hub is its commit."""
-
-_WANTED = ["*.json", "*.txt", "*.model", "model*.safetensors"]  # no pickled weights and no code
-_UNBOUNDED = 10**6  # tokenizers write a huge number for "no limit"
+_NETWORK_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]  # no pickled weights and no code
+_DENSE_FILES = "*_Dense/model.safetensors"
+_ALL_FILES = [*_NETWORK_FILES, _DENSE_FILES]
 
 
 def require_extra() -> None:
@@ -30,96 +28,123 @@ def locate(model: str, revision: str | None) -> tuple[Path, str]:
     """The folder that holds a model, downloaded if need be, and its exact revision."""
     require_extra()
     folder = Path(model).expanduser()
-    if not (revision.startswith(DIGEST) if revision else folder.is_dir()):
-        if not (folder.is_absolute() or model.startswith(".")):
-            folder = _snapshot(model, revision)
-        elif not folder.is_dir():
-            raise Error(f"cannot find the embedding model's folder {model}")
-        elif folder.name != revision:  # the hub's client names each snapshot after its commit
-            raise Error(
-                f"{model} cannot stand for revision {revision}: give the snapshot folder of that name"
-            )
-        _check_weights(model, folder)
-        return folder, folder.name
+    is_own_folder = revision.startswith(DIGEST) if revision else folder.is_dir()
+    if is_own_folder:
+        return folder, _folder_revision(model, folder, revision)
+    if not _is_path(model):
+        folder = _snapshot(model, revision)
+    elif not folder.is_dir():
+        raise Error(f"cannot find the embedding model's folder {model}")
+    elif folder.name != revision:  # the hub's client names each snapshot after its commit
+        raise Error(f"{model} cannot stand for revision {revision}: give the snapshot folder of that name")
+    _check_weights(model, folder)
+    return folder, folder.name
+
+
+def fetch_declarations(model: str, revision: str) -> bool:
+    """Complete the copy that `locate` found. False if the hub cannot be asked whether it is complete.
+
+    transformers downloads only the files that it reads. A copy that it made runs, but lacks those in which
+    the authors declare the window, the pooling and the prompt.
+    """
+    if revision.startswith(DIGEST) or _is_path(model):
+        return True
+    return _is_complete(model, revision) or _complete(model, revision)
+
+
+def declarations_digest(folder: Path) -> str:
+    """A digest of the files that say how to use a model. A folder's revision omits its subfolders."""
+    return _digest(folder, ["modules.json", "*sentence*.json", "*/config.json", _DENSE_FILES])
+
+
+def _is_path(model: str) -> bool:
+    return Path(model).expanduser().is_absolute() or model.startswith(".")
+
+
+def _folder_revision(model: str, folder: Path, expected: str | None) -> str:
     if not folder.is_dir():
         raise Error(f"the folder {model} is gone; put it back, or use --set features.NAME.model=FOLDER")
     _check_weights(model, folder)
-    files = sorted(path for pattern in _WANTED for path in folder.glob(pattern))
-    found = _digest(tuple((path, path.stat().st_size, path.stat().st_mtime_ns) for path in files))
-    if revision and found != revision:
+    found = _digest(folder, _NETWORK_FILES)
+    if expected and found != expected:
         raise Error(f"the files in {model} have changed since training; restore them, or train again")
-    return folder, found
-
-
-def vector_size(folder: Path) -> int:
-    config = _json(folder / "config.json")
-    for key in ("hidden_size", "d_model", "dim", "n_embd"):
-        if isinstance(config.get(key), int):
-            return int(config[key])
-    raise Error(f"{folder / 'config.json'} gives no hidden size, so this is not a text or sequence encoder")
-
-
-def windows(folder: Path) -> tuple[int, int]:
-    """The tokens that the model is meant to read at once, and the most that it can."""
-    config = _json(folder / "config.json")
-    positions = config.get("max_position_embeddings") or config.get("n_positions")
-    most = _json(folder / "tokenizer_config.json").get("model_max_length") or _UNBOUNDED
-    if most >= _UNBOUNDED:
-        most = positions - 2 if positions else 512  # ESM and RoBERTa number their positions from 2
-    most = int(min(most, positions or most))
-    return min(_json(folder / "sentence_bert_config.json").get("max_seq_length") or most, most), most
+    return found
 
 
 def _snapshot(model: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download
 
     with suppress(OSError, ValueError):  # a copy that is already here needs no network
-        folder = Path(
-            snapshot_download(model, revision=revision, allow_patterns=_WANTED, local_files_only=True)
+        found = snapshot_download(
+            model, revision=revision, allow_patterns=_NETWORK_FILES, local_files_only=True
         )
-        if (folder / "config.json").is_file() and all(path.is_file() for path in _weights(folder)):
+        folder = Path(found)
+        if (folder / "config.json").is_file() and all(path.is_file() for path in weight_files(folder)):
             return folder
+    return _download(model, revision)
+
+
+def _is_complete(model: str, commit: str) -> bool:
+    """Whether the hub's client has kept the list of the commit's files, and has all that we read."""
+    from huggingface_hub import get_cached_repo_tree, snapshot_download
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
+
+    try:
+        get_cached_repo_tree(model, revision=commit)
+        snapshot_download(model, revision=commit, allow_patterns=_ALL_FILES, local_files_only=True)
+    except (CachedRepoTreeNotFoundError, LocalEntryNotFoundError):
+        return False
+    return True
+
+
+@lru_cache(maxsize=16)
+def _complete(model: str, commit: str) -> bool:
+    """Remembered, so that a machine with no network waits for the hub once and not in every fold."""
+    _download(model, commit)
+    return _is_complete(model, commit)
+
+
+def _download(model: str, revision: str | None) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import GatedRepoError
     from huggingface_hub.utils import disable_progress_bars
 
-    disable_progress_bars()
     try:
-        with step(f"Downloading {model}"):
-            return Path(snapshot_download(model, revision=revision, allow_patterns=_WANTED))
+        with step(f"Downloading {model}"), disable_progress_bars():
+            return Path(snapshot_download(model, revision=revision, allow_patterns=_ALL_FILES))
     except Exception as error:  # the hub's errors share no base, and its HTTP library varies by version
-        cause = str(error).strip().partition("\n")[0]
+        cause = " ".join(str(error).split())[:500]
+        if isinstance(error, GatedRepoError) or isinstance(error.__cause__, GatedRepoError):
+            raise Error(
+                f"{model} is gated: ask for access on its Hugging Face page, and then run `hf auth login` "
+                f"or set HF_TOKEN ({cause})"
+            ) from error
         raise Error(
             f"cannot get revision {revision or 'main'} of {model} from Hugging Face ({cause}); "
             "check the name and the network, or download it elsewhere and give its folder as `model`"
         ) from error
 
 
-def _weights(folder: Path) -> list[Path]:
-    shards = _json(folder / "model.safetensors.index.json").get("weight_map", {}).values()
-    return [folder / name for name in set(shards) or ["model.safetensors"]]
-
-
 def _check_weights(model: str, folder: Path) -> None:
     if not (folder / "config.json").is_file():
         raise Error(f"{model} has no config.json, so it is not a Hugging Face model")
-    if not all(path.suffix == ".safetensors" and path.is_file() for path in _weights(folder)):
+    if not all(path.suffix == ".safetensors" and path.is_file() for path in weight_files(folder)):
         raise Error(
             f"{model} has no complete weights in safetensors, the only format that seqsvm loads, since the "
             "others can run code; choose another model, or convert this one and give its folder"
         )
 
 
-@lru_cache(maxsize=16)
-def _digest(files: tuple[tuple[Path, int, int], ...]) -> str:
-    """Sizes and times are in the argument so that a changed file is read again."""
+def _digest(folder: Path, patterns: list[str]) -> str:
     total = hashlib.sha256()
-    for path, _, _ in files:
-        with path.open("rb") as content:
-            total.update(path.name.encode() + hashlib.file_digest(content, "sha256").digest())
+    for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
+        status = path.stat()
+        total.update(path.name.encode() + _file_digest(path, status.st_size, status.st_mtime_ns))
     return DIGEST + total.hexdigest()
 
 
-def _json(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
-    except (OSError, TypeError, ValueError) as error:
-        raise Error(f"cannot read {path}: {error}") from error
+@lru_cache(maxsize=256)
+def _file_digest(path: Path, size: int, modified: int) -> bytes:
+    """The size and time are arguments so that a changed file is read again."""
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").digest()

@@ -14,7 +14,13 @@ from seqsvm.core.stage import Flow, Kind
 from seqsvm.core.state import State, require
 from seqsvm.core.wording import count, first_few
 from seqsvm.features.base import Features, Occurrence
-from seqsvm.features.counts import count_in_batches, document_frequencies, in_columns, keep_terms, stack
+from seqsvm.features.counts import (
+    count_in_batches,
+    document_frequencies,
+    in_columns,
+    keep_terms,
+    stack_and_free,
+)
 from seqsvm.features.words.counter import Lexicon, PhraseCounter, WordRules
 from seqsvm.features.words.phrases import SKIPPED
 from seqsvm.features.words.stemmers import Stemmer
@@ -122,7 +128,7 @@ class Words(Features[Vocabulary, list[str]]):
         def count_terms(batch: list[str]) -> Sparse:
             return in_columns(counter.count(batch), counter.columns, width)
 
-        return stack(count_in_batches(_TITLE, count_terms, texts), width)
+        return stack_and_free(count_in_batches(_TITLE, count_terms, texts), width)
 
     def column_names(self, state: Vocabulary, input_names: list[str] | None) -> list[str]:
         return state.terms

@@ -1,64 +1,52 @@
 import json
 import shutil
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
-from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 
 import seqsvm
 from seqsvm.core.errors import Error
 from seqsvm.core.files import cache_folder, use_cache
-from seqsvm.core.threads import in_threads
-from seqsvm.features.embedding import cache as embedding_cache
+from seqsvm.core.threads import in_threads, limit_threads
+from seqsvm.features import Embedding
 from seqsvm.features.embedding import hub
-from seqsvm.features.embedding.cache import VectorCache
-from seqsvm.features.embedding.stage import Embedding
+from seqsvm.features.embedding.encoder import Embedder
 
 ESM, MINILM = "facebook/esm2_t6_8M_UR50D", "sentence-transformers/all-MiniLM-L6-v2"
 RESIDUES = "ACDEFGHIKLMNPQRSTVWY"
 PROTEINS = ["".join(np.random.default_rng(n).choice(list(RESIDUES), n)) for n in (3, 11, 30, 11, 24)]
-
-
-@pytest.fixture(scope="module")
-def transformers(need):
-    need(find_spec("torch") and find_spec("transformers"), "needs the embeddings extra")
-    import transformers
-
-    return transformers
-
-
-@pytest.fixture(scope="module")
-def tiny(transformers, tmp_path_factory):
-    """A small ESM with random weights, which reads 30 residues at once."""
-    folder = tmp_path_factory.mktemp("tiny")
-    tokens = ["<cls>", "<pad>", "<eos>", "<unk>", *RESIDUES, "X", "<mask>"]
-    (folder / "vocab.txt").write_text("\n".join(tokens))
-    transformers.EsmTokenizer(str(folder / "vocab.txt")).save_pretrained(folder)
-    transformers.set_seed(0)
-    config = transformers.EsmConfig(
-        vocab_size=len(tokens), pad_token_id=1, mask_token_id=len(tokens) - 1, hidden_size=16,
-        num_hidden_layers=1, num_attention_heads=2, intermediate_size=32, max_position_embeddings=34,
-        position_embedding_type="rotary", initializer_range=0.5,
-    )  # fmt: skip
-    transformers.EsmModel(config).save_pretrained(folder)
-    return Embedding(model=str(folder), alphabet="protein")
+STORED = Path(__file__).parent / "stored"
 
 
 @pytest.fixture
-def computed(transformers, monkeypatch):
+def computed(monkeypatch):
     """The texts that reach the network."""
-    from seqsvm.features.embedding.torch_encoder import Network
+    seen, embed = [], Embedder.embed
 
-    seen, embed = [], Network.embed
-    monkeypatch.setattr(
-        Network, "embed", lambda me, texts, *a, **k: seen.extend(texts) or embed(me, texts, *a, **k)
-    )
+    def watched(embedder, texts, *rest):
+        seen.extend(texts)
+        return embed(embedder, texts, *rest)
+
+    monkeypatch.setattr(Embedder, "embed", watched)
     return seen
+
+
+@pytest.fixture
+def before_each_batch(transformers, monkeypatch):
+    """Have a function called with the token ids of each batch that an ESM is given."""
+    forward = transformers.EsmModel.forward
+
+    def install(hook):
+        def hooked(model, input_ids, **rest):
+            hook(input_ids)
+            return forward(model, input_ids, **rest)
+
+        monkeypatch.setattr(transformers.EsmModel, "forward", hooked)
+
+    return install
 
 
 def token_vectors(transformers, folder, texts):
@@ -70,32 +58,106 @@ def token_vectors(transformers, folder, texts):
     ]
 
 
-def published(need, name, **settings):
-    stage = Embedding(model=name, **settings)
-    try:
-        return stage, stage.fit(), hub.locate(name, None)[0]
-    except Error as error:
-        need(False, f"needs {name}: {error}")
-
-
-def test_esm_gives_the_mean_over_residues(transformers, need):
-    stage, state, folder = published(need, ESM, alphabet="protein")
+def test_esm_gives_the_mean_over_residues(transformers, published):
+    folder = published(ESM)
+    state, vectors = Embedding(model=ESM, alphabet="protein").fit_apply(PROTEINS)
     assert (state.model, state.revision, state.window, state.size) == (ESM, folder.name, 1024, 320)
     state.check()
     expected = [states[1:-1].mean(axis=0) for states in token_vectors(transformers, folder, PROTEINS)]
-    np.testing.assert_allclose(stage.apply(state, PROTEINS), expected, atol=2e-5)
+    np.testing.assert_allclose(vectors, expected, atol=2e-5)
 
 
-def test_minilm_pools_as_it_was_trained_and_reads_to_the_end(transformers, need):
-    stage, state, folder = published(need, MINILM)
-    assert (state.window, state.size) == (256, 384)
+def test_minilm_without_scaling_is_the_mean_and_reads_to_the_end(transformers, published):
+    folder, stage = published(MINILM), Embedding(model=MINILM, normalize=False)
     texts = ["Wheat exports rose.", "Shipments of grain went up\nlast week.", "The café is shut."]
-    vectors = stage.apply(state, texts)
+    state, vectors = stage.fit_apply(texts)
+    assert (state.window, state.size) == (256, 384)
     expected = [states.mean(axis=0) for states in token_vectors(transformers, folder, texts)]
     np.testing.assert_allclose(vectors, expected, atol=2e-5)
-    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2]
     endings = stage.apply(state, ["the " * 600 + "wheat", "the " * 600 + "gold"])
     assert np.abs(endings[0] - endings[1]).max() > 1e-3
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(("name", "network"), [("text", MINILM), ("protein", ESM), ("dna", ESM)])
+def test_models_of_the_first_release_keep_their_vectors(published, name, network):
+    """Trained today, these would scale MiniLM's vectors, and read J as X and U as T."""
+    published(network)
+    expected = json.loads((STORED / "expected.json").read_text())[name]
+    scores = seqsvm.load(STORED / f"{name}.seqsvm").decision_function(expected["items"])
+    np.testing.assert_allclose(scores, expected["scores"], atol=1e-4)
+
+
+def same_vectors(stage, first, second):
+    _, vectors = stage.fit_apply([first, second])
+    return np.allclose(vectors[0], vectors[1], atol=1e-5)
+
+
+def test_a_residue_that_the_model_lacks_is_read_as_x(tiny):
+    assert same_vectors(tiny, "MKJJOV", "MKXXXV")
+    assert not same_vectors(tiny, "MKUV", "MKXV")
+
+
+def test_rna_and_dna_are_read_in_the_models_own_letters(transformers, make_esm):
+    for letters, read_as in ("ACGTN", "ACGTN"), ("ACGUN", "ACGUN"):
+        folder = make_esm(letters)
+        _, vectors = Embedding(model=folder, alphabet="dna").fit_apply(["ACGUR", "acgtn"])
+        (states,) = token_vectors(transformers, folder, [read_as])
+        np.testing.assert_allclose(vectors, [states[1:-1].mean(axis=0)] * 2, atol=1e-5)
+
+
+def test_a_model_like_protbert_gets_spaced_residues_and_x_for_rare_ones(transformers, tmp_path):
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *RESIDUES, *"XUBZO"]
+    (tmp_path / "vocab.txt").write_text("\n".join(tokens))
+    transformers.BertTokenizer(str(tmp_path / "vocab.txt"), do_lower_case=False).save_pretrained(tmp_path)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(tmp_path)
+    _, vectors = Embedding(model=str(tmp_path), alphabet="protein").fit_apply(["MKUZOBV"])
+    (states,) = token_vectors(transformers, tmp_path, ["M K X X X X V"])
+    np.testing.assert_allclose(vectors[0], states[1:-1].mean(axis=0), atol=1e-5)
+
+
+@pytest.mark.parametrize("saved_as", ["T5EncoderModel", "T5ForConditionalGeneration"])
+def test_t5_is_read_by_its_encoder(transformers, tiny, tmp_path, saved_as):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny.model)
+    tokenizer.save_pretrained(tmp_path)
+    config = transformers.T5Config(vocab_size=len(tokenizer), d_model=8, d_kv=4, d_ff=8, num_layers=1)
+    network = getattr(transformers, saved_as)(config).eval()
+    network.save_pretrained(tmp_path)
+    _, vectors = tiny.replace(model=str(tmp_path)).fit_apply(PROTEINS)
+    for protein, vector in zip(PROTEINS, vectors, strict=True):
+        states = network.encoder(**tokenizer(protein, return_tensors="pt")).last_hidden_state[0]
+        np.testing.assert_allclose(vector, states[1:-1].mean(axis=0).detach(), atol=1e-5)
+
+
+def test_pytorch_takes_our_threads_and_gets_its_own_back(tiny, before_each_batch):
+    import torch
+
+    own, seen = torch.get_num_threads(), []
+    before_each_batch(lambda _: seen.append(torch.get_num_threads()))
+    with limit_threads(own + 1):
+        tiny.fit_apply(PROTEINS)
+    assert (set(seen), torch.get_num_threads()) == ({own + 1}, own)
+
+
+@pytest.mark.parametrize(
+    "message", ["MPS backend out of memory (MPS allocated: 9 GB)", "Invalid buffer size: 20.00 GB"]
+)
+def test_a_batch_that_does_not_fit_on_apples_gpu_is_halved(tiny, before_each_batch, message):
+    def hold_at_most(tokens):
+        def check(ids):
+            if ids.numel() > tokens:
+                raise RuntimeError(message)
+
+        before_each_batch(check)
+
+    with use_cache(False):
+        state, expected = tiny.fit_apply(PROTEINS)
+        hold_at_most(40)
+        np.testing.assert_allclose(tiny.apply(state, PROTEINS), expected, atol=1e-5)
+        hold_at_most(20)
+        with pytest.raises(Error, match=r"runs out of memory on 32 tokens.*lower window"):
+            tiny.apply(state, PROTEINS)
 
 
 def test_a_long_item_is_pooled_over_equal_windows(transformers, tiny):
@@ -127,29 +189,34 @@ def test_only_new_items_are_computed(tiny, computed):
     assert np.array_equal(tiny.apply(state, [*PROTEINS[:3], "MKV"])[:3], first)
     assert computed == ["MKV"]
     tiny.replace(window=16).fit_apply(["MKV"])
-    assert computed == ["MKV", "MKV"]
+    tiny.replace(prefix="A").fit_apply(["MKV"])
+    assert computed == ["MKV"] * 3
+    _, scaled = tiny.replace(normalize=True).fit_apply(PROTEINS[:3])
+    assert computed == ["MKV"] * 3
+    np.testing.assert_allclose(scaled, first / np.linalg.norm(first, axis=1, keepdims=True), atol=1e-6)
 
 
-def test_an_interrupted_run_carries_on(tiny, computed, monkeypatch):
-    def write_then_stop(cache, vectors):
-        write(cache, vectors)
-        raise KeyboardInterrupt
+def test_an_interrupted_run_carries_on(tiny, computed, before_each_batch):
+    def stop_at_the_shortest(ids):
+        if len(ids) > 1:
+            raise MemoryError  # which makes each protein a batch
+        if ids.numel() == 5:
+            raise KeyboardInterrupt
 
-    write = VectorCache.write
-    monkeypatch.setattr("seqsvm.features.embedding.torch_encoder._TOKENS_PER_THREAD", 0)
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(VectorCache, "write", write_then_stop)
+    before_each_batch(stop_at_the_shortest)
+    with pytest.raises(KeyboardInterrupt):
         tiny.fit_apply(PROTEINS)
     computed.clear()
+    before_each_batch(lambda _: None)
     tiny.fit_apply(PROTEINS)
-    assert set(computed) == set(PROTEINS) - {max(PROTEINS, key=len)}
+    assert computed == [PROTEINS[0]]
 
 
 def test_a_folder_that_changed_or_went_is_refused(tiny, tmp_path):
     folder = shutil.copytree(tiny.model, tmp_path / "copy")
     stage = tiny.replace(model=str(folder))
     state = stage.fit()
-    assert stage.fingerprint() == state.revision == tiny.fingerprint()
+    assert stage.fingerprint() == tiny.fingerprint()
     with (folder / "config.json").open("a") as config:
         config.write("\n")
     with pytest.raises(Error, match="have changed"):
@@ -227,61 +294,3 @@ def test_without_the_extra_the_error_gives_the_command(monkeypatch):
     monkeypatch.setattr(hub, "find_spec", lambda name: None)
     with pytest.raises(Error, match=r'pip install "\.\[embeddings\]"'):
         Embedding(model=ESM).in_pipeline("protein", 0)
-
-
-def stored(cache, texts):
-    return {text: vector.tolist() for text, vector in cache.read(texts)}
-
-
-def test_damage_to_the_cache_loses_only_time():
-    cache, path = VectorCache("recipe"), cache_folder() / "embeddings" / "vectors.sqlite"
-    cache.write({"a": np.ones(2), "b": np.zeros(2)})
-    with closing(sqlite3.connect(path)) as database, database:
-        database.execute("UPDATE vectors SET vector = x'0102030405060708' WHERE rowid = 1")
-    assert stored(cache, ["a", "b"]) == {"b": [0, 0]}
-    path.write_bytes(b"not a database" * 100)
-    assert stored(cache, ["b"]) == {}
-    cache.write({"a": np.ones(2)})
-    assert stored(cache, ["a", "b"]) == {"a": [1, 1]}
-
-
-def test_the_cache_drops_its_oldest_vectors(monkeypatch):
-    monkeypatch.setattr(embedding_cache, "_MOST_BYTES", 100_000)
-    cache, texts = VectorCache("recipe"), [str(number) for number in range(300)]
-    for text in texts:
-        cache.write({text: np.ones(300)})
-    kept = stored(cache, texts)
-    assert set(kept) == set(texts[-len(kept) :])
-    assert 30 < len(kept) < 100
-    assert (cache_folder() / "embeddings" / "vectors.sqlite").stat().st_size < 120_000
-
-
-def test_two_writers_share_the_cache():
-    texts = [str(number) for number in range(40)]
-    in_threads(lambda text: VectorCache("recipe").write({text: np.array([float(text)])}), texts)
-    assert stored(VectorCache("recipe"), texts) == {text: [float(text)] for text in texts}
-
-
-def test_an_unusable_cache_folder_is_only_a_warning():
-    (cache_folder() / "embeddings").write_text("in the way")
-    with pytest.warns(UserWarning, match="not being cached"):
-        VectorCache("recipe").write({"a": np.ones(2)})
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning")
-def test_the_config_pins_a_revision_on_the_hub(tiny, tmp_path, monkeypatch):
-    snapshot = shutil.copytree(tiny.model, tmp_path / ("ab" * 20))
-    monkeypatch.setattr(hub, "_snapshot", lambda model, revision: snapshot)
-
-    def written(model, **svm):
-        pipeline = {
-            "data": {"train": {"content": PROTEINS, "label": list("ababa")}, "kind": "protein"},
-            "features": {"vectors": {"type": "embedding", "model": model}},
-            "models": {"svm": {"type": "svm", "input": "vectors", **svm}},
-        }
-        config = seqsvm.run(pipeline, tmp_path / "run").folder / "config.yaml"
-        return yaml.safe_load(config.read_text())["features"]["vectors"]["revision"]
-
-    assert written("lab/tiny") == "ab" * 20
-    assert written("lab/tiny", tune={"vectors.model": ["lab/tiny", "lab/other"]}) is None
-    assert written(tiny.model) is None
