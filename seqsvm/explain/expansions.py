@@ -1,193 +1,139 @@
-"""Explaining `f(x) = Σ_i c_i k(x_i, x) + b`. Sums and cosines are undone, and each kernel beneath is
-explained by its features if it has them, and by its support vectors if not.
+"""Explaining `f(x) = Σ_i c_i k(x_i, x) + b`.
+
+Each kernel is asked to split its term among its inputs, or else to explain it (`kernels/explaining.py`).
+Here the answers get their names: words, stretches of the item, or training items.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Sparse
-from seqsvm.core.stage import Flow, Transform
-from seqsvm.explain.shares import (
-    Columns,
-    Explainer,
-    Shares,
-    Subject,
-    flat,
-    show_spaces,
-    similarities,
-    training_items,
+from seqsvm.core.arrays import Floats
+from seqsvm.core.stage import Flow
+from seqsvm.explain.shares import Columns, Explainer, Shares, Subject, item_names, show_spaces, training_items
+from seqsvm.gram.points import Points
+from seqsvm.kernels.base import Kernel
+from seqsvm.kernels.explaining import (
+    Breakdown,
+    ByColumn,
+    ByLetter,
+    ByPiece,
+    BySupportVector,
+    ScoreTerm,
+    SupportExplainer,
+    TermExplainer,
 )
-from seqsvm.gram.engine import inverse_norms
-from seqsvm.kernels.counting.windowed import WindowKernel
-from seqsvm.kernels.derived.combinations import Sum
-from seqsvm.kernels.derived.cosine import Cosine
-from seqsvm.kernels.linear import Linear
 from seqsvm.learners.expansion import Expansion
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
 
-_OUTPUTS_PER_FOLD = 32
 _STRETCH = 8  # letters; about the length of a motif
+_SUPPORT_VECTORS = "support vectors"
 
-
-@dataclass(frozen=True, eq=False)
-class _Part:
-    """One kernel's term of the sum. It has either `weights`, or `reference` and `coefficients`.
-
-    This base explains it by support vectors.
-    """
-
-    predictor: Predictor
-    node: Node
-    reference: Any
-    coefficients: Sparse
-    weights: Any
-    cosines: tuple[Node, ...] = ()
-    """The cosine kernels above it, each of which divides by the item's norm."""
-
-    def heaviest(self, output: int, top: int) -> Shares:
-        return self._by_vector(flat(self.coefficients[[output]]))
-
-    def contributions(self, subject: Subject, output: int) -> Shares:
-        values = similarities(self._points(subject), self.reference, self.predictor.learned.precise)
-        return self._by_vector(values * flat(self.coefficients[[output]]))
-
-    def _points(self, subject: Subject) -> Any:
-        points = subject.output(self.node)
-        return points.parts[0] if isinstance(self.node.stage, Cosine) else points
-
-    def _by_vector(self, values: Floats) -> Shares:
-        return Shares(self.node.name, "support vectors", values, training_items(self.predictor))
-
-
-class _FeaturePart(_Part):
-    @cached_property
-    def _columns(self) -> Columns:
-        return Columns(self.predictor, self.node)
-
-    def heaviest(self, output: int, top: int) -> Shares:
-        return self._columns.shares(self._vector(output))
-
-    def contributions(self, subject: Subject, output: int) -> Shares:
-        return self._columns.shares(self._vector(output) * flat(self._points(subject).matrix), subject)
-
-    def _vector(self, output: int) -> Floats:
-        if self.reference is None:
-            return flat(self.weights.matrix[:, output])
-        return flat(self.coefficients[[output]] @ self.reference.matrix)
-
-
-class _KmerPart(_Part):
-    def heaviest(self, output: int, top: int) -> Shares:
-        weights, opposite, column = self._folded(output)
-        if weights is None:
-            return super().heaviest(output, top)
-        assert isinstance(self.node.stage, Transform)
-        points = self.node.stage.apply(self.predictor.states[self.node.name], [])
-        terms = dict(points.heaviest(weights, column, top))
-        terms |= {kmer: -weight for kmer, weight in points.heaviest(opposite, column, top)}
-        names = [show_spaces(kmer) for kmer in terms]
-        return Shares(self.node.name, "k-mers", np.array(list(terms.values())), names.__getitem__)
-
-    def contributions(self, subject: Subject, output: int) -> Shares:
-        weights, _, column = self._folded(output)
-        if weights is None:
-            return super().contributions(subject, output)
-        text, values = subject.text(self.node), subject.output(self.node).by_position(weights, 0, column)
-        cuts = _stretches(values)
-
-        def name(index: int) -> str:
-            return f"{show_spaces(text[cuts[index] : cuts[index + 1]])} ({cuts[index] + 1}–{cuts[index + 1]})"
-
-        sums = np.add.reduceat(values, cuts[:-1]) if text else np.zeros(0)
-        return Shares(self.node.name, "stretches", sums, name, self.node.field, values)
-
-    @cached_property
-    def _recent(self) -> dict[int, tuple[Any, Any]]:
-        return {}
-
-    def _folded(self, output: int) -> tuple[Any, Any, int]:
-        """Weights that cover the output, the same negated, and the output's column in them.
-
-        One-vs-one has too many outputs to fold at once, and one at a time would repeat the work on k-mers.
-        """
-        block, column = (0, output) if self.reference is None else divmod(output, _OUTPUTS_PER_FOLD)
-        if block not in self._recent:
-            rows = slice(block * _OUTPUTS_PER_FOLD, (block + 1) * _OUTPUTS_PER_FOLD)
-            weights = (
-                self.weights if self.reference is None else self.reference.collapse(self.coefficients[rows])
-            )
-            self._recent.clear()
-            self._recent[block] = weights, weights and replace(weights, matrix=-weights.matrix)
-        return *self._recent[block], column
+Scale = tuple[Node, Callable[[Points], Floats]]
+"""A kernel that multiplies the terms beneath it by a factor for each item, and what gives that factor."""
 
 
 class ExpansionExplainer(Explainer):
     def __init__(self, predictor: Predictor, machine: Expansion) -> None:
         learned, (kernel,) = predictor.learned, predictor.node.inputs
+        weights = learned.weights if learned.reference is None else None
+        term = ScoreTerm(
+            machine.coefficients, learned.reference, weights, learned.reference_ids, learned.precise
+        )
         self._bias = machine.bias
-        self._parts = list(
-            _parts(_Part(predictor, kernel, learned.reference, machine.coefficients, learned.weights))
-        )
-        kinds = {type(part) for part in self._parts}
-        self.about_model = " ".join(
-            sentence
-            for kind, sentence in [
-                (_FeaturePart, "A feature's weight is what one unit of it adds to the score."),
-                (_KmerPart, "A k-mer's weight is what one occurrence adds, before the item is normalised."),
-                (_Part, "A support vector is a training item; its weight multiplies its similarity."),
-            ]
-            if kind in kinds
-        )
+        self._parts = list(_parts(predictor, kernel, term, scales=()))
+        self.about_model = " ".join(sorted({part.explainer.about for part in self._parts}))
 
     def weights(self, output: int, top: int) -> list[Shares]:
-        # Parts without features share their support vectors, so one list will do.
-        found = [part.heaviest(output, top) for part in self._parts]
-        first = next((shares for shares in found if shares.unit == "support vectors"), None)
-        return [shares for shares in found if shares.unit != "support vectors" or shares is first]
+        found, support_listed = [], False
+        for part in self._parts:
+            shares = part.heaviest(output, top)
+            # The parts of a sum have the same support vectors, so one list of them will do.
+            lists_support = shares.unit == _SUPPORT_VECTORS and part.term.ids is not None
+            if not (lists_support and support_listed):
+                found.append(shares)
+            support_listed |= lists_support
+        return found
 
     def contributions(self, subject: Subject, output: int) -> tuple[float, list[Shares]]:
-        found = []
-        for part in self._parts:
-            norms = [inverse_norms(subject.output(node).parts[0].diagonal())[0] for node in part.cosines]
-            found.append(part.contributions(subject, output).times(float(np.prod(norms))))
-        return float(self._bias[output]), found
+        return float(self._bias[output]), [part.contributions(subject, output) for part in self._parts]
 
 
-def _parts(part: _Part) -> Iterator[_Part]:
-    node, reference = part.node, part.reference
-    if isinstance(node.stage, Sum):
-        for number, source in enumerate(node.inputs):
-            if reference is None:
-                yield from _parts(replace(part, node=source, weights=part.weights.parts[number]))
-            elif weight := reference.weights[number]:
-                scaled = part.coefficients * weight
-                yield from _parts(
-                    replace(part, node=source, reference=reference.parts[number], coefficients=scaled)
-                )
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """A kernel whose term is split no further."""
+
+    predictor: Predictor
+    node: Node
+    term: ScoreTerm
+    explainer: TermExplainer
+    scales: tuple[Scale, ...]
+
+    def heaviest(self, output: int, top: int) -> Shares:
+        return self._named(self.explainer.heaviest(output, top), subject=None)
+
+    def contributions(self, subject: Subject, output: int) -> Shares:
+        breakdown = self.explainer.contributions(subject.outputs[self.node.name], subject.row, output)
+        factors = [scale(subject.output(node))[0] for node, scale in self.scales]
+        return self._named(breakdown, subject).times(float(np.prod(factors)))
+
+    def _named(self, breakdown: Breakdown, subject: Subject | None) -> Shares:
+        match breakdown:
+            case BySupportVector(values):
+                return Shares(self.node.name, _SUPPORT_VECTORS, values, self._support_names)
+            case ByColumn(values):
+                return self._columns.shares(values, subject)
+            case ByPiece(unit, names, values):
+                shown = [show_spaces(name) for name in names] if unit == "k-mers" else names
+                return Shares(self.node.name, unit, values, shown.__getitem__)
+            case ByLetter(values):
+                assert subject is not None, "only an item has letters"
+                return _by_stretch(self.node, subject.text(self.node), values)
+
+    @cached_property
+    def _columns(self) -> Columns:
+        return Columns(self.predictor, self.node)
+
+    @cached_property
+    def _support_names(self) -> Callable[[int], str]:
+        if self.term.ids is None:
+            return item_names(self.predictor, self.node, self.term.support, ids=None)
+        return training_items(self.predictor)  # another part may keep text that this one does not
+
+
+def _parts(predictor: Predictor, node: Node, term: ScoreTerm, scales: tuple[Scale, ...]) -> Iterator[_Part]:
+    kernel, state = node.stage, predictor.states[node.name]
+    assert isinstance(kernel, Kernel)
+    over_kernels = bool(node.inputs) and node.inputs[0].flow is Flow.KERNEL
+    if over_kernels and (split := kernel.split(state, term)):
+        if split.scale:
+            scales = (*scales, (node, split.scale))
+        for source, inner in zip(node.inputs, split.terms, strict=True):
+            if inner:
+                yield from _parts(predictor, source, inner, scales)
         return
-    if isinstance(node.stage, Cosine):
-        part = replace(part, cosines=(*part.cosines, node))
-        if reference is not None:
-            scaled = scipy.sparse.csr_array(part.coefficients * inverse_norms(reference.parts[0].diagonal()))
-            part = replace(part, reference=reference.parts[0], coefficients=scaled)
-        if node.inputs and node.inputs[0].flow is Flow.KERNEL:
-            yield from _parts(replace(part, node=node.inputs[0]))
-            return
-    if isinstance(node.stage, Linear | Cosine):
-        # An embedding's columns mean nothing to people, so its support vectors say more, if they were kept.
-        opaque = Flow.STRINGS in node.walk()[0].stage.reads and not Columns(part.predictor, node).names
-        yield part if opaque and reference is not None else _FeaturePart(**vars(part))
-    else:
-        yield _KmerPart(**vars(part)) if isinstance(node.stage, WindowKernel) else part
+    explainer = kernel.explainer(state, term)
+    # An embedding's columns mean nothing to people, so its support vectors say more, if they were kept.
+    if explainer.needs_column_names and term.support is not None and not Columns(predictor, node).readable:
+        explainer = SupportExplainer(term, term.support)
+    yield _Part(predictor, node, term, explainer, scales)
 
 
-def _stretches(values: Floats) -> list[int]:
+def _by_stretch(node: Node, text: str, by_letter: Floats) -> Shares:
+    cuts = _stretch_ends(by_letter)
+
+    def name(index: int) -> str:
+        start, end = cuts[index], cuts[index + 1]
+        return f"{show_spaces(text[start:end])} ({start + 1}–{end})"
+
+    sums = np.add.reduceat(by_letter, cuts[:-1]) if text else np.zeros(0)
+    return Shares(node.name, "stretches", sums, name, node.field, by_letter)
+
+
+def _stretch_ends(values: Floats) -> list[int]:
     """Where to cut a sequence so that each of its heaviest windows is one piece."""
     width = min(_STRETCH, len(values))
     if not width:

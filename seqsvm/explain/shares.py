@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats
+from seqsvm.core.arrays import Floats, Matrix
 from seqsvm.core.items import Items, take
 from seqsvm.core.stage import Flow
 from seqsvm.explain.results import Listing
 from seqsvm.features.base import Features
+from seqsvm.gram.points import Points
+from seqsvm.kernels.explaining import similarities as similarities
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
 
@@ -81,19 +83,24 @@ class Columns:
     """The features that a node reads, traced back to the words or k-mers that they stand for."""
 
     def __init__(self, predictor: Predictor, reader: Node) -> None:
-        chain = [node for node in reader.walk() if isinstance(node.stage, Features)]
+        stages = {node: node.stage for node in reader.walk() if isinstance(node.stage, Features)}
+        chain = list(stages)
         self._states, self._first = predictor.states, chain[0] if chain else reader
         self.stage = chain[-1].name if chain else reader.name
         self.unit = _UNITS.get(self._first.stage.type, "columns")
         self.names: list[str] | None = None
-        for node in chain:
-            assert isinstance(node.stage, Features)
-            self.names = node.stage.column_names(predictor.states[node.name], self.names)
+        for node, stage in stages.items():
+            self.names = stage.column_names(predictor.states[node.name], self.names)
         as_given = all(Flow.MATRIX in node.stage.reads for node in chain)
         widths = list(predictor.reading.widths.values())
         self._headings = (
             predictor.reading.vector_columns(widths[0]) if as_given and len(widths) == 1 else None
         )
+
+    @property
+    def readable(self) -> bool:
+        """Whether the columns mean something to people: they have names, or are the user's own numbers."""
+        return bool(self.names) or Flow.STRINGS not in self._first.stage.reads
 
     def name(self, column: int) -> str:
         if not self.names:
@@ -114,9 +121,9 @@ class Columns:
         return Shares(self.stage, self.unit, values, self.name, first.field, by_position)
 
 
-def flat(row: Any) -> Floats:
+def flat(row: Matrix) -> Floats:
     """A matrix of one row, sparse or dense, as a float64 vector."""
-    return np.asarray(row.toarray() if scipy.sparse.issparse(row) else row, np.float64).ravel()
+    return np.asarray(row if isinstance(row, np.ndarray) else row.toarray(), np.float64).ravel()
 
 
 def show_spaces(letters: str) -> str:
@@ -125,32 +132,30 @@ def show_spaces(letters: str) -> str:
 
 
 def training_items(predictor: Predictor) -> Callable[[int], str]:
-    """Names a support vector: its id, with the start of its text or its heaviest words if we have them."""
-    ids = predictor.learned.reference_ids or []
-    parts: list[Any] = [predictor.learned.reference]
-    for points in parts:
-        parts += getattr(points, "parts", ())
-    texts = next((points.sequences for points in parts if hasattr(points, "sequences")), None)
-    matrix = getattr(parts[-1], "matrix", None)
-    one_kind = scipy.sparse.issparse(matrix) and all(len(node.inputs) < 2 for node in predictor.node.walk())
-    terms = Columns(predictor, predictor.node).names if one_kind else None
+    """Names the training items that a model's last stage rests on."""
+    learned = predictor.learned
+    return item_names(predictor, predictor.node, learned.reference, learned.reference_ids)
+
+
+def item_names(
+    predictor: Predictor, reader: Node, points: Points | None, ids: list[str] | None
+) -> Callable[[int], str]:
+    """Names an item of `points`, which `reader` reads or gives: by its id or else its number, and by the
+    start of its text or its heaviest words if those are kept.
+    """
+    content = None if points is None else points.content()
+    one_chain = all(len(node.inputs) < 2 for node in reader.walk())
+    words = Columns(predictor, reader).names if one_chain and scipy.sparse.issparse(content) else None
 
     def name(index: int) -> str:
-        if texts is not None:
-            text = " ".join(texts[index].split())
-            return f"{ids[index]}: {text[:_SNIPPET]}{'…' * (len(text) > _SNIPPET)}"
-        if terms:
-            row = parts[-1].matrix[[index]]
+        label = ids[index] if ids else f"training item {index + 1}"
+        if isinstance(content, list):
+            text = " ".join(content[index].split())
+            return f"{label}: {text[:_SNIPPET]}…" if len(text) > _SNIPPET else f"{label}: {text}"
+        if words and isinstance(content, scipy.sparse.csr_array):
+            row = content[[index]]
             heaviest = row.indices[np.argsort(-row.data, kind="stable")[:_TERMS_NAMED]]
-            return f"{ids[index]}: {', '.join(show_spaces(terms[column]) for column in heaviest)}"
-        return ids[index]
+            return f"{label}: {', '.join(show_spaces(words[column]) for column in heaviest)}"
+        return label
 
     return name
-
-
-def similarities(subject_points: Any, reference: Any, precise: bool) -> Floats:
-    """The kernel between one item and each training item, in the precision that prediction uses."""
-    block = np.empty((1, len(reference)), np.float64 if precise else np.float32)
-    if block.size:
-        subject_points.cross(reference, block)
-    return flat(block)

@@ -4,7 +4,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Array, Floats, Indices, Sparse
 from seqsvm.core.compiled import compiled
-from seqsvm.core.threads import in_threads, spans
+from seqsvm.core.threads import in_threads, spans, strips
 
 _CELLS_PER_PIECE = 2**20
 _LANES = 32
@@ -15,7 +15,7 @@ def gather(matrix: Floats, rows: Indices, columns: Indices) -> Floats:
     """`matrix[np.ix_(rows, columns)]`."""
     rows, columns = _checked(rows, matrix.shape[0]), _checked(columns, matrix.shape[1])
     out = np.empty((len(rows), len(columns)), matrix.dtype)
-    pieces = spans(len(rows), _CELLS_PER_PIECE // max(len(columns), 1) + 1)
+    pieces = strips(len(rows), len(columns), _CELLS_PER_PIECE)
     in_threads(lambda piece: _gather(matrix, rows[piece], columns, out[piece]), pieces)
     return out
 
@@ -45,6 +45,7 @@ def is_symmetric(matrix: Floats, tolerance: float) -> bool:
 
 
 def _checked(indices: Indices, size: int) -> Array:
+    """The indices as unsigned numbers, which compiled code reads without a check of its own."""
     unsigned = np.ascontiguousarray(indices, np.int64).view(np.uint64)
     if len(unsigned) and unsigned.max() >= size:
         raise IndexError(f"an index is outside a matrix side of {size}")
@@ -63,22 +64,22 @@ def _gather(matrix: Floats, rows: Array, columns: Array, out: Floats) -> None:
 def _multiply(
     matrix: Floats, rows: Array, columns: Array, starts: Array, places: Array, weights: Floats, out: Floats
 ) -> None:
-    # A few rows are turned on their side, so that each coefficient meets them all in vector registers.
-    turned, sums = np.empty((len(columns), _LANES), matrix.dtype), np.empty(_LANES)
+    # A few rows at a time are transposed, so that each coefficient meets them all in vector registers.
+    transposed, sums = np.empty((len(columns), _LANES), matrix.dtype), np.empty(_LANES)
     for first in range(0, len(rows), _LANES):
         lanes = min(_LANES, len(rows) - first)
         for left in range(0, len(columns), 2 * _TILE):
             for lane in range(lanes):
                 row = matrix[rows[first + lane]]
                 for j in range(np.uint64(left), np.uint64(min(left + 2 * _TILE, len(columns)))):
-                    turned[j, lane] = row[columns[j]]
+                    transposed[j, lane] = row[columns[j]]
         for output in range(out.shape[1]):
             for lane in range(lanes):
                 sums[lane] = 0.0
             for k in range(starts[output], starts[output + 1]):
                 weight, place = weights[k], places[k]
                 for lane in range(lanes):
-                    sums[lane] += weight * turned[place, lane]
+                    sums[lane] += weight * transposed[place, lane]
             for lane in range(lanes):
                 out[first + lane, output] = sums[lane]
 

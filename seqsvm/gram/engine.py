@@ -5,6 +5,7 @@ output is filled in strips of rows on threads; a symmetric one is filled below t
 BLAS only ever sees a tile, since OpenBLAS can crash on a whole large symmetric product.
 """
 
+import math
 from contextlib import nullcontext
 from itertools import pairwise
 
@@ -41,12 +42,13 @@ class Index:
         self.scales = self._flat(scales)
         self.sparse = scipy.sparse.issparse(matrix)
         self.scattered = 0.0  # the additions for a typical row
-        if self.sparse:
-            self._invert(matrix, weights)
-        else:
+        if isinstance(matrix, np.ndarray):
             self.dense = np.asarray(matrix if weights is None else matrix * weights, dtype).T
+        else:
+            self._invert(matrix, weights)
 
     def _invert(self, matrix: Sparse, weights: Floats | None) -> None:
+        """Put the common columns in `dense`, at their `slots`, and list the other columns' entries."""
         frequencies = np.zeros(self.width, np.int32)
         for piece in spans(matrix.nnz, 8 * _ENTRIES_PER_CALL):
             checkpoint()
@@ -82,8 +84,10 @@ class Index:
 
     def cross(self, matrix: Matrix, out: Floats, scales: Floats | None = None) -> None:
         """Fill `out` with the rows of `matrix` against Y."""
-        if scipy.sparse.issparse(matrix) != self.sparse:
-            matrix = scipy.sparse.csr_array(matrix) if self.sparse else matrix.toarray()
+        if isinstance(matrix, np.ndarray):
+            matrix = scipy.sparse.csr_array(matrix) if self.sparse else matrix
+        elif not self.sparse:
+            matrix = matrix.toarray()
         self._fill(matrix, out, self._flat(scales), symmetric=False)
 
     def gram(self, matrix: Matrix, out: Floats, diagonal: Floats) -> None:
@@ -95,9 +99,9 @@ class Index:
         if not out.size:
             return
         row_work = self.scattered + self.size * (1 + len(self.dense) * _DENSE_COST)
-        shared = max(-(-len(out) // thread_count()), int(_WORK_PER_THREAD / row_work) + 1)
+        rows_per_thread = max(math.ceil(len(out) / thread_count()), int(_WORK_PER_THREAD / row_work) + 1)
         # From the top down, a strip is the first to touch its own pages, and uses them while they are cached.
-        strips = spans(len(out), min(_STRIP_ROWS, shared))
+        strips = spans(len(out), min(_STRIP_ROWS, rows_per_thread))
         cells = [(strip.stop - strip.start) * (strip.stop if symmetric else self.size) for strip in strips]
         slow = sum(cells) / self.size * row_work > _WORK_TO_ANNOUNCE
         with step("Computing the kernel", sum(cells)) if slow else nullcontext(lambda done: None) as advance:
@@ -110,14 +114,14 @@ class Index:
 
     def _fill_strip(self, matrix: Matrix, strip: slice, out: Floats, scales: Floats, symmetric: bool) -> None:
         block, reach = out[strip], strip.stop if symmetric else self.size
-        if self.sparse:
+        if isinstance(matrix, np.ndarray):
+            left = np.array(matrix[strip], self.dtype)  # a copy, or NumPy would choose the symmetric routine
+        else:
             rows = self._rows(matrix, strip)
             left = np.zeros((len(block), len(self.dense)), self.dtype)
             loops.gather_dense(*rows, self.slots, left)
-        else:
-            left = np.array(matrix[strip], self.dtype)  # a copy, or NumPy would choose the symmetric routine
         right = self.dense
-        if len(block) <= 4 and self.sparse:  # reading the dense columns is the cost, so read few
+        if len(block) <= 4 and self.sparse:  # with so few rows, reading the dense block is the main cost
             held = np.flatnonzero(left.any(axis=0))
             left, right = left[:, held], right[held]
         for tile in spans(reach, int(loops.WORK_PER_CALL / (left.size * _DENSE_COST + 1)) + 1):

@@ -1,18 +1,20 @@
 """Filling a whole Gram matrix, here or on a cluster."""
 
+import math
+
 import numpy as np
 
 from seqsvm.core.arrays import Floats
 from seqsvm.core.executor import Cluster, current_cluster
 from seqsvm.core.items import take
-from seqsvm.core.threads import spans
-from seqsvm.gram.points import Derived, Points
+from seqsvm.core.threads import spans, strips
+from seqsvm.gram.points import DerivedPoints, Points
 
 _TILES_PER_SIDE = 8
-_TILE_SIDES = (256, 4096)
-_STRIP_CELLS = 2**23
+_SHORTEST_SIDE, _LONGEST_SIDE = 256, 4096  # of a tile
 
 Tile = tuple[slice, slice, type[np.floating]]
+"""Rows, columns and precision."""
 
 
 def gram_matrix(points: Points, columns: int, dtype: type[np.floating]) -> Floats:
@@ -23,8 +25,8 @@ def gram_matrix(points: Points, columns: int, dtype: type[np.floating]) -> Float
         return out
     rows = np.arange(len(points))
     basis = take(points, rows[:columns])
-    if isinstance(points, Derived) and len(points.parts) > 1:  # in strips, as each part needs a block
-        for strip in spans(len(points), _STRIP_CELLS // columns + 1):
+    if _needs_several_blocks(points):
+        for strip in strips(len(points), columns):
             points.take(rows[strip]).cross(basis, out[strip])
         _mirror(out[:columns])
         return out
@@ -34,16 +36,23 @@ def gram_matrix(points: Points, columns: int, dtype: type[np.floating]) -> Float
     return out
 
 
+def _needs_several_blocks(points: Points) -> bool:
+    """Whether `cross` holds a block for each of several parts, and so is best given strips."""
+    return isinstance(points, DerivedPoints) and len(points.parts) > 1
+
+
 def _mirror(square: Floats) -> None:
-    for strip in spans(len(square), _TILE_SIDES[0]):
+    """Copy the lower triangle to the upper, which makes the matrix exactly symmetric."""
+    for strip in spans(len(square), _SHORTEST_SIDE):
         corner = square[strip, strip]
         corner[:] = np.tril(corner) + np.tril(corner, -1).T
         square[strip, strip.stop :] = square[strip.stop :, strip].T
 
 
 def _fill_on(cluster: Cluster, points: Points, out: Floats) -> None:
+    """Each task is a tile on or below the diagonal."""
     total, columns = out.shape
-    side = int(np.clip(-(-columns // _TILES_PER_SIDE), *_TILE_SIDES))
+    side = min(max(math.ceil(columns / _TILES_PER_SIDE), _SHORTEST_SIDE), _LONGEST_SIDE)
     across = spans(columns, side)
     below = [slice(columns + span.start, columns + span.stop) for span in spans(total - columns, side)]
     tiles = [(a, b, out.dtype.type) for a in across + below for b in across if b.start <= a.start]

@@ -33,7 +33,9 @@ class MercerCheck:
 
 
 def check_mercer(matrix: Floats) -> MercerCheck:
-    """Check a square matrix. The eigenvalues of an asymmetric one are those of its symmetric part.
+    """Whether a square `matrix` is symmetric and positive semi-definite, as a kernel's must be.
+
+    The eigenvalues of an asymmetric one are those of its symmetric part.
 
     >>> check_mercer(np.array([[1.0, 2.0], [2.0, 1.0]]))
     MercerCheck(symmetric=True, smallest=-1.0, largest=3.0)
@@ -60,7 +62,13 @@ def eigenpairs(matrix: Floats) -> tuple[Floats, Floats]:
 
 
 def eigen_features(matrix: Floats) -> Floats:
-    """Mercer's map: rows `U Λ^½` whose dot products give the matrix, less any negative part that it has."""
+    """Mercer's map of a symmetric `matrix`: with `matrix = UΛUᵀ`, the rows of `U Λ^½`.
+
+    Their dot products give the matrix, less any negative part that it has.
+
+    >>> eigen_features(np.array([[1.0, 2.0], [2.0, 4.0]])).round(6).tolist()
+    [[1.0], [2.0]]
+    """
     values, vectors = eigenpairs(matrix)
     features: Floats = vectors[:, values > 0] * np.sqrt(values[values > 0])
     return features

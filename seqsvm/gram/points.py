@@ -1,70 +1,74 @@
-"""Items as a fitted kernel sees them."""
+"""Items as a fitted kernel sees them.
 
-from collections.abc import Callable
+`Points` needs four methods. Three further base classes add what only some kernels have: `ExplicitPoints`
+for feature rows, `FoldablePoints` for weights, and `DerivedPoints` for a kernel over other kernels.
+"""
+
+from abc import abstractmethod
 from dataclasses import replace
-from typing import Any, Generic, Self, TypeVar
+from typing import Self
 
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
 from seqsvm.core.state import State, require
-from seqsvm.core.threads import in_threads, spans
+from seqsvm.core.threads import in_threads, strips
 
 _CELLS_PER_STRIP = 2**17  # a strip and its temporaries stay in the processor's cache
 
 MOST_WEIGHTS = 25_000_000
 """`collapse` declines to make more than these 200 MB."""
 
-Value = TypeVar("Value")
-
-
-class remembered(Generic[Value]):
-    """`cached_property` without Python 3.11's lock, which every instance of a class would wait on."""
-
-    def __init__(self, compute: Callable[[Any], Value]) -> None:
-        self.compute, self.__doc__ = compute, compute.__doc__
-
-    def __get__(self, instance: Any, owner: type | None = None) -> Value:
-        if instance is None:
-            return self  # type: ignore[return-value]
-        value: Value = vars(instance).setdefault(self.compute.__name__, self.compute(instance))
-        return value
-
 
 class Weights(State):
     """Sums `Σ_i c_i k(x_i, ·)`, one per output, folded into one weight per explicit feature."""
 
+    @classmethod
+    def expect(cls, weights: "Weights") -> Self:
+        """The same weights, once they are known to be of this kind. Only a damaged file has another."""
+        if not isinstance(weights, cls):
+            raise TypeError("the weights belong to another kernel")
+        return weights
+
 
 class Points(State):
-    """A set of items under one kernel: it gives blocks, a diagonal, and explicit features if it has them.
+    """A set of items under one kernel, which gives the kernel's values against another such set.
 
-    Its fields are the least that defines it (sequences, not their counts), since a model file stores its
-    support items this way. Indexes are cached properties, so many blocks against one set are cheap.
+    A subclass provides `__len__`, `take`, `diagonal` and `cross`; all else has a default. Its fields are
+    the least that defines it (sequences, not their counts), since a model file stores its support vectors
+    this way. Indexes are cached properties, so many blocks against one set are cheap.
+
+    >>> from seqsvm.kernels import Linear
+    >>> points = Linear().apply(None, np.array([[1.0, 0.0], [1.0, 2.0]]))
+    >>> block = np.empty((1, 2))
+    >>> points.take(np.array([1])).cross(points, block)
+    >>> block.tolist(), points.diagonal().tolist()
+    ([[1.0, 5.0]], [1.0, 5.0])
     """
 
-    def __len__(self) -> int:
-        raise NotImplementedError
+    @abstractmethod
+    def __len__(self) -> int: ...
 
+    @abstractmethod
     def take(self, rows: Indices) -> Self:
-        raise NotImplementedError
+        """These rows, in this order. They may repeat, and there may be none."""
 
-    def items_held(self) -> int:
-        return len(self)
-
+    @abstractmethod
     def diagonal(self) -> Floats:
         """`k(x, x)` for each item, in float64."""
-        raise NotImplementedError
 
+    @abstractmethod
     def cross(self, other: Self, out: Floats) -> None:
-        """Fill the C-ordered float32 or float64 `out[i, j]` with `k(self[i], other[j])`, on threads.
+        """Fill the C-ordered float32 or float64 `out[i, j]` with `k(self[i], other[j])`.
 
         `other` is the side that is reused: the training or support items.
         """
-        raise NotImplementedError
 
     def gram(self, out: Floats) -> None:
         """Fill `out` with the exactly symmetric matrix of these items against themselves."""
         self.cross(self, out)
+
+    # What the kernel says of itself and of the items.
 
     @property
     def definite(self) -> bool:
@@ -81,12 +85,23 @@ class Points(State):
         blank: Mask = self.diagonal() == 0
         return blank
 
+    def content(self) -> list[str] | Matrix | None:
+        """The items' strings or feature rows, if they are kept, by which people can recognise them."""
+        return None
+
+    def items_held(self) -> int:
+        return len(self)
+
+    # For planning memory.
+
     def scratch_bytes(self) -> int:
         """Roughly the most that its counts and indexes take while it computes values."""
         return 0
 
     def drop_scratch(self) -> None:
-        """Let go of them. They are made again if they are needed."""
+        """Let go of the counts and indexes. They are made again if they are needed."""
+
+    # Any points can be asked for features or weights. These are the answers of those that have none.
 
     @property
     def explicit(self) -> bool:
@@ -94,27 +109,41 @@ class Points(State):
         return False
 
     def features(self) -> Matrix:
-        """Rows whose dot products are this kernel. The columns may depend on the set."""
-        raise NotImplementedError
+        raise TypeError(f"{type(self).__name__} has no explicit features")
 
     def collapse(self, coefficients: Sparse) -> Weights | None:
-        """Fold (outputs, items) coefficients into weights, or give None if this kernel has none."""
         return None
 
-    def score(self, weights: Any) -> Floats:
+    def score(self, weights: Weights) -> Floats:
+        raise TypeError(f"{type(self).__name__} cannot score with weights")
+
+
+class ExplicitPoints(Points):
+    """Points whose kernel is the dot product of rows that can be listed, as the linear solver needs."""
+
+    @property
+    def explicit(self) -> bool:
+        """Override it where that depends on the settings or the parts."""
+        return True
+
+    @abstractmethod
+    def features(self) -> Matrix:
+        """Rows whose dot products are this kernel. The columns may depend on the set."""
+
+
+class FoldablePoints(Points):
+    """Points whose sums `Σ_i c_i k(x_i, ·)` fold into weights, so that scoring needs no support vectors."""
+
+    @abstractmethod
+    def collapse(self, coefficients: Sparse) -> Weights | None:
+        """Fold (outputs, items) coefficients into weights, or give None if those would be too large."""
+
+    @abstractmethod
+    def score(self, weights: Weights) -> Floats:
         """The (items, outputs) values of collapsed sums at these items, in float64."""
-        raise NotImplementedError
-
-    def heaviest(self, weights: Any, output: int, count: int) -> list[tuple[str, float]]:
-        """For a counting string kernel: the k-mers with the largest weights, best first."""
-        raise NotImplementedError
-
-    def by_position(self, weights: Any, item: int, output: int) -> Floats:
-        """For a counting string kernel: one item's score, shared out over the letters of its input."""
-        raise NotImplementedError
 
 
-class Derived(Points):
+class DerivedPoints(Points):
     """A kernel whose every entry follows from the same entry, and the diagonals, of other kernels.
 
     A pipeline that already holds the parts' matrices calls `derive`, and computes nothing twice.
@@ -122,19 +151,20 @@ class Derived(Points):
 
     parts: tuple[Points, ...]
 
+    @abstractmethod
     def combine(self, blocks: list[Floats], rows: list[Floats], columns: list[Floats], out: Floats) -> None:
         """Fill `out` from each part's block. `rows` and `columns` are each part's diagonal on either
         side, shaped to broadcast against the block. `out` may be the first block itself.
         """
-        raise NotImplementedError
 
     def derive(self, blocks: list[Floats], rows: list[Floats], columns: list[Floats], out: Floats) -> None:
         """`combine` for whole matrices and flat diagonals, in strips on threads."""
 
         def fill(strip: slice) -> None:
-            self.combine([b[strip] for b in blocks], [r[strip, None] for r in rows], columns, out[strip])
+            row_diagonals = [diagonal[strip, None] for diagonal in rows]
+            self.combine([block[strip] for block in blocks], row_diagonals, columns, out[strip])
 
-        in_threads(fill, spans(len(out), _CELLS_PER_STRIP // max(out.shape[1], 1) + 1))
+        in_threads(fill, strips(len(out), out.shape[1], _CELLS_PER_STRIP))
 
     def __len__(self) -> int:
         return len(self.parts[0])
@@ -143,7 +173,7 @@ class Derived(Points):
         return replace(self, parts=tuple(part.take(rows) for part in self.parts))
 
     def diagonal(self) -> Floats:
-        diagonals = [part.diagonal() for part in self.parts]
+        diagonals = self._part_diagonals()
         out = np.empty(len(self))
         self.combine(diagonals, diagonals, diagonals, out)
         return out
@@ -155,7 +185,7 @@ class Derived(Points):
                 mine.gram(block)
             else:
                 mine.cross(theirs, block)
-        self.derive(blocks, [p.diagonal() for p in self.parts], [p.diagonal() for p in other.parts], out)
+        self.derive(blocks, self._part_diagonals(), other._part_diagonals(), out)
 
     @property
     def definite(self) -> bool:
@@ -169,6 +199,11 @@ class Derived(Points):
         blank: Mask = np.logical_and.reduce([part.blank() for part in self.parts])
         return blank
 
+    def content(self) -> list[str] | Matrix | None:
+        """That of the first part that keeps strings, which say the most; or else the first part's."""
+        contents = [part.content() for part in self.parts]
+        return next((content for content in contents if isinstance(content, list)), contents[0])
+
     def scratch_bytes(self) -> int:
         return sum(part.scratch_bytes() for part in self.parts)
 
@@ -178,3 +213,9 @@ class Derived(Points):
 
     def check(self) -> None:
         require(len({len(part) for part in self.parts}) == 1, "a kernel's parts differ in length")
+
+    def _part_diagonals(self) -> list[Floats]:
+        return [part.diagonal() for part in self.parts]
+
+
+Derived = DerivedPoints

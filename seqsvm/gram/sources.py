@@ -4,20 +4,18 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
 from seqsvm.core.items import take
-from seqsvm.core.threads import checkpoint, in_threads, spans, thread_count
+from seqsvm.core.threads import checkpoint, in_threads, spans, strips, thread_count
 from seqsvm.gram import blocks
 from seqsvm.gram.points import Points
 from seqsvm.gram.row_cache import RowCache
 
-_CELLS_PER_STRIP = 2**23
-_ROWS_PER_BATCH = 64
+_ROWS_PER_BATCH, _CELLS_PER_BATCH = 64, 2**21  # the most that one thread computes for the row cache
 _OUTPUTS_PER_COLLAPSE = 256  # one-vs-one has thousands, each with a weight per feature
 _ROWS_PER_SCORING = 2**14
 
@@ -27,6 +25,10 @@ class GramSource(ABC):
 
     For training, the columns are the first rows, so item `i` is both row `i` and column `i`; any further
     rows are only scored. For prediction, the rows are new items and the columns are a model's support.
+
+    >>> source = MatrixGram(np.array([[2.0, 1.0], [1.0, 3.0]]), diagonal=np.array([2.0, 3.0]))
+    >>> source.block(np.array([1]), np.array([0, 1])).tolist()
+    [[1.0, 3.0]]
     """
 
     shape: tuple[int, int]
@@ -38,11 +40,11 @@ class GramSource(ABC):
 
     @abstractmethod
     def block(self, rows: Indices, columns: Indices) -> Floats:
-        """A new C-ordered array."""
+        """The values of these rows against these columns, as a new C-ordered array."""
 
     def strips(self, rows: Indices, columns: Indices) -> Iterator[tuple[slice, Floats]]:
         """The block in pieces of bounded size, each with the part of `rows` that it covers."""
-        for strip in _strips(rows, columns):
+        for strip in strips(len(rows), len(columns)):
             yield strip, self.block(rows[strip], columns)
 
     def multiply(self, rows: Indices, columns: Indices, coefficients: Sparse) -> Floats:
@@ -107,7 +109,7 @@ class LazyGram(GramSource):
         self._cache: RowCache | None = None
         self._lock = threading.Lock()
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         # Each of a cluster's workers fills a cache of its own.
         return LazyGram, (self.points, self.shape[1], self.dtype.type, self.cache_bytes)
 
@@ -116,7 +118,7 @@ class LazyGram(GramSource):
 
     def strips(self, rows: Indices, columns: Indices) -> Iterator[tuple[slice, Floats]]:
         others = self._column_points(columns)
-        for strip in _strips(rows, columns):
+        for strip in strips(len(rows), len(columns)):
             yield strip, self._cross(rows[strip], others)
 
     def multiply(self, rows: Indices, columns: Indices, coefficients: Sparse) -> Floats:
@@ -144,16 +146,14 @@ class LazyGram(GramSource):
         def fill(batch: slice) -> None:
             store[slots[batch]] = self._cross(rows[batch], self._all_columns, np.float64)
 
-        in_threads(fill, spans(len(rows), min(_ROWS_PER_BATCH, _CELLS_PER_STRIP // 4 // self.shape[1] + 1)))
+        in_threads(fill, spans(len(rows), min(_ROWS_PER_BATCH, _CELLS_PER_BATCH // self.shape[1] + 1)))
 
     @cached_property
     def _all_columns(self) -> Points:
-        columns: Points = take(self.points, np.arange(self.shape[1]))
-        return columns
+        return take(self.points, np.arange(self.shape[1]))
 
     def _column_points(self, columns: Indices) -> Points:
-        points: Points = take(self._all_columns if len(columns) == self.shape[1] else self.points, columns)
-        return points
+        return take(self._all_columns if len(columns) == self.shape[1] else self.points, columns)
 
     def _cross(self, rows: Indices, others: Points, dtype: DTypeLike | None = None) -> Floats:
         checkpoint()
@@ -161,7 +161,3 @@ class LazyGram(GramSource):
         if out.size:
             take(self.points, rows).cross(others, out)
         return out
-
-
-def _strips(rows: Indices, columns: Indices) -> list[slice]:
-    return spans(len(rows), _CELLS_PER_STRIP // max(len(columns), 1) + 1)

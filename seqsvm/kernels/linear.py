@@ -1,5 +1,6 @@
 """The dot product of feature rows."""
 
+from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 import numpy as np
@@ -9,24 +10,34 @@ from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.items import take
 from seqsvm.core.stage import Flow
-from seqsvm.core.state import require
+from seqsvm.core.state import remembered, require
 from seqsvm.core.threads import in_threads, spans
 from seqsvm.gram.engine import Index
-from seqsvm.gram.points import MOST_WEIGHTS, Points, Weights, remembered
+from seqsvm.gram.points import MOST_WEIGHTS, ExplicitPoints, FoldablePoints, Points, Weights
 from seqsvm.kernels.base import Kernel
+from seqsvm.kernels.explaining import ByColumn, ScoreTerm, TermExplainer
 
 _FEW_DIMENSIONS = 100
 _ROWS_PER_PIECE = 2048  # bounds the float64 copies
 
 
-class Linear(Kernel):
-    """The dot product of two rows of features. On TF-IDF rows, which have unit length, it is the cosine."""
+class Linear(Kernel[None, Matrix]):
+    """The dot product of two rows of features. On TF-IDF rows, which have unit length, it is the cosine.
+
+    `k(x, y) = Σ_j x_j y_j`.
+
+    >>> Linear().gram([[1, 2]], [[3, 4], [0, 1]]).tolist()
+    [[11.0, 2.0]]
+    """
 
     type: ClassVar[str] = "linear"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.MATRIX,)
 
-    def apply(self, state: None, *inputs: Matrix) -> "Vectors":
-        return Vectors(inputs[0])
+    def apply(self, state: None, *inputs: Matrix) -> "VectorPoints":
+        return VectorPoints(inputs[0])
+
+    def explainer(self, state: None, term: ScoreTerm) -> TermExplainer:
+        return FeatureExplainer(term)
 
 
 class LinearWeights(Weights, tag="linear_weights"):
@@ -37,7 +48,17 @@ class LinearWeights(Weights, tag="linear_weights"):
         require(self.matrix.ndim == 2, "a linear kernel's weights should be a matrix")
 
 
-class Vectors(Points, tag="vectors"):
+@dataclass(eq=False)
+class _Scratch:
+    """What has been worked out so far about some vectors. It saves time, and never changes a value."""
+
+    squares: Floats | None = None
+    indexes: dict[str, Index] = field(default_factory=dict)
+
+
+class VectorPoints(ExplicitPoints, FoldablePoints, tag="vectors"):
+    """Rows of features under the dot product."""
+
     matrix: Matrix
 
     def __len__(self) -> int:
@@ -45,30 +66,31 @@ class Vectors(Points, tag="vectors"):
 
     def take(self, rows: Indices) -> Self:
         taken = type(self)(take(self.matrix, rows))
-        if "_squares" in vars(self):
-            vars(taken)["_squares"] = self._squares[rows]
+        if self._scratch.squares is not None:
+            taken._scratch.squares = self._scratch.squares[rows]
         return taken
 
     def diagonal(self) -> Floats:
-        return self._squares
+        if self._scratch.squares is None:
+            self._scratch.squares = _squared_lengths(self.matrix)
+        return self._scratch.squares
 
     def cross(self, other: Self, out: Floats) -> None:
         self._expect_width(other.matrix.shape[1])
         other._index(out).cross(self.matrix, out)
 
     def gram(self, out: Floats) -> None:
-        self._index(out).gram(self.matrix, out, self._squares)
+        self._index(out).gram(self.matrix, out, self.diagonal())
 
     @property
     def precise(self) -> bool:
         return self._coordinates
 
     def blank(self) -> Mask:
-        return super().blank() & (not self._coordinates)
+        return np.zeros(len(self), bool) if self._coordinates else super().blank()
 
-    @property
-    def explicit(self) -> bool:
-        return True
+    def content(self) -> Matrix:
+        return self.matrix
 
     def features(self) -> Matrix:
         return self.matrix
@@ -77,52 +99,85 @@ class Vectors(Points, tag="vectors"):
         if coefficients.shape[0] * self.matrix.shape[1] > MOST_WEIGHTS:
             return None
         sums = coefficients.astype(np.float64) @ self.matrix
-        return LinearWeights(np.ascontiguousarray((sums.toarray() if self._sparse else sums).T))
+        return LinearWeights(np.ascontiguousarray(_dense(sums).T))
 
-    def score(self, weights: LinearWeights) -> Floats:
-        self._expect_width(len(weights.matrix))
-        out = np.empty((len(self), weights.matrix.shape[1]))
+    def score(self, weights: Weights) -> Floats:
+        by_feature = LinearWeights.expect(weights).matrix
+        self._expect_width(len(by_feature))
+        out = np.empty((len(self), by_feature.shape[1]))
 
         def fill(piece: slice) -> None:
-            out[piece] = self.matrix[piece] @ weights.matrix
+            out[piece] = self.matrix[piece] @ by_feature
 
         in_threads(fill, spans(len(self), _ROWS_PER_PIECE))
         return out
 
     def check(self) -> None:
         require(self.matrix.ndim == 2 and self.matrix.dtype.kind in "fiub", "vectors should form a matrix")
-        require(not self._sparse or self.matrix.has_canonical_format, "a vector lists a feature twice")
-
-    @property
-    def _sparse(self) -> bool:
-        return bool(scipy.sparse.issparse(self.matrix))
+        if not isinstance(self.matrix, np.ndarray):
+            require(self.matrix.has_canonical_format, "a vector lists a feature twice")
 
     @property
     def _coordinates(self) -> bool:
         """Whether these are points in a small space: they lie close together, and the origin is one."""
-        return not self._sparse and self.matrix.shape[1] <= _FEW_DIMENSIONS
+        return isinstance(self.matrix, np.ndarray) and self.matrix.shape[1] <= _FEW_DIMENSIONS
 
     @remembered
-    def _squares(self) -> Floats:
-        squares = np.empty(len(self))
-        for piece in spans(len(self), 8 * _ROWS_PER_PIECE):
-            rows = self.matrix[piece]
-            if self._sparse:
-                rows = type(rows)((rows.data.astype(np.float64) ** 2, rows.indices, rows.indptr), rows.shape)
-                squares[piece] = rows @ np.ones(rows.shape[1])
-            else:
-                squares[piece] = np.einsum("ij,ij->i", rows, rows, dtype=np.float64)
-        return squares
-
-    @remembered
-    def _indexes(self) -> dict[str, Index]:
-        return {}
+    def _scratch(self) -> _Scratch:
+        return _Scratch()
 
     def _index(self, out: Floats) -> Index:
-        if out.dtype.name not in self._indexes:
-            self._indexes[out.dtype.name] = Index(self.matrix, out.dtype)
-        return self._indexes[out.dtype.name]
+        indexes = self._scratch.indexes
+        if out.dtype.name not in indexes:
+            indexes[out.dtype.name] = Index(self.matrix, out.dtype)
+        return indexes[out.dtype.name]
 
     def _expect_width(self, width: int) -> None:
         if self.matrix.shape[1] != width:
             raise Error(f"these vectors have {self.matrix.shape[1]} values each, but should have {width}")
+
+
+Vectors = VectorPoints
+
+
+class FeatureExplainer(TermExplainer):
+    """For a dot product of features: column `j` contributes `w_j x_j`, with `w = Σ_i c_i x_i`."""
+
+    about = "A feature's weight is what one unit of it adds to the score."
+    needs_column_names = True
+
+    def __init__(self, term: ScoreTerm) -> None:
+        self._term = term
+
+    def heaviest(self, output: int, top: int) -> ByColumn:
+        return ByColumn(self._weights(output))
+
+    def contributions(self, batch: Points, row: int, output: int) -> ByColumn:
+        features = _dense(batch.take(np.array([row])).features())[0]
+        return ByColumn(self._weights(output) * features)
+
+    def _weights(self, output: int) -> Floats:
+        term = self._term
+        weights, column = term.weights, output
+        if term.support is not None:  # one output at a time, since one-vs-one has thousands
+            weights, column = term.support.collapse(term.coefficients[[output]]), 0
+        if weights is None:
+            raise Error(f"explain takes up to {MOST_WEIGHTS:,} features")
+        return LinearWeights.expect(weights).matrix[:, column]
+
+
+def _dense(matrix: Matrix) -> Floats:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+def _squared_lengths(matrix: Matrix) -> Floats:
+    squares = np.empty(matrix.shape[0])
+    for piece in spans(len(squares), 8 * _ROWS_PER_PIECE):
+        rows = matrix[piece]
+        if isinstance(rows, np.ndarray):
+            squares[piece] = np.einsum("ij,ij->i", rows, rows, dtype=np.float64)
+        else:
+            parts = rows.data.astype(np.float64) ** 2, rows.indices, rows.indptr
+            squared: Sparse = scipy.sparse.csr_array(parts, rows.shape)
+            squares[piece] = squared @ np.ones(rows.shape[1])
+    return squares

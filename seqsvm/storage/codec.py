@@ -61,8 +61,10 @@ def encode(value: object, arrays: list[Array]) -> Any:
 
 
 def _encode_sparse(matrix: object, arrays: list[Array]) -> dict[str, object]:
-    if not scipy.sparse.issparse(matrix):
-        raise Error(f"a {type(matrix).__name__} cannot be saved; a State holds only plain data and arrays")
+    if not isinstance(matrix, scipy.sparse.csr_array | scipy.sparse.csr_matrix):
+        raise Error(
+            f"a {type(matrix).__name__} cannot be saved; a State holds plain data, arrays and CSR arrays"
+        )
     rows = scipy.sparse.csr_array(matrix)
     rows = rows if rows.has_sorted_indices else rows.sorted_indices()
     return {

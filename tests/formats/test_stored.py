@@ -1,5 +1,7 @@
 """What users stored with any released version must open whole."""
 
+import csv
+import io
 import json
 import shutil
 from importlib.util import find_spec
@@ -8,7 +10,7 @@ import numpy as np
 import pytest
 
 import seqsvm
-from seqsvm.core.stage import Stage
+from seqsvm.core.stage import known_stages
 from seqsvm.model.file import FORMAT, read_model
 from tests.formats.kinds import FOLDER, answers
 
@@ -30,10 +32,40 @@ def test_a_stored_model_gives_the_answers_that_it_gave_then(path, need, cli, mon
     assert read_model(path).node.stage.type in cli("inspect", path).out
 
 
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parents[1].name}/{path.stem}")
+def test_a_stored_model_is_explained(path, need, cli, monkeypatch, tmp_path):
+    if path.stem.startswith("embedded"):
+        need(find_spec("torch"), "needs the embeddings extra")
+    monkeypatch.chdir(path.parents[1])
+    if path.stem.endswith("knn"):
+        assert "no weights of its own" in cli("explain", path, code=2).err
+    else:
+        assert len(table(cli("explain", path, "--format", "tsv").out)) > 0
+
+    expected = json.loads((path.parents[1] / "expected.json").read_text())[path.stem]
+    item, scores, new = expected["items"][0], expected["scores"][0], tmp_path / "new.jsonl"
+    new.write_text(json.dumps({"id" if path.stem.startswith("supplied") else "content": item}))
+    rows = table(cli("explain", path, new, "--format", "tsv").out)
+    rows = [row for row in rows if row["category"] == rows[0]["category"]]
+    parts = [rows[0]["bias"], rows[0]["unplaced"], *(row["contribution"] or 0 for row in rows)]
+    score = float(rows[0]["score"])
+    assert sum(map(float, parts)) == pytest.approx(score, abs=1e-4)
+    if " vs " not in rows[0]["category"]:  # one-vs-one explains a pair's score, which is not stored
+        assert np.isclose(scores, score, atol=1e-4).any()
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
+
+
 def test_every_stage_type_has_a_stored_model():
-    assert {node.stage.type for path in MODELS for node in read_model(path).node.walk()} == set(
-        Stage.registry
-    )
+    ours = {name for name, stage in known_stages().items() if stage.__module__.startswith("seqsvm.")}
+    assert {node.stage.type for path in MODELS for node in read_model(path).node.walk()} == ours
+
+
+def test_a_repaired_kernel_counts_the_training_items_that_it_holds():
+    predictor = read_model(VERSIONS[0] / "models/protein-edit.seqsvm")
+    assert (predictor.states["repaired"].items_held(), predictor.learned.items_held()) == (12, 0)
 
 
 @pytest.mark.parametrize("version", VERSIONS, ids=lambda version: version.name)

@@ -10,7 +10,7 @@ from scipy.special import logsumexp
 from seqsvm.core.errors import Error
 from seqsvm.kernels.alignment import lanes, wide
 from seqsvm.kernels.alignment.edit import Edit
-from seqsvm.kernels.alignment.local import Aligned, LocalAlignment
+from seqsvm.kernels.alignment.local import AlignmentPoints, LocalAlignment
 
 BLOSUM62 = substitution_matrices.load("BLOSUM62")
 RAW = LocalAlignment(normalize=False)
@@ -93,7 +93,7 @@ def test_identical_long_proteins_are_finite():
 @pytest.mark.parametrize("kernel", [LocalAlignment(), Edit(scale=20)])
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_an_entry_does_not_depend_on_its_batch(kernel, dtype, monkeypatch):
-    monkeypatch.setattr(Aligned, "cells_per_tile", 10**5)
+    monkeypatch.setattr(AlignmentPoints, "cells_per_tile", 10**5)
     strings = [protein(n * 7 % 60, n % 9) for n in range(70)] + [protein(7, 1)] * 2
     cross = kernel.gram(strings[::-1], strings, dtype=dtype)[::-1]
     for row, column in np.random.default_rng(0).integers(len(strings), size=(30, 2)):

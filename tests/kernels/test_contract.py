@@ -2,20 +2,17 @@
 
 import importlib
 import pkgutil
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pytest
 import scipy.sparse
-from numpy.testing import assert_allclose, assert_array_equal
 
 import seqsvm.kernels
-from seqsvm.core.items import take
-from seqsvm.core.stage import Stage
+from seqsvm.core.stage import known_stages
+from seqsvm.extend import check_kernel
 from seqsvm.kernels.alignment.edit import Edit
 from seqsvm.kernels.alignment.local import LocalAlignment
-from seqsvm.kernels.base import Kernel, fit_kernel
+from seqsvm.kernels.base import fit_kernel
 from seqsvm.kernels.counting.gapped_kmer import GappedKmer
 from seqsvm.kernels.counting.gappy_pair import GappyPair
 from seqsvm.kernels.counting.mismatch import Mismatch
@@ -29,7 +26,6 @@ from seqsvm.kernels.derived.rbf import Rbf
 from seqsvm.kernels.derived.repair import Repair
 from seqsvm.kernels.linear import Linear
 from seqsvm.kernels.precomputed.kernel import Precomputed
-from seqsvm.storage import codec
 from tests.kernels import slow
 
 SIZE = 14
@@ -57,6 +53,8 @@ CASES = [
     *((kernel, rows) for kernel in (Sigmoid(), Rbf(sigma=2), Matern(nu=0.8)) for rows in (DENSE, SPARSE)),
     (Rbf(sigma=[1, 2, 3]), DENSE),
     (Rbf(covariance=[[2, 1, 0], [1, 2, 0], [0, 0, 1]]), DENSE),
+    (Rbf(sigma="auto", factor=0.5), SPARSE),
+    (Matern(kernel=Spectrum(k=2), length_scale="auto"), PROTEIN),
     (Spectrum(), PROTEIN),
     (Spectrum(k=15, normalize=False), PROTEIN),
     (Spectrum(alphabet="text"), TEXT),
@@ -73,6 +71,7 @@ CASES = [
     (LocalAlignment(alphabet="dna", normalize=False), DNA),
     (Precomputed(path="matrix.npy"), [f"item{row}" for row in ROWS]),
     (Repair(kernel=Sigmoid()), DENSE),
+    (Repair(kernel=Spectrum(k=2)), PROTEIN),
     (Cosine(kernel=Mismatch(k=3, normalize=False)), PROTEIN),
     (Matern(kernel=Substring()), PROTEIN),
     (Sum(kernels=[Linear(), Cosine()], weights=[1, 3]), DENSE),
@@ -82,109 +81,26 @@ CASES = [
 ]
 
 
-@dataclass
-class Case:
-    kernel: Kernel
-    items: object
-
-    @cached_property
-    def fitted(self):
-        return fit_kernel(self.kernel, self.items)[0]
-
-    @cached_property
-    def matrix(self):
-        return block(self.points())
-
-    def points(self, rows=ROWS):
-        """Made afresh, so that they share no index or count with any others."""
-        return self.fitted.points(take(self.items, np.array(rows, int)))
-
-    def assert_close(self, found, expected, tolerance=1e-9):
-        assert_allclose(found, expected, rtol=tolerance, atol=tolerance * min(np.abs(self.matrix).max(), 100))
+INDEFINITE = ["Sigmoid()"]
+"""The cases whose matrices have a negative eigenvalue. The rest must have none, whatever they claim."""
 
 
-def block(rows, columns=None, dtype=np.float64):
-    out = np.full((len(rows), len(rows if columns is None else columns)), np.nan, dtype)
-    if columns is None:
-        rows.gram(out)
-    else:
-        rows.cross(columns, out)
-    return out
-
-
-@pytest.fixture(scope="module", params=CASES, ids=lambda case: repr(case[0])[:60])
-def case(request, tmp_path_factory):
-    kernel, items = request.param
+@pytest.mark.parametrize(("kernel", "items"), CASES, ids=[repr(kernel)[:60] for kernel, _ in CASES])
+def test_it_keeps_the_contract(kernel, items, tmp_path):
     if isinstance(kernel, Precomputed):
-        path = tmp_path_factory.mktemp("supplied") / kernel.path
+        path = tmp_path / kernel.path
         np.save(path, DENSE @ DENSE.T)
         path.with_name(f"{path.name}.ids").write_text("\n".join(reversed(items)))
         kernel = kernel.replace(path=str(path))
-    return Case(kernel, items)
+    check_kernel(kernel, items, indefinite=repr(kernel) in INDEFINITE)
+    points = fit_kernel(kernel, items)[1]
+    assert points.items_held() == SIZE
+    if points.explicit:
+        assert points.collapse(scipy.sparse.csr_array(np.ones((1, SIZE)))) is not None
 
 
 def test_every_registered_kernel_has_a_case():
     for module in pkgutil.walk_packages(seqsvm.kernels.__path__, "seqsvm.kernels."):
         importlib.import_module(module.name)
-    ours = [stage for stage in Stage.registry.values() if stage.__module__.startswith("seqsvm.kernels.")]
+    ours = [stage for stage in known_stages().values() if stage.__module__.startswith("seqsvm.kernels.")]
     assert {kernel.type for kernel, _ in CASES} == {stage.type for stage in ours}
-
-
-@pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-9), (np.float32, 2e-5)])
-def test_the_matrix_is_finite_and_exactly_symmetric(case, dtype, tolerance):
-    matrix = case.kernel.gram(case.items, dtype=dtype)
-    assert matrix.dtype == dtype and np.isfinite(matrix).all()
-    assert_array_equal(matrix, matrix.T)
-    case.assert_close(matrix, case.matrix, tolerance)
-
-
-def test_the_diagonal_is_the_matrixs(case):
-    diagonal = case.points().diagonal()
-    assert diagonal.dtype == np.float64
-    case.assert_close(diagonal, np.diag(case.matrix))
-
-
-def test_a_loop_over_pairs_agrees(case):
-    rows = [0, 1, 2, 5, 6, 7, 8]
-    singles = [case.points([row]) for row in rows]
-    looped = [[block(case.points([row]), y).item() for y in singles] for row in rows]
-    case.assert_close(looped, case.matrix[np.ix_(rows, rows)])
-
-
-@pytest.mark.parametrize("rows", [[], [5], [9, 0, 0, 7], range(SIZE - 1, -1, -1)])
-def test_a_block_does_not_depend_on_its_batch(case, rows):
-    rows, columns = np.array(rows, int), np.array([8, 1, 5, 12, 2])
-    expected, used, unused = case.matrix[np.ix_(rows, columns)], case.points(), case.points()
-    block(used)
-    for left in case.points(rows), used.take(rows), unused.take(rows):
-        for right in case.points(columns), used.take(columns):
-            case.assert_close(block(left, right), expected)
-            case.assert_close(block(right, left), expected.T)
-        case.assert_close(block(left), case.matrix[np.ix_(rows, rows)])
-        assert_array_equal(left.blank(), used.blank()[rows])
-
-
-def test_it_is_positive_semi_definite_if_it_says_so(case):
-    smallest, *_, largest = np.linalg.eigvalsh(case.matrix)
-    assert smallest > -1e-10 * largest or not case.points().definite
-
-
-def test_features_and_weights_give_the_same_values(case):
-    points, coefficients = case.points(), np.random.default_rng(0).normal(size=(2, 9))
-    weights = case.points(ROWS[:9]).collapse(scipy.sparse.csr_array(coefficients))
-    if points.explicit:
-        features = scipy.sparse.csr_array(points.features())
-        case.assert_close((features @ features.T).toarray(), case.matrix, 1e-5)
-        assert weights is not None and features.has_canonical_format
-    if weights is not None:
-        case.assert_close(points.score(reloaded(weights)), case.matrix[:, :9] @ coefficients.T)
-
-
-def test_saving_changes_nothing(case):
-    case.assert_close(block(case.points(), reloaded(case.points())), case.matrix)
-    assert reloaded(case.kernel).model_dump() == case.kernel.model_dump()
-
-
-def reloaded(value):
-    arrays = []
-    return codec.decode(codec.encode(value, arrays), arrays)

@@ -1,6 +1,8 @@
+import gc
 import gzip
 import shutil
 import subprocess
+import weakref
 from contextlib import suppress
 
 import numpy as np
@@ -12,7 +14,7 @@ from hypothesis import strategies as st
 from seqsvm.core.errors import Error
 from seqsvm.kernels.base import fit_kernel
 from seqsvm.kernels.precomputed.files import read_matrix, write_matrix
-from seqsvm.kernels.precomputed.kernel import Precomputed, Supplied
+from seqsvm.kernels.precomputed.kernel import Precomputed, PrecomputedPoints
 
 FORMATS = ["npz", "npy", "tsv", "csv", "libsvm"]
 IDS = ["sp|P1|A", "=SUM(A1)", "-1", 'a,"b";c', "'@é", "010"]
@@ -69,7 +71,7 @@ def test_arrays_are_read_as_people_save_them(tmp_path):
 
 def test_a_saved_model_scores_new_items_from_another_file(tmp_path):
     fitted, points = fit_kernel(written(tmp_path, "train.npz", GRAM[:4, :4], IDS[:4], IDS[:4]), IDS[:4])
-    support = Supplied(**dict(points.take(np.array([1, 3])).values()))
+    support = PrecomputedPoints(**dict(points.take(np.array([1, 3])).values()))
     own = GRAM.diagonal()[4:]
     new = written(tmp_path, "new.npz", GRAM[4:, 3::-1], IDS[4:], IDS[3::-1], diagonal=own)
     points, out = new.apply(fitted.state, IDS[4:]), np.empty((2, 2))
@@ -81,6 +83,15 @@ def test_a_saved_model_scores_new_items_from_another_file(tmp_path):
     test_by_test = written(tmp_path, "wrong.npz", GRAM[4:, 4:], IDS[4:], IDS[4:])
     with pytest.raises(Error, match="no column for 2 items"):
         test_by_test.apply(fitted.state, IDS[4:]).cross(support, out)
+
+
+def test_a_matrix_is_read_once_for_a_model_and_freed_with_it(tmp_path):
+    fitted, points = fit_kernel(written(tmp_path, "k.npz"), IDS)
+    assert fitted.points(IDS[:2]).table is points.table
+    table = weakref.ref(points.table)
+    del fitted, points
+    gc.collect()
+    assert table() is None
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -193,6 +193,16 @@ def test_unusable_settings_are_refused(make, message):
         make()
 
 
+@pytest.mark.parametrize(
+    ("kernel", "shortest"),
+    [(Spectrum(k=4), 4), (Mismatch(k=6), 6), (GappyPair(), 1), (Substring(min_length=3), 3),
+     (Substring(min_length=2, weights=[0, 0, 1]), 4)],
+)  # fmt: skip
+def test_the_shortest_input_is_the_shortest_that_is_not_blank(kernel, shortest):
+    assert kernel.shortest_input == shortest
+    assert kernel.gram(["A" * (shortest - 1), "A" * shortest]).diagonal().tolist() == [0, 1]
+
+
 def test_counts_that_cannot_fit_are_refused_before_they_are_made():
     with limit_memory(2 * 10**9), pytest.raises(Error, match="counting for the mismatch kernel needs"):
         Mismatch(k=12, m=3).gram(["ACDEFGHIKL" * 100] * 200)

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import seqsvm
+from seqsvm.kernels import Spectrum
 from seqsvm.storage.archive import opened_archive, read_arrays, read_contents, write_archive
 from tests.formats.kinds import FOLDER, KINDS
 
@@ -80,6 +81,30 @@ def test_a_file_that_was_edited_and_zipped_again(tmp_path):
 def test_a_newer_file(tmp_path, change):
     with pytest.raises(seqsvm.Error, match="newer seqsvm; upgrade"):
         seqsvm.load(rewritten("text-svm", tmp_path / "m", change))
+
+
+def test_an_older_version_of_a_stage_is_refused_unless_the_stage_takes_it(monkeypatch):
+    path, items = SAVED / "dna-svm.seqsvm", KINDS["dna"][1]
+    scores = seqsvm.load(path).decision_function(items)
+    monkeypatch.setattr(Spectrum, "version", 2)
+    with pytest.raises(seqsvm.Error, match=r"version 1 of its spectrum stage.*train the model again"):
+        seqsvm.load(path)
+    monkeypatch.setattr(Spectrum, "from_earlier_version", lambda version, settings: Spectrum(**settings))
+    assert (seqsvm.load(path).decision_function(items) == scores).all()
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"type": "rhymes", "package": "verse", "module": "verse"}, "plugin verse, which is not installed"),
+        ({"type": "rhymes", "package": None, "module": "poems"}, "defined in the Python module poems"),
+        ({"package": "verse", "module": "verse"}, "plugin verse, but here that name belongs to seqsvm"),
+    ],
+)
+def test_a_file_that_needs_code_from_elsewhere_says_whose(tmp_path, entry, message):
+    path = rewritten("text-svm", tmp_path / "m", lambda contents, _: contents["stages"][0].update(entry))
+    with pytest.raises(seqsvm.Error, match=message):
+        seqsvm.load(path)
 
 
 def test_a_file_that_would_unpack_without_end(tmp_path, monkeypatch):

@@ -1,21 +1,21 @@
-"""What the kernels that compare two strings letter by letter share: cleaning, and cutting work into tiles."""
+"""What the kernels that compare two strings letter by letter share: their ends, and work in tiles."""
 
-import re
+from abc import abstractmethod
 from contextlib import nullcontext
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
 
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.progress import step
-from seqsvm.core.stage import Flow
+from seqsvm.core.stage import Flow, Learnt
+from seqsvm.core.state import remembered
 from seqsvm.core.threads import in_threads, spans
-from seqsvm.gram.points import Points, remembered
+from seqsvm.gram.points import Points
 from seqsvm.kernels.base import Kernel
-from seqsvm.letters.alphabets import Alphabet
+from seqsvm.letters.residues import Alphabet, residues
 
-_NOT_RESIDUES = re.compile(r"[-.0-9\s\ufeff]+")
 _ROWS_PER_COPY = 256
 _QUIET_TILES = 4  # less work than this gets no progress bar
 
@@ -23,7 +23,7 @@ Tile = tuple[Indices, Indices, int]
 """Rows, columns, and how many pairs of letters they make."""
 
 
-class PairwiseKernel(Kernel):
+class PairwiseKernel(Kernel[Learnt, list[str]]):
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)
 
     alphabet: Alphabet = "protein"
@@ -34,27 +34,28 @@ class PairwiseKernel(Kernel):
     """Read only this many letters from the end. With `first`, the two ends are joined."""
 
     def letters(self, string: str) -> str:
-        """What is compared. Residues lose their case, gaps, white space, position numbers and final stops."""
-        if self.alphabet != "text":
-            string = _NOT_RESIDUES.sub("", string).upper().rstrip("*")
-            string = string.replace("U", "T") if self.alphabet == "dna" else string
+        """What is compared: the residues, or just those at the ends."""
+        string = residues(string, self.alphabet)
         first, last = self.first or 0, self.last or 0
-        return string[:first] + string[len(string) - last :] if 0 < first + last < len(string) else string
+        if 0 < first + last < len(string):
+            return string[:first] + string[len(string) - last :]
+        return string
 
 
-class Paired(Points):
+class PairwisePoints(Points):
     """Strings whose kernel costs the product of their lengths. Repeated strings are compared once."""
 
     title: ClassVar[str]
+    """For the progress bar."""
     tile_width: ClassVar[int]
     cells_per_tile: ClassVar[int]
     """About a tenth of a second's worth."""
 
     sequences: list[str]
 
-    def _tile(self, rows: Indices, other: Self, columns: Indices, dtype: np.dtype[Any]) -> Floats:
+    @abstractmethod
+    def tile(self, rows: Indices, other: Self, columns: Indices, dtype: np.dtype[np.floating]) -> Floats:
         """The kernel between some of these items and at most `tile_width` of `other`'s, shortest first."""
-        raise NotImplementedError
 
     def __len__(self) -> int:
         return len(self.sequences)
@@ -62,6 +63,9 @@ class Paired(Points):
     def blank(self) -> Mask:
         blank: Mask = self._lengths == 0
         return blank
+
+    def content(self) -> list[str]:
+        return self.sequences
 
     @property
     def definite(self) -> bool:
@@ -88,7 +92,7 @@ class Paired(Points):
 
             def fill(tile: Tile) -> None:
                 rows, columns, cells = tile
-                block = self._tile(rows, other, columns, out.dtype)
+                block = self.tile(rows, other, columns, out.dtype)
                 if symmetric and rows is columns:
                     block = np.triu(block, 1) + np.triu(block, 1).T + np.diag(diagonal[rows])
                 out[np.ix_(rows, columns)] = block
@@ -97,12 +101,17 @@ class Paired(Points):
                 advance(cells)
 
             in_threads(fill, reversed(tiles))  # the longest first, so that the threads end together
-        for mine, matrix in ((other, out.T), (self, out)):
-            repeats = np.flatnonzero(mine._originals != np.arange(len(mine)))
-            for strip in spans(len(repeats), _ROWS_PER_COPY):
-                matrix[repeats[strip]] = matrix[mine._originals[repeats[strip]]]
+        other._copy_to_repeats(out.T)
+        self._copy_to_repeats(out)
+
+    def _copy_to_repeats(self, matrix: Floats) -> None:
+        """Give each repeated string the row of its first occurrence."""
+        repeats = np.flatnonzero(self._originals != np.arange(len(self)))
+        for strip in spans(len(repeats), _ROWS_PER_COPY):
+            matrix[repeats[strip]] = matrix[self._originals[repeats[strip]]]
 
     def _tiles(self, rows: Indices, columns: Indices, cost: int) -> list[Tile]:
+        """Cut the rows into tiles of about equal work. `cost` is the cells for each letter of a row."""
         cells = (self._lengths[rows] + 1) * cost
         cuts = np.flatnonzero(np.diff(np.cumsum(cells) // self.cells_per_tile)) + 1
         pieces = zip(np.split(rows, cuts), np.split(cells, cuts), strict=True)

@@ -1,7 +1,7 @@
 """The edit distance kernel."""
 
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -9,22 +9,26 @@ from pydantic import Field
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.items import take
 from seqsvm.core.state import require
-from seqsvm.kernels.alignment.base import Paired, PairwiseKernel
+from seqsvm.kernels.alignment.base import PairwiseKernel, PairwisePoints
 
 
-class Edit(PairwiseKernel):
-    """`exp(-d / scale)`, where `d` is the Levenshtein distance. It can be indefinite."""
+class Edit(PairwiseKernel[None]):
+    """`exp(-d / scale)`, where `d` is the Levenshtein distance. It can be indefinite.
+
+    >>> round(Edit(scale=2).gram(["MKVL"], ["MKA"]).item(), 4)  # two edits
+    0.3679
+    """
 
     type: ClassVar[str] = "edit"
 
     scale: float = Field(default=100.0, gt=0)
     """How many edits divide the similarity by e. About a typical item's length is a good start."""
 
-    def apply(self, state: None, *inputs: list[str]) -> "Edited":
-        return Edited([self.letters(string) for string in inputs[0]], self.scale)
+    def apply(self, state: None, *inputs: list[str]) -> "EditPoints":
+        return EditPoints([self.letters(string) for string in inputs[0]], self.scale)
 
 
-class Edited(Paired, tag="edited"):
+class EditPoints(PairwisePoints, tag="edited"):
     title: ClassVar[str] = "Measuring edit distances"
     tile_width: ClassVar[int] = 64
     cells_per_tile: ClassVar[int] = 2**30
@@ -37,7 +41,7 @@ class Edited(Paired, tag="edited"):
     def diagonal(self) -> Floats:
         return np.ones(len(self))
 
-    def _tile(self, rows: Indices, other: Self, columns: Indices, dtype: np.dtype[Any]) -> Floats:
+    def tile(self, rows: Indices, other: Self, columns: Indices, dtype: np.dtype[np.floating]) -> Floats:
         from rapidfuzz.distance import Levenshtein
         from rapidfuzz.process import cdist
 

@@ -1,7 +1,7 @@
 """The local alignment kernel (Saigo, Vert, Ueda and Akutsu 2004)."""
 
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -10,10 +10,9 @@ from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.items import take
 from seqsvm.core.stage import Kind
-from seqsvm.core.state import State, require
+from seqsvm.core.state import State, remembered, require
 from seqsvm.core.threads import in_threads
-from seqsvm.gram.points import remembered
-from seqsvm.kernels.alignment.base import Paired, PairwiseKernel
+from seqsvm.kernels.alignment.base import PairwiseKernel, PairwisePoints
 from seqsvm.kernels.alignment.lanes import LANES, lane_sums
 from seqsvm.kernels.alignment.wide import log_one_plus_sum, wide
 
@@ -42,7 +41,9 @@ class Scoring(State, tag="alignment_scoring"):
 
     @remembered
     def _codes(self) -> bytes:
-        return bytes(self.letters.find(chr(code)) % len(self.exponents) for code in range(256))
+        """For each byte, its row of `exponents`."""
+        rows = {ord(letter): row for row, letter in enumerate(self.letters)}
+        return bytes(rows.get(code, len(self.letters)) for code in range(256))
 
     @remembered
     def _wide(self) -> tuple[Floats, Floats]:
@@ -56,10 +57,14 @@ class Scoring(State, tag="alignment_scoring"):
         require(all(sane), "the alignment scores are out of range")
 
 
-class LocalAlignment(PairwiseKernel):
+class LocalAlignment(PairwiseKernel[Scoring]):
     """`log(1 + Σ exp(beta × score)) / beta`, over all the local alignments of two sequences.
 
     It finds remote homologues well, takes time in the product of the lengths, and is slightly indefinite.
+
+    >>> similar, unrelated = LocalAlignment().gram(["MKWVLHC"], ["MKWILHC", "GGPDGGS"])[0]
+    >>> bool(similar > 0.9 > 0.3 > unrelated)
+    True
     """
 
     type: ClassVar[str] = "local_alignment"
@@ -82,7 +87,7 @@ class LocalAlignment(PairwiseKernel):
             return None
         from Bio.Align import substitution_matrices
 
-        known = [other for other in substitution_matrices.load() if other != "SCHNEIDER"]  # that is of codons
+        known = [other for other in substitution_matrices.load() if other != "SCHNEIDER"]  # it scores codons
         if name.upper() not in known:
             raise ValueError(
                 f"unknown matrix {name}" + (did_you_mean(name, known) or f"; use {', '.join(known)}")
@@ -111,12 +116,14 @@ class LocalAlignment(PairwiseKernel):
         gaps = np.array([self.gap_open, self.gap_extend])
         return Scoring(letters, self.beta * scores, -self.beta * gaps, self.beta)
 
-    def apply(self, state: Scoring, *inputs: list[str]) -> "Aligned":
+    def apply(self, state: Scoring, *inputs: list[str]) -> "AlignmentPoints":
         sequences = [self.letters(string) for string in inputs[0]]
         distinct = list(dict.fromkeys(sequences))
         found = in_threads(lambda string: state.value(state.encode(string), state.encode(string)), distinct)
         own = dict(zip(distinct, found, strict=True))
-        return Aligned(sequences, state, np.array([own[string] for string in sequences]), self.normalize)
+        return AlignmentPoints(
+            sequences, state, np.array([own[string] for string in sequences]), self.normalize
+        )
 
     def _matrix_name(self) -> str:
         if self.alphabet == "text":
@@ -124,7 +131,7 @@ class LocalAlignment(PairwiseKernel):
         return self.matrix or _DEFAULT_MATRICES[self.alphabet]
 
 
-class Aligned(Paired, tag="aligned"):
+class AlignmentPoints(PairwisePoints, tag="aligned"):
     title: ClassVar[str] = "Aligning"
     tile_width: ClassVar[int] = LANES
     cells_per_tile: ClassVar[int] = 2**30
@@ -140,12 +147,14 @@ class Aligned(Paired, tag="aligned"):
     def diagonal(self) -> Floats:
         return (self.own > 0).astype(np.float64) if self.normalize else self.own
 
-    def _tile(self, rows: Indices, other: Self, columns: Indices, dtype: np.dtype[Any]) -> Floats:
+    def tile(self, rows: Indices, other: Self, columns: Indices, dtype: np.dtype[np.floating]) -> Floats:
         """Each pair is done in the narrowest numbers that hold it, whatever else is in its tile."""
         scoring, (codes, bounds) = self.scoring, self._encoded
         lanes = [scoring.encode(other.sequences[column]) for column in columns]
+        # Infinity marks a pair that has yet to be done, or that overflowed.
         sums = np.where(np.outer(self._lengths[rows], other._lengths[columns]) > 0, np.inf, 0)
-        for precision in ("float32", "float64")[dtype == np.float64 :]:
+        precisions = ["float64"] if dtype == np.float64 else ["float32", "float64"]
+        for precision in precisions:
             pending = np.flatnonzero(np.isinf(sums).any(axis=1))
             if len(pending):
                 found = lane_sums(

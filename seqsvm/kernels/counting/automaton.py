@@ -116,30 +116,50 @@ def _extend(codes: Indices, states: Indices, edges: Indices, size: int, last: in
     return size, last
 
 
+@compiled(inline="always")
+def _follow(states: Indices, edges: Indices, state: int, length: int, letter: int) -> tuple[int, int]:
+    """After one more letter: the state and length of the text's longest suffix that the automaton holds."""
+    while letter >= 0 and state >= 0:
+        slot = _slot(edges, state, letter)
+        if edges[slot, _SOURCE] >= 0:
+            return int(np.int64(edges[slot, _TARGET])), length + 1
+        state = states[state, _LINK]
+        length = states[max(state, 0), _LONGEST]
+    return 0, 0
+
+
+@compiled()
+def _add_to_ancestors(
+    states: Indices, tails: Floats, columns: Indices, counts: Indices, parents: Indices, sums: Floats,
+    begin: int, end: int,
+) -> None:  # fmt: skip
+    """Where a substring occurs, so do its suffixes. Pass each entry's count up the links, and weigh it."""
+    for entry in range(end - 1, begin - 1, -1):
+        node = columns[entry]
+        weight = tails[states[states[node, _LINK], _LONGEST]] - tails[states[node, _LONGEST]]
+        sums[entry] += counts[entry] * weight
+        if parents[entry] >= 0:
+            counts[parents[entry]] += counts[entry]
+
+
 @compiled()
 def _match(
     codes: Indices, starts: Indices, states: Indices, edges: Indices, tails: Floats, entries: Indices,
     columns: Indices, counts: Indices, parents: Indices, sums: Floats, ends: Indices,
 ) -> bool:  # fmt: skip
-    """Whether there was room. `entries[state]` is believed only if that entry is this item's and points
-    back, so it never needs clearing.
+    """Fill a CSR matrix with each item's matches, and say whether its arrays had room.
+
+    `entries[state]` is the state's entry in the current row. It is believed only if that entry lies in the
+    row and names the state in turn, so it never needs clearing.
     """
     end = 0
     for item in range(len(starts) - 1):
         begin, state, length = end, 0, 0
         for letter in codes[starts[item] : starts[item + 1]]:
-            # Follow the longest suffix of the text so far that the automaton holds.
-            while letter >= 0 and state >= 0:
-                slot = _slot(edges, state, letter)
-                if edges[slot, _SOURCE] >= 0:
-                    state, length = edges[slot, _TARGET], length + 1
-                    break
-                state = states[state, _LINK]
-                length = states[max(state, 0), _LONGEST]
-            if letter < 0 or state < 0:
-                state, length = 0, 0
+            state, length = _follow(states, edges, state, length, letter)
+            if not state:
                 continue
-            # Its state and that state's ancestors get entries, each after its parent's.
+            # The suffix's state and that state's ancestors get entries, each after its parent's.
             above, missing = state, 0
             while above and not (begin <= entries[above] < end and columns[entries[above]] == above):
                 above, missing = states[above, _LINK], missing + 1
@@ -148,17 +168,14 @@ def _match(
             node = state
             for entry in range(end + missing - 1, end - 1, -1):
                 entries[node], columns[entry], counts[entry], sums[entry] = entry, node, 0, 0.0
-                parents[entry] = entry - 1 if entry > end else entries[above] if above else -1
+                parents[entry] = entry - 1
                 node = states[node, _LINK]
+            if missing:
+                parents[end] = entries[above] if above else -1
             end += missing
             counts[entries[state]] += 1
             sums[entries[state]] -= tails[length] - tails[states[state, _LONGEST]]  # the lengths not matched
-        for entry in range(end - 1, begin - 1, -1):
-            node = columns[entry]
-            weight = tails[states[states[node, _LINK], _LONGEST]] - tails[states[node, _LONGEST]]
-            sums[entry] += counts[entry] * weight
-            if parents[entry] >= 0:
-                counts[parents[entry]] += counts[entry]
+        _add_to_ancestors(states, tails, columns, counts, parents, sums, begin, end)
         found, end = end, begin
         for entry in range(begin, found):
             if sums[entry] > 0:

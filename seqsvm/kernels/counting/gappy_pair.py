@@ -9,7 +9,13 @@ from seqsvm.letters.windows import LONGEST_WINDOW, Shape
 
 
 class GappyPair(WindowKernel):
-    """Counts single letters, and ordered pairs of letters at each distance, whatever lies between them."""
+    """Counts single letters, and ordered pairs of letters at each distance, whatever lies between them.
+
+    `k(x, y) = Σ_s φ_s(x) φ_s(y)`, where `s` is a letter, or two letters and their distance.
+
+    >>> GappyPair(max_distance=2, normalize=False).gram(["CAC"], ["CKC"]).item()  # C (2 × 2) and C.C
+    5.0
+    """
 
     type: ClassVar[str] = "gappy_pair"
 

@@ -19,7 +19,13 @@ MOST_MASKS = 10_000
 
 
 class Mismatch(WindowKernel):
-    """Counts shared k-mers, where a window also counts for every k-mer within `m` substitutions of it."""
+    """Counts shared k-mers, where a window also counts for every k-mer within `m` substitutions of it.
+
+    `k(x, y) = Σ_s φ_s(x) φ_s(y)`, where `φ_s` counts the windows within `m` substitutions of `s`.
+
+    >>> Mismatch(k=3, m=1, alphabet="dna", normalize=False).gram(["ACG"], ["ACT"]).item()  # ACA to ACT
+    4.0
+    """
 
     type: ClassVar[str] = "mismatch"
 
@@ -48,7 +54,8 @@ class Mismatch(WindowKernel):
         seen = np.zeros(self.radix + 1, bool)
         for batch in batches(strings, 2**20):
             seen[self.encode(strings[batch]).codes] = True
-        return AlphabetSize(max(int(seen[:BREAK].sum()), 2))
+        seen[BREAK] = False  # the spare last place
+        return AlphabetSize(max(int(seen.sum()), 2))
 
     def shapes(self, letters: int) -> list[Shape]:
         return [

@@ -9,7 +9,13 @@ from seqsvm.letters.windows import LONGEST_WINDOW, Shape
 
 
 class Spectrum(WindowKernel):
-    """Counts the k-mers that two strings share."""
+    """Counts the k-mers that two strings share.
+
+    `k(x, y) = Σ_s φ_s(x) φ_s(y)`, where `φ_s` counts the k-mer `s`.
+
+    >>> Spectrum(k=2, normalize=False).gram(["MKVL"], ["KVLA"]).item()  # KV and VL
+    2.0
+    """
 
     type: ClassVar[str] = "spectrum"
 

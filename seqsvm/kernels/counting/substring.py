@@ -13,15 +13,21 @@ from pydantic import Field, model_validator
 from seqsvm.core.arrays import Floats, Sparse
 from seqsvm.core.threads import in_threads
 from seqsvm.kernels.counting.automaton import Automaton
-from seqsvm.kernels.counting.base import Counted, CountingKernel, Counts
+from seqsvm.kernels.counting.base import CountingKernel, CountingPoints, Counts
 from seqsvm.letters.alphabets import Encoded, batches
 from seqsvm.letters.windows import stack
 
 _LETTERS_PER_BATCH = 2**14
 
 
-class Substring(CountingKernel):
-    """Counts the substrings of every length that two strings share, each weighted by `decay ^ length`."""
+class Substring(CountingKernel[None]):
+    """Counts the substrings of every length that two strings share, each weighted by `decay ^ length`.
+
+    `k(x, y) = Σ_s decay^|s| φ_s(x) φ_s(y)`, where `φ_s` counts the substring `s`.
+
+    >>> Substring(normalize=False).gram(["MKV"], ["KVL"]).item()  # K, V and KV
+    3.0
+    """
 
     type: ClassVar[str] = "substring"
 
@@ -44,8 +50,13 @@ class Substring(CountingKernel):
             raise ValueError("weights should have a number above 0")
         return self
 
-    def apply(self, state: None, *inputs: list[str]) -> "Substrings":
-        return Substrings(self, inputs[0])
+    @property
+    def shortest_input(self) -> int:
+        unweighted = next((place for place, weight in enumerate(self.weights or ()) if weight), 0)
+        return self.min_length + unweighted
+
+    def apply(self, state: None, *inputs: list[str]) -> "SubstringPoints":
+        return SubstringPoints(self, inputs[0])
 
     def tails(self, longest: int) -> Floats:
         """For each n from 0 to `longest`, the total weight of the lengths above n and up to `longest`."""
@@ -53,15 +64,15 @@ class Substring(CountingKernel):
         counted = by_length[self.min_length : min(self.max_length or longest, longest) + 1]
         if self.weights:
             counted[: len(self.weights)] = self.weights[: len(counted)]
-        else:  # normalising cancels a common factor, which might underflow
+        else:  # normalising would cancel the factor `decay ^ min_length`, which might underflow
             counted[:] = self.decay ** (np.arange(len(counted)) + (0 if self.normalize else self.min_length))
         return np.cumsum(by_length[:0:-1])[::-1].copy()
 
 
-class Substrings(Counted, tag="substrings"):
+class SubstringPoints(CountingPoints[Automaton], tag="substrings"):
     stage: Substring
 
-    def _count(self) -> tuple[Counts, Floats]:
+    def _count(self) -> tuple[Counts[Automaton], Floats]:
         texts = self._texts()
         automaton = self._automaton(texts)
         counted = in_threads(lambda text: _own_counts(automaton, text), texts)
@@ -76,14 +87,10 @@ class Substrings(Counted, tag="substrings"):
         return np.concatenate(in_threads(measure, batches(self.sequences, _LETTERS_PER_BATCH)))
 
     def _rows_for(self, columns: Automaton) -> Sparse:
-        if "_counts" in vars(self) and self._counts.columns is columns:
-            counts = self._counts.matrix
+        if (counts := self._counted_in(columns)) is not None:
             sums = counts.data * columns.state_weights(counts.indices)
             return scipy.sparse.csr_array((sums, counts.indices, counts.indptr), counts.shape)
         return stack(in_threads(lambda text: columns.match(text)[0], self._texts()), columns.size)
-
-    def _column_weights(self) -> None:
-        return None
 
     def _texts(self) -> list[Encoded]:
         return [self.stage.encode(self.sequences[b]) for b in batches(self.sequences, _LETTERS_PER_BATCH)]

@@ -1,9 +1,8 @@
 """Sums and products of kernels."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 from math import sqrt
-from typing import Annotated, ClassVar, Literal, Self, TypeVar
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import scipy.sparse
@@ -14,15 +13,15 @@ from seqsvm.core.errors import Error
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import require, size_in_bytes
 from seqsvm.core.wording import count as counted
-from seqsvm.gram.points import MOST_WEIGHTS, Derived, Points, Weights
+from seqsvm.gram.points import MOST_WEIGHTS, DerivedPoints, ExplicitPoints, FoldablePoints, Points, Weights
 from seqsvm.kernels.base import Kernel
 from seqsvm.kernels.derived.maps import refusing_overflow
+from seqsvm.kernels.explaining import ScoreTerm, TermSplit
 
 Numbers = Annotated[tuple[Annotated[float, Field(ge=0, le=1e12)], ...], Field(min_length=1)]
-Result = TypeVar("Result")
 
 
-class Combination(Kernel):
+class Combination(Kernel[None, Points]):
     reads: ClassVar[tuple[Flow, ...]] = (Flow.KERNEL,)
     many_inputs: ClassVar[bool] = True
 
@@ -34,7 +33,14 @@ class Combination(Kernel):
 
 
 class Sum(Combination):
-    """A weighted sum of kernels, which sees all that any of them sees."""
+    """A weighted sum of kernels, which sees all that any of them sees.
+
+    `k(x, y) = Σ_j weights[j] k_j(x, y)`.
+
+    >>> from seqsvm.kernels import Cosine, Linear
+    >>> Sum(kernels=[Linear(), Cosine()], weights=[1, 10]).gram([[2, 0]]).item()
+    14.0
+    """
 
     type: ClassVar[str] = "sum"
 
@@ -54,11 +60,25 @@ class Sum(Combination):
     def learns_from_labels(self) -> bool:
         return self.weights == "auto"
 
-    def apply(self, state: None, *inputs: Points) -> "Summed":
+    def apply(self, state: None, *inputs: Points) -> "SumPoints":
         if self.weights == "auto":
             raise Error("`weights: auto` learns from labels, so it works only in a model; give numbers here")
         self.check_inputs(len(inputs))
-        return Summed(inputs, self.weights or (1 / len(inputs),) * len(inputs))
+        return SumPoints(inputs, self.weights or (1 / len(inputs),) * len(inputs))
+
+    def split(self, state: None, term: "ScoreTerm[SumPoints]") -> TermSplit:
+        parts: list[ScoreTerm | None] = []
+        whole: ScoreTerm = term
+        if term.support is not None:
+            room = term.room // sum(weight > 0 for weight in term.support.weights)
+            for support, weight in zip(term.support.parts, term.support.weights, strict=True):
+                part = replace(whole, support=support, coefficients=term.coefficients * weight, room=room)
+                parts.append(part if weight else None)
+        elif term.weights is not None:
+            for place, weights in enumerate(SumWeights.expect(term.weights).parts):
+                unused = isinstance(self.weights, tuple) and not self.weights[place]
+                parts.append(None if unused else replace(whole, weights=weights))
+        return TermSplit(parts)
 
     def check_inputs(self, count: int) -> None:
         if isinstance(self.weights, tuple) and len(self.weights) != count:
@@ -70,12 +90,19 @@ class Sum(Combination):
 
 
 class Product(Combination):
-    """The product of kernels, under which items are alike only if every one of them says so."""
+    """The product of kernels, under which items are alike only if every one of them says so.
+
+    `k(x, y) = Π_j k_j(x, y)`.
+
+    >>> from seqsvm.kernels import Linear
+    >>> Product(kernels=[Linear(), Linear()]).gram([[1, 2]]).item()
+    25.0
+    """
 
     type: ClassVar[str] = "product"
 
-    def apply(self, state: None, *inputs: Points) -> "Multiplied":
-        return Multiplied(inputs)
+    def apply(self, state: None, *inputs: Points) -> "ProductPoints":
+        return ProductPoints(inputs)
 
 
 class SumWeights(Weights, tag="sum_weights"):
@@ -83,7 +110,7 @@ class SumWeights(Weights, tag="sum_weights"):
     """One for each part of the sum, already multiplied by that part's weight: the scores just add up."""
 
 
-class Summed(Derived, tag="summed"):
+class SumPoints(DerivedPoints, ExplicitPoints, FoldablePoints, tag="summed"):
     weights: tuple[float, ...]
 
     def combine(self, blocks: list[Floats], rows: list[Floats], columns: list[Floats], out: Floats) -> None:
@@ -102,8 +129,9 @@ class Summed(Derived, tag="summed"):
 
     def features(self) -> Matrix:
         blocks = [part.features() * sqrt(w) for part, w in zip(self.parts, self.weights, strict=True)]
-        if not any(map(scipy.sparse.issparse, blocks)):
-            return np.hstack(blocks)
+        dense = [block for block in blocks if isinstance(block, np.ndarray)]
+        if len(dense) == len(blocks):
+            return np.hstack(dense)
         return scipy.sparse.hstack([scipy.sparse.csr_array(b, dtype=np.float32) for b in blocks], "csr")
 
     def collapse(self, coefficients: Sparse) -> SumWeights | None:
@@ -116,39 +144,18 @@ class Summed(Derived, tag="summed"):
             folded[place] = weights
         return SumWeights(tuple(folded[place] for place in sorted(folded)))
 
-    def score(self, weights: SumWeights) -> Floats:
-        scores: Floats = np.sum(self._ask(weights, lambda part, own: part.score(own)), axis=0)
+    def score(self, weights: Weights) -> Floats:
+        parts = zip(self.parts, SumWeights.expect(weights).parts, strict=True)
+        scores: Floats = np.sum([part.score(own) for part, own in parts], axis=0)
         return scores
-
-    def heaviest(self, weights: SumWeights, output: int, count: int) -> list[tuple[str, float]]:
-        """The best of the string kernels' own lists. Each weight is per occurrence under its own kernel."""
-        found = self._ask(weights, lambda part, own: part.heaviest(own, output, count))
-        best_last = sorted((pair for pairs in found for pair in pairs), key=lambda pair: pair[1])
-        return sorted(dict(best_last).items(), key=lambda pair: -pair[1])[:count]
-
-    def by_position(self, weights: SumWeights, item: int, output: int) -> Floats:
-        """The string kernels' shares. They must read the same field."""
-        shares: Floats = np.sum(self._ask(weights, lambda part, own: part.by_position(own, item, output)), 0)
-        return shares
 
     def check(self) -> None:
         super().check()
         require(len(self.weights) == len(self.parts), "a sum should have one weight for each part")
         require(min(self.weights) >= 0 and any(self.weights), "a sum's weights are out of range")
 
-    def _ask(self, weights: SumWeights, question: Callable[[Points, Weights], Result]) -> list[Result]:
-        """The answers of the parts that have one."""
-        require(len(weights.parts) == len(self.parts), "the weights belong to another kernel")
-        answers = []
-        for part, own in zip(self.parts, weights.parts, strict=True):
-            with suppress(NotImplementedError):
-                answers.append(question(part, own))
-        if not answers:
-            raise NotImplementedError
-        return answers
 
-
-class Multiplied(Derived, tag="multiplied"):
+class ProductPoints(DerivedPoints, tag="multiplied"):
     def combine(self, blocks: list[Floats], rows: list[Floats], columns: list[Floats], out: Floats) -> None:
         out[...] = blocks[0]
         with refusing_overflow(
@@ -158,6 +165,6 @@ class Multiplied(Derived, tag="multiplied"):
                 out *= block
 
     def blank(self) -> Mask:
-        """One factor that finds nothing, and so is 0, leaves nothing of the others."""
+        """An item is blank too if one factor finds nothing in it and is 0, which makes the product 0."""
         erased: Mask = np.any([part.blank() & (part.diagonal() == 0) for part in self.parts], axis=0)
         return super().blank() | erased

@@ -1,5 +1,6 @@
 """Kernels that map another kernel's matrix entry by entry. Given features, they map the dot products."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import ClassVar
@@ -9,15 +10,16 @@ from pydantic import Field
 
 from seqsvm.core.arrays import Floats, Matrix
 from seqsvm.core.errors import Error
-from seqsvm.core.stage import Flow
+from seqsvm.core.stage import Flow, Learnt
 from seqsvm.core.state import require
-from seqsvm.gram.points import Derived, Points
+from seqsvm.gram.points import DerivedPoints, Points
 from seqsvm.kernels.base import Kernel
-from seqsvm.kernels.linear import Vectors
+from seqsvm.kernels.linear import VectorPoints
 
 
 @contextmanager
 def refusing_overflow(message: str) -> Iterator[None]:
+    """Turn an overflow in NumPy's arithmetic into an `Error` with this message."""
     try:
         with np.errstate(over="raise"):
             yield
@@ -25,7 +27,9 @@ def refusing_overflow(message: str) -> Iterator[None]:
         raise Error(message) from None
 
 
-class OverKernel(Kernel):
+class OverKernel(Kernel[Learnt, Points | Matrix]):
+    """A kernel computed from one other: the dot product of its input features, or its input kernel."""
+
     reads: ClassVar[tuple[Flow, ...]] = (Flow.MATRIX, Flow.KERNEL)
 
     kernel: Kernel | None = Field(None, exclude=True)
@@ -35,24 +39,31 @@ class OverKernel(Kernel):
         return (self.kernel,) if self.kernel else ()
 
     def part(self, given: Points | Matrix) -> Points:
-        """What is mapped."""
-        return given if isinstance(given, Points) else Vectors(given)
+        """The input, as points under the kernel that this one is computed from."""
+        return given if isinstance(given, Points) else VectorPoints(given)
 
 
-class MapKernel(OverKernel):
-    def apply(self, state: None, *inputs: Points | Matrix) -> Points:
-        return Mapped((self.part(inputs[0]),), self.replace(kernel=None) if self.kernel else self)
+class MapKernel(OverKernel[Learnt]):
+    def apply(self, state: Learnt, *inputs: Points | Matrix) -> Points:
+        stage = self.as_fitted(state)
+        # The points hold the inner kernel's points, so their settings need not hold the inner kernel.
+        return MappedPoints((self.part(inputs[0]),), stage.replace(kernel=None) if stage.kernel else stage)
 
+    def as_fitted(self, state: Learnt) -> "MapKernel[Learnt]":
+        """These settings, with what was learned written into them."""
+        return self
+
+    @abstractmethod
     def map(self, block: Floats, rows: Floats, columns: Floats, out: Floats) -> None:
-        """Fill `out`, which may be `block`, as `Derived.combine` does."""
-        raise NotImplementedError
+        """Fill `out`, which may be `block`, as `DerivedPoints.combine` does."""
 
     @property
     def keeps_definite(self) -> bool:
+        """Whether the map of a positive semi-definite matrix is sure to be one too."""
         return True
 
 
-class Mapped(Derived, tag="mapped"):
+class MappedPoints(DerivedPoints, tag="mapped"):
     stage: MapKernel
 
     def combine(self, blocks: list[Floats], rows: list[Floats], columns: list[Floats], out: Floats) -> None:
@@ -66,7 +77,10 @@ class Mapped(Derived, tag="mapped"):
         require(len(self.parts) == 1, f"the {self.stage.type} kernel should have one part")
 
 
-class _OfScaledProduct(MapKernel):
+Mapped = MappedPoints
+
+
+class _OfScaledProduct(MapKernel[None]):
     gamma: float = Field(1.0, gt=0)
     """What the dot product, or the input kernel, is multiplied by."""
 
@@ -76,7 +90,11 @@ class _OfScaledProduct(MapKernel):
 
 
 class Polynomial(_OfScaledProduct):
-    """`(gamma k + offset) ^ degree`, where `k` is the dot product or another kernel."""
+    """`(gamma k + offset) ^ degree`, where `k` is the dot product or another kernel.
+
+    >>> Polynomial(degree=2, offset=1).gram([[1, 2]], [[3, 4]]).item()
+    144.0
+    """
 
     type: ClassVar[str] = "polynomial"
 
@@ -101,7 +119,11 @@ class Polynomial(_OfScaledProduct):
 
 
 class Sigmoid(_OfScaledProduct):
-    """`tanh(gamma k + offset)`, where `k` is the dot product or another kernel. It can be indefinite."""
+    """`tanh(gamma k + offset)`, where `k` is the dot product or another kernel. It can be indefinite.
+
+    >>> round(Sigmoid(gamma=0.5).gram([[1, 1]]).item(), 4)
+    0.7616
+    """
 
     type: ClassVar[str] = "sigmoid"
 

@@ -7,35 +7,42 @@ error, so we tabulate it over log r² and interpolate by cubics, to within 1e-11
 
 from functools import lru_cache
 from math import inf, lgamma, log, sqrt
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from seqsvm.core.arrays import Floats
 from seqsvm.core.compiled import compiled
-from seqsvm.kernels.derived.maps import MapKernel
-from seqsvm.kernels.derived.rbf import Length
+from seqsvm.kernels.derived.distances import DistanceKernel, Length
 
 _LOWEST, _STEP = -80.0, 1 / 256  # of the table's log r²
 
 
-class Matern(MapKernel):
-    """A kernel of the distance between two vectors, or under another kernel, that is rougher than `rbf`."""
+class Matern(DistanceKernel):
+    """A kernel of the distance between two vectors, or under another kernel, that is rougher than `rbf`.
+
+    `k = 2^(1−ν) / Γ(ν) · z^ν K_ν(z)`, with `z = sqrt(2ν) r / length_scale`.
+
+    >>> round(Matern(nu=0.5, length_scale=5).gram([[0, 0]], [[3, 4]]).item(), 4)
+    0.3679
+    """
 
     type: ClassVar[str] = "matern"
+    width_setting: ClassVar[str] = "length_scale"
 
     nu: float = Field(1.5, ge=0.01, allow_inf_nan=True)
     """The smoothness ν. At 0.5 the kernel is `exp(-r / length_scale)`, and at `inf` it is `rbf`."""
-    length_scale: Length = 1.0
-    """The distance over which similarity fades."""
+    length_scale: Length | Literal["auto"] = 1.0
+    """The distance over which similarity fades, or `auto` for the root mean square distance between
+    training items."""
 
     def map(self, block: Floats, rows: Floats, columns: Floats, out: Floats) -> None:
         # The kernel is steep at 0, so a distance no larger than rounding error must come out as none.
         shrink = 1 - 8 * float(np.finfo(block.dtype).eps)
-        factor = self.length_scale**-2
-        rows, columns = ((side * shrink * factor).astype(out.dtype) for side in (rows, columns))
-        np.multiply(block, -2 * factor, out=out, dtype=out.dtype)
+        inverse_square = (self.factor * float(self.length_scale)) ** -2
+        rows, columns = ((side * shrink * inverse_square).astype(out.dtype) for side in (rows, columns))
+        np.multiply(block, -2 * inverse_square, out=out, dtype=out.dtype)
         out += rows + columns  # summed first, so that the result is symmetric
         with np.errstate(divide="ignore"):
             logs = np.log(np.maximum(out, 0, order="C"), dtype=np.float64)

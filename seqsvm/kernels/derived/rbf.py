@@ -1,7 +1,7 @@
 """The Gaussian kernel."""
 
 from math import factorial, log
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import scipy.sparse
@@ -11,27 +11,34 @@ from seqsvm.core.arrays import Floats, Matrix
 from seqsvm.core.compiled import compiled
 from seqsvm.core.errors import Error
 from seqsvm.gram.points import Points
-from seqsvm.kernels.derived.maps import MapKernel
-from seqsvm.kernels.linear import Vectors
-
-Length = Annotated[float, Field(ge=1e-12, le=1e12)]
+from seqsvm.kernels.derived.distances import DistanceKernel, Length
+from seqsvm.kernels.linear import VectorPoints
 
 _LN2 = log(2)
-_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # the first times a whole number is exact
+# log 2 in two parts, of which the first times a whole number is exact.
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves a whole number, plus the exponent's bias, in the low bits
-_SERIES = {  # the terms that reach full precision, highest first, and where exp is about to be subnormal
-    size: (tuple(1 / factorial(power) for power in reversed(range(terms))), lowest)
-    for size, terms, lowest in [(4, 8, -87.0), (8, 14, -708.0)]
-}
+# By the bytes in a float: the terms of exp's series that reach full precision, highest first; and the
+# exponent below which the result would be subnormal.
+_SERIES = {size: tuple(1 / factorial(n) for n in reversed(range(terms))) for size, terms in [(4, 8), (8, 14)]}
+_LOWEST = {4: -87.0, 8: -708.0}
 
 
-class Rbf(MapKernel):
-    """`exp(-r² / 2 sigma²)`, where `r` is the distance between two vectors, or under another kernel."""
+class Rbf(DistanceKernel):
+    """`exp(-r² / 2 sigma²)`, where `r` is the distance between two vectors, or under another kernel.
+
+    >>> round(Rbf(sigma=5).gram([[0, 0]], [[3, 4]]).item(), 4)
+    0.6065
+    >>> round(float(Rbf(sigma="auto").gram([[0, 0], [300, 400]])[0, 1]), 4)
+    0.6065
+    """
 
     type: ClassVar[str] = "rbf"
+    width_setting: ClassVar[str] = "sigma"
 
-    sigma: Length | Annotated[tuple[Length, ...], Field(min_length=1)] = 1.0
-    """The length scale. Over features it may be a list, with one for each dimension."""
+    sigma: Length | Annotated[tuple[Length, ...], Field(min_length=1)] | Literal["auto"] = 1.0
+    """The width, or `auto` for the root mean square distance between training items. Over features it may
+    be a list, with one for each dimension."""
     covariance: tuple[tuple[float, ...], ...] | None = None
     """Over features: a positive definite matrix Σ, given as rows, so that `r² = dᵀ Σ⁻¹ d`."""
 
@@ -50,7 +57,7 @@ class Rbf(MapKernel):
         return self
 
     def part(self, given: Points | Matrix) -> Points:
-        if isinstance(self.sigma, float) and self.covariance is None:
+        if not isinstance(self.sigma, tuple) and self.covariance is None:
             return super().part(given)
         if isinstance(given, Points):
             raise Error(
@@ -64,20 +71,20 @@ class Rbf(MapKernel):
                 )
         # Whitened, the vectors need only the plain distance.
         if isinstance(self.sigma, tuple):
-            given = given * (1 / np.array(self.sigma))
-            given = scipy.sparse.csr_array(given) if scipy.sparse.issparse(given) else given
+            scaled = given * (1 / np.array(self.sigma))
+            given = scaled if isinstance(scaled, np.ndarray) else scipy.sparse.csr_array(scaled)
         if self.covariance is not None:
             given = given @ np.linalg.inv(np.linalg.cholesky(np.array(self.covariance))).T
-        return Vectors(given)
+        return VectorPoints(given)
 
     def map(self, block: Floats, rows: Floats, columns: Floats, out: Floats) -> None:
-        sigma = self.sigma if isinstance(self.sigma, float) else 1.0
+        sigma = self.factor * (self.sigma if isinstance(self.sigma, float) else 1.0)  # `part` applied a list
         if block.ndim == 1:  # the diagonal
             out[:] = 1
             return
         # Rounded as the block is, the three terms cancel exactly between copies of an item.
         rows, columns = (side.astype(block.dtype).astype(np.float64).ravel() for side in (rows, columns))
-        _gaussian(block, rows, columns, -0.5 / sigma**2, *_SERIES[out.itemsize], out)
+        _gaussian(block, rows, columns, -0.5 / sigma**2, _SERIES[out.itemsize], _LOWEST[out.itemsize], out)
 
 
 @compiled(fastmath={"contract"})
@@ -85,7 +92,10 @@ def _gaussian(
     block: Floats, rows: Floats, columns: Floats, factor: float, series: tuple[float, ...], lowest: float,
     out: Floats,
 ) -> None:  # fmt: skip
-    """`exp(factor r²)` in one pass that vectorises, as `2ⁿ exp(rest)` with `|rest| ≤ ½ log 2`."""
+    """`exp(factor r²)` in one pass that vectorises, as `2ⁿ exp(rest)` with `|rest| ≤ ½ log 2`.
+
+    The same map through `np.exp` takes twice as long in float32, and four times in float64 (with AVX2).
+    """
     powers = np.empty(len(columns))  # apart from `out`, which may be `block`
     for i in range(len(rows)):
         given, own, target = block[i], rows[i], out[i]

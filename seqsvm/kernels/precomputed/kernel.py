@@ -1,10 +1,10 @@
 """A user's own kernel matrix, looked up by the items' ids."""
 
 import hashlib
-from dataclasses import replace
+from dataclasses import field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from seqsvm.core.errors import Error
 from seqsvm.core.items import take
 from seqsvm.core.progress import warn
 from seqsvm.core.stage import Flow
-from seqsvm.core.state import State, require
-from seqsvm.core.threads import checkpoint, spans
+from seqsvm.core.state import UNSAVED, State, require
+from seqsvm.core.threads import checkpoint, strips
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.files.find import reading_errors
 from seqsvm.gram.points import Points
@@ -39,11 +39,11 @@ class _Table:
             side: {name: place for place, name in enumerate(names)}
             for side, names in (("row", found.row_ids), ("column", found.column_ids))
         }
-        own = np.array([self._places["column"].get(name, -1) for name in found.row_ids])
+        own_columns = np.array([self._places["column"].get(name, -1) for name in found.row_ids])
+        in_matrix = self.values[np.arange(len(own_columns)), own_columns]
         stated = np.nan if found.diagonal is None else found.diagonal
-        self.diagonal: Floats = np.where(own >= 0, self.values[np.arange(len(own)), own], stated).astype(
-            float
-        )
+        self.diagonal: Floats = np.where(own_columns >= 0, in_matrix, stated).astype(float)
+        """Each row's `k(x, x)`, or NaN where the file does not give it."""
 
     def find(self, side: str, ids: list[str]) -> Indices:
         places = self._places[side]
@@ -56,17 +56,41 @@ class _Table:
         return np.array([places[name] for name in ids], np.intp)
 
 
-class Typical(State, tag="supplied_diagonal"):
+class _OpenFile:
+    """The matrix that was last asked for. It is read again if the settings or the files have changed."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Precomputed, Stamps, _Table] | None = None
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _OpenFile, ()  # a cluster's workers read the file for themselves
+
+    def table(self, stage: "Precomputed") -> _Table:
+        stamps, last = stage.stamps(), self._last
+        if last is None or last[:2] != (stage, stamps):
+            last = self._last = stage, stamps, _Table(stage)
+        return last[2]
+
+
+class MeanDiagonal(State, tag="supplied_diagonal"):
     """The training items' mean `k(x, x)`, which stands in where a file gives none."""
 
     value: float
     constant: bool
+    open_file: _OpenFile = field(default_factory=_OpenFile, metadata=UNSAVED)
+    """Prediction asks for the matrix with every batch, so it is kept for as long as the model is."""
 
 
-class Precomputed(Kernel):
+class Precomputed(Kernel[MeanDiagonal, list[str]]):
     """Your own kernel matrix, matched to the items by their ids.
 
     To score new items, set `path` to a matrix of them against the training items.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     np.savez(f"{folder}/k.npz", matrix=[[2, 1], [1, 3]], ids=["a", "b"])
+    ...     Precomputed(path=f"{folder}/k.npz").gram(["b", "a"]).tolist()
+    [[3.0, 1.0], [1.0, 2.0]]
     """
 
     type: ClassVar[str] = "precomputed"
@@ -83,31 +107,33 @@ class Precomputed(Kernel):
     """The same for the columns, where they differ. By default, `path` plus `.column_ids` if it exists."""
 
     def fingerprint(self) -> str:
-        return _digest(self._stamps())
+        return _digest(self.stamps())
 
-    def fit(self, *inputs: list[str]) -> Typical:
-        ids, table = inputs[0], _table(self, self._stamps())
+    def fit(self, *inputs: list[str]) -> MeanDiagonal:
+        ids, open_file = inputs[0], _OpenFile()
+        table = open_file.table(self)
         if repeats := repeated(ids):
             raise Error(
                 f"a precomputed kernel finds items by id, but several have the id {first_few(repeats)}"
             )
         rows, columns = table.find("row", ids), table.find("column", ids)
         limit = _ASYMMETRY * max(table.values.max(), -table.values.min())
-        for strip in spans(len(ids), _CELLS_PER_STRIP // max(len(ids), 1) + 1):
+        for strip in strips(len(ids), len(ids), _CELLS_PER_STRIP):
             checkpoint()
             across = table.values[np.ix_(rows[strip], columns[: strip.stop])]
             down = table.values[np.ix_(rows[: strip.stop], columns[strip])].T
-            for a, b in np.argwhere(np.abs(across - down) > limit)[:1]:
+            if len(unequal := np.argwhere(np.abs(across - down) > limit)):
+                a, b = unequal[0]
                 raise Error(
                     f"{self.path} is not symmetric: row {ids[strip][a]}, column {ids[b]} is "
                     f"{across[a, b]:g}, but its mirror image is {down[a, b]:g}; check the ids, or average "
                     "the matrix with its transpose"
                 )
         own = table.diagonal[rows] if ids else np.ones(1)
-        return Typical(float(own.mean()), bool(np.ptp(own) <= limit))
+        return MeanDiagonal(float(own.mean()), bool(np.ptp(own) <= limit), open_file)
 
-    def apply(self, state: Typical, *inputs: list[str]) -> "Supplied":
-        table = _table(self, self._stamps())
+    def apply(self, state: MeanDiagonal, *inputs: list[str]) -> "PrecomputedPoints":
+        table = state.open_file.table(self)
         own = table.diagonal[table.find("row", inputs[0])]
         if np.isnan(own).any() and not state.constant:
             warn(
@@ -115,19 +141,14 @@ class Precomputed(Kernel):
                 "matters only to kmedoids' scores, and to cosine, rbf or matern over this kernel; "
                 "a .npz file can give them as its array diagonal"
             )
-        return Supplied(list(inputs[0]), np.where(np.isnan(own), state.value, own)).reading(table)
+        return PrecomputedPoints(list(inputs[0]), np.where(np.isnan(own), state.value, own), table)
 
-    def _stamps(self) -> Stamps:
+    def stamps(self) -> Stamps:
+        """What tells whether the matrix or its lists of ids have changed."""
         named = [Path(name) for name in (self.path, self.ids, self.column_ids) if name]
         beside = (*id_files(Path(self.path)), held_out_file(Path(self.path)))
         present = [path.absolute() for path in (*named, *beside) if path.is_file()]
         return tuple((path, path.stat().st_size, path.stat().st_mtime_ns) for path in present)
-
-
-@lru_cache(maxsize=4)
-def _table(stage: Precomputed, stamps: Stamps) -> _Table:
-    """Read once, though prediction asks again for every batch."""
-    return _Table(stage)
 
 
 @lru_cache(maxsize=64)
@@ -139,39 +160,33 @@ def _digest(stamps: Stamps) -> str:
     return "".join(digests)
 
 
-class Supplied(Points, tag="supplied"):
+class PrecomputedPoints(Points, tag="supplied"):
     """Items of a supplied matrix. A model file keeps none of the matrix: values come from new items' rows."""
 
     ids: list[str]
     own: Floats
-
-    def reading(self, table: _Table | None) -> Self:
-        vars(self)["table"] = table
-        return self
-
-    def __getstate__(self) -> dict[str, Any]:
-        return dict(vars(self))  # a cluster's workers do need the table
+    table: _Table | None = field(default=None, metadata=UNSAVED)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def take(self, rows: Indices) -> Self:
-        return replace(self, ids=take(self.ids, rows), own=self.own[rows]).reading(self._table)
+        return replace(self, ids=take(self.ids, rows), own=self.own[rows])
 
     def diagonal(self) -> Floats:
         return self.own
 
     def cross(self, other: Self, out: Floats) -> None:
-        if (table := self._table) is None:
+        if (table := self.table) is None:
             raise Error("a saved model holds no values of its precomputed kernel")
         rows, columns = table.find("row", self.ids), table.find("column", other.ids)
-        for strip in spans(len(rows), _CELLS_PER_STRIP // max(len(columns), 1) + 1):
+        for strip in strips(len(rows), len(columns), _CELLS_PER_STRIP):
             checkpoint()
             out[strip] = table.values[np.ix_(rows[strip], columns)]
 
     def gram(self, out: Floats) -> None:
         self.cross(self, out)
-        for strip in spans(len(out), _CELLS_PER_STRIP // max(len(out), 1) + 1):  # even out what rounding left
+        for strip in strips(len(out), len(out), _CELLS_PER_STRIP):  # even out what rounding left
             mean = (out[strip, : strip.stop] + out[: strip.stop, strip].T) / 2
             out[strip, : strip.stop], out[: strip.stop, strip] = mean, mean.T
 
@@ -181,11 +196,7 @@ class Supplied(Points, tag="supplied"):
 
     @property
     def precise(self) -> bool:
-        return self._table is not None and self._table.values.dtype == np.float64
-
-    @property
-    def _table(self) -> _Table | None:
-        return vars(self).get("table")
+        return self.table is not None and self.table.values.dtype == np.float64
 
     def check(self) -> None:
         require(self.own.shape == (len(self),), "a supplied matrix's ids and diagonal differ in length")
