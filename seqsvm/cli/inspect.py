@@ -1,14 +1,12 @@
 """The front of `seqsvm inspect`."""
 
 from seqsvm.cli.console import results_console
-from seqsvm.cli.options import (
-    ModelFile,
-)
+from seqsvm.cli.options import ModelFile
 
 
 def inspect(model: ModelFile) -> None:
     """Show what a model file holds."""
-    from seqsvm.model.file import read_model
-    from seqsvm.report.inspection import print_inspection
+    from seqsvm.commands.inspect import inspect_model
+    from seqsvm.report.inspection import print_contents
 
-    print_inspection(model, read_model(model), results_console())
+    print_contents(inspect_model(model), results_console())

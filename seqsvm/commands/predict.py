@@ -86,12 +86,12 @@ def predict_files(
                 yield _predicted(predictor, batch, prediction)
     if not total:
         empty = Batch(Items([], {}), {name: [] for name in keep})
-        yield _predicted(predictor, empty, predictor.predict(empty.items))
+        yield _predicted(predictor, empty, _predict_items(predictor, empty.items))
     note(f"Predicted {count(total, 'item')}")
 
 
 def _predict_items(predictor: Predictor, items: Items) -> Prediction:
-    return predictor.predict(items)
+    return predictor.predict(items, with_deviations=True)
 
 
 def _predicted(predictor: Predictor, batch: Batch, prediction: Prediction) -> Predicted:

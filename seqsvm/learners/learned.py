@@ -9,9 +9,9 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask, Matrix
 from seqsvm.core.state import State, require, size_in_bytes
-from seqsvm.core.threads import spans
+from seqsvm.core.threads import spans, strips
 from seqsvm.gram.points import Points, Weights
-from seqsvm.gram.sources import GramSource, MatrixGram
+from seqsvm.gram.sources import GramSource, LazyGram, MatrixGram
 from seqsvm.learners.decision import Decision
 from seqsvm.learners.expansion import Expansion
 from seqsvm.learners.machine import Machine
@@ -30,6 +30,8 @@ class Prediction:
     probabilities: Floats | None
     blank: Mask
     """The items in which the model found no features. They are given no label."""
+    deviations: Floats | None = None
+    """The standard deviation of each predicted value, if it was asked for and the machine has one."""
 
     @classmethod
     def joined(cls, batches: Sequence[Self]) -> Self:
@@ -70,6 +72,8 @@ class Learned(State, tag="learned"):
 
     def smallest(self) -> "Learned":
         """The same model as a file should hold it: as support vectors or as weights."""
+        if self.machine.gives_deviations:  # they need the training items themselves
+            return self
         if self.collapsed is not None and size_in_bytes(self.collapsed) < size_in_bytes(self.reference):
             return replace(self, reference=None, reference_ids=None, weights=self.collapsed)
         return self
@@ -99,6 +103,19 @@ class Learned(State, tag="learned"):
         if self.collapsed is not None and isinstance(self.machine, Expansion):
             return value.score(self.collapsed) + self.machine.bias
         return self.machine.outputs(self._against_reference(value), np.arange(count))
+
+    def deviations(self, value: Points | Matrix) -> Floats | None:
+        """The standard deviation of each new item's predicted value, if the machine gives one."""
+        if not self.machine.gives_deviations or self.reference is None or not isinstance(value, Points):
+            return None
+        training = LazyGram(self.reference, len(self.reference), np.float64, 0)
+        columns = []
+        for strip in strips(len(value), len(self.reference)):
+            inputs = self._against_reference(value.take(np.arange(strip.start, strip.stop)))
+            deviations = self.machine.deviations(inputs, np.arange(inputs.shape[0]), training)
+            assert deviations is not None
+            columns.append(deviations[:, 0])
+        return np.concatenate(columns)
 
     def _against_reference(self, points: Points) -> MatrixGram:
         assert self.reference is not None

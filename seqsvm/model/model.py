@@ -62,13 +62,22 @@ class Model:
             raise Error("this model gives no probabilities; train it with `probabilities: true`")
         return probabilities
 
+    def predict_sd(self, items: object) -> Floats:
+        """The standard deviation of each predicted value, for a `ridge` regression."""
+        deviations = self._predict(items, with_deviations=True).deviations
+        if deviations is None:
+            raise Error(
+                "this model gives no standard deviations; a `ridge` regression on a definite kernel does"
+            )
+        return deviations
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file to `path`. It may contain training items."""
         write_model(self._predictor, Path(path))
 
-    def _predict(self, items: object) -> Prediction:
+    def _predict(self, items: object, with_deviations: bool = False) -> Prediction:
         with limit_threads(self.threads):
-            return self._predictor.predict(as_items(items, self._predictor.reading))
+            return self._predictor.predict(as_items(items, self._predictor.reading), with_deviations)
 
     def __repr__(self) -> str:
         node, learned = self._predictor.node, self._predictor.learned

@@ -1,7 +1,7 @@
 """A trained graph, from raw items to predictions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
 import numpy as np
@@ -49,19 +49,27 @@ class Predictor:
             )
         return outputs
 
-    def predict(self, items: Items) -> Prediction:
+    def predict(self, items: Items, with_deviations: bool = False) -> Prediction:
+        """Standard deviations can cost far more than the values, so they are given only on request."""
         learned = self.learned
+        with_deviations = with_deviations and learned.machine.gives_deviations
         if not len(items):
             scores = np.zeros((0, len(learned.categories) or 1))
             probabilities = None if learned.decision.calibration is None else scores
-            return Prediction(scores, scores > 0, probabilities, np.zeros(0, bool))
+            deviations = np.zeros(0) if with_deviations else None
+            return Prediction(scores, scores > 0, probabilities, np.zeros(0, bool), deviations)
         rows = np.arange(len(items))
         batches = spans(len(items), min(learned.batch_size(), _ITEMS_PER_BATCH))
-        return Prediction.joined([self._predict_batch(items.take(rows[batch])) for batch in batches])
+        return Prediction.joined(
+            [self._predict_batch(items.take(rows[batch]), with_deviations) for batch in batches]
+        )
 
-    def _predict_batch(self, items: Items) -> Prediction:
+    def _predict_batch(self, items: Items, with_deviations: bool) -> Prediction:
         outputs = self.transform(items)
         value = outputs[self.node.name]
         assert not isinstance(value, list)
         raw = self.learned.outputs(value, len(items))
-        return self.learned.predict(raw, featureless(self.node, items, outputs))
+        prediction = self.learned.predict(raw, featureless(self.node, items, outputs))
+        return (
+            replace(prediction, deviations=self.learned.deviations(value)) if with_deviations else prediction
+        )

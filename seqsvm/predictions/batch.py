@@ -36,6 +36,11 @@ class Predicted:
             return self.prediction.scores
         return probabilities
 
+    @property
+    def deviation_heading(self) -> str:
+        """Tables of measurements often have an `sd` of their own, which keeps its name if it is kept."""
+        return "value_sd" if "sd" in self.kept else "sd"
+
     def chosen_labels(self, names: Sequence[str]) -> list[list[str]]:
         """Each item's chosen labels, best first. `names` says how to write each category."""
         labels: list[list[str]] = [[] for _ in range(len(self.items))]

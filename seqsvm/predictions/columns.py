@@ -48,7 +48,10 @@ def table_columns(batch: Predicted, extras: Extras) -> Columns:
         columns |= _category_columns(batch, extras.ranked_by)
     if extras.top:
         columns |= _top_columns(batch, extras.top)
-    return {**columns, **batch.kept_beside(columns)}
+    columns |= batch.kept_beside(columns)
+    if prediction.deviations is not None:
+        columns[batch.deviation_heading] = prediction.deviations
+    return columns
 
 
 def finite_or_none(numbers: Floats) -> list[object]:

@@ -19,6 +19,8 @@ def json_columns(batch: Predicted, extras: Extras) -> Columns:
     """One column, of finished lines. They are ASCII, so no reader finds a line end within one."""
     kept = batch.kept_beside(_KEYS)
     members = {**_members(batch, extras), **kept}
+    if batch.prediction.deviations is not None:
+        members[batch.deviation_heading] = finite_or_none(batch.prediction.deviations)
     optional = [key for key in _LEFT_OUT_IF_EMPTY if key in members and key not in kept]
     lines = []
     for values in zip(*members.values(), strict=True):

@@ -1,7 +1,6 @@
 """Printing what a model file holds, for `seqsvm inspect`. Users' text goes through `printable`."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table as RichTable
@@ -12,7 +11,7 @@ from seqsvm.core.wording import count, first_few, printable
 from seqsvm.explain.contents import ModelContents
 from seqsvm.features.embedding.stage import Pretrained
 from seqsvm.model.graph import Node
-from seqsvm.model.predictor import Learned, Predictor
+from seqsvm.model.predictor import Learned
 from seqsvm.report import blocks
 from seqsvm.report.sections.training import written
 from seqsvm.report.terminal import print_blocks
@@ -21,10 +20,6 @@ from seqsvm.tasks import TASKS
 
 _MOST_PROBLEMS = 300
 """One-vs-one can have tens of thousands."""
-
-
-def print_inspection(path: Path, predictor: Predictor, console: Console) -> None:
-    print_contents(ModelContents.of(path, predictor), console)
 
 
 def print_contents(contents: ModelContents, console: Console) -> None:
