@@ -1,6 +1,7 @@
 """From records to `Items` with the fields that a `Reading` asks for."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import cast
 
 import numpy as np
 import scipy.sparse
@@ -49,8 +50,9 @@ def _ready_columns(block: Block, reading: Reading) -> dict[str, FieldColumn] | N
     wanted = reading.own_fields
     if block.fields.keys() != set(wanted) or any(map(reading.is_vector, wanted)):
         return None
-    columns = {name: [value for value in block.fields[name] if isinstance(value, str)] for name in wanted}
-    return {**columns} if all(len(column) == len(block) for column in columns.values()) else None
+    if not all(isinstance(block.fields[name][0], str) for name in wanted):
+        return None
+    return {name: cast("list[str]", block.fields[name]) for name in wanted}  # a column is all of one type
 
 
 def _columns(

@@ -61,7 +61,10 @@ def test_a_body_under_any_name_is_read_with_its_subject():
 
 def test_label_columns_of_0_and_1():
     dataset = table(label=["hot", "cold"])
-    assert (dataset.target.task, labels(dataset)) == ("multilabel", ["hot", "", "cold+hot", "cold", "cold"])
+    assert (dataset.target.task.name, labels(dataset)) == (
+        "multilabel",
+        ["hot", "", "cold+hot", "cold", "cold"],
+    )
 
 
 def test_id_and_group_columns():
@@ -228,8 +231,8 @@ def test_kind_overrides_what_is_inferred():
 
 def test_tasks():
     write("t.csv", "text;label\na b c;1,5\nd e f;-2\n")
-    assert load("t.csv").target.task == "multiclass"
-    assert load("t.csv", task="multilabel").target.task == "multilabel"
+    assert load("t.csv").target.task.name == "multiclass"
+    assert load("t.csv", task="multilabel").target.task.name == "multilabel"
     np.testing.assert_array_equal(load("t.csv", task="regression").target.values, [1.5, -2])
     assert load("t.csv", task="clustering").target.categories == ("-2", "1,5")
     assert load(write("p.fa", FASTA), task="clustering").target.values.shape == (5, 0)

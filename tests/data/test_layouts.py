@@ -45,7 +45,7 @@ def test_each_file_has_its_own_encoding():
 def test_a_file_under_two_classes_is_multilabel():
     write_all(under("mail", MAIL | {"spam/1.txt": MAIL["ham/1.txt"], "spam/2.txt": "Other words"}))
     dataset = load("mail")
-    assert (dataset.target.task, labels(dataset)) == ("multilabel", ["ham+spam", "ham", "spam", "spam"])
+    assert (dataset.target.task.name, labels(dataset)) == ("multilabel", ["ham+spam", "ham", "spam", "spam"])
 
 
 def test_train_and_test_folders():

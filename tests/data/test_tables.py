@@ -236,7 +236,11 @@ def test_labels_that_nearly_agree_get_a_warning(other, how, warnings):
 def test_joined_labels_get_a_warning_until_the_separator_is_set(mark, warnings):
     write("t.csv", table([("text", "label"), ("a b c", "Cyto"), ("d e", f"Cyto{mark} Nuc"), ("f g", "Nuc")]))
     dataset = load("t.csv", labels={"separator": mark})
-    assert (labels(dataset), dataset.target.task, warnings) == (["Cyto", "Cyto+Nuc", "Nuc"], "multilabel", [])
+    assert (labels(dataset), dataset.target.task.name, warnings) == (
+        ["Cyto", "Cyto+Nuc", "Nuc"],
+        "multilabel",
+        [],
+    )
     assert len(load("t.csv").target.categories) == 3
     assert warnings[0].endswith(f"set data.labels.separator to '{mark}'")
 

@@ -63,6 +63,8 @@ class TextFile:
         while block := self._next_lines(stream, line):
             checkpoint()
             yield block if block.isascii() else tidy(self._without_strays(block, line))
+            if self.is_small:
+                return
             line += int(np.count_nonzero(ascii_codes(block) == ord("\n")))
 
     def _next_lines(self, stream: io.TextIOBase, line: int) -> str:

@@ -58,7 +58,10 @@ class UnpackedFile(io.BufferedIOBase):
         return True
 
     def read1(self, size: int = -1, /) -> bytes:
-        return self._unread.read(size) or self._next(size if size >= 0 else BLOCK)
+        piece = self._unread.read(size)
+        if piece or self.is_small:
+            return piece
+        return self._next(size if size >= 0 else BLOCK)
 
     def whole(self) -> bytes:
         return b"".join(iter(self.read1, b""))

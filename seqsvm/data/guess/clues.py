@@ -96,6 +96,24 @@ class Clues:
         columns = each_column([self.settings.columns.given(), earlier, list(self.keep)])
         return frozenset(name_key(name) for name in columns if isinstance(name, str) and not name.isdecimal())
 
+    @cached_property
+    def reading_keys(self) -> list[str]:
+        """Of the `data` keys that say how to read a file, those that the user set."""
+        settings = self.settings
+        roles = set(settings.columns.given())
+        if settings.labels.path:  # the label column is then in the table of labels
+            roles.discard("label")
+        values = {
+            "columns": roles or None,
+            "delimiter": settings.delimiter,
+            "quote": settings.quote,
+            "header": settings.header,
+            "skip": settings.skip or None,
+            "sheet": settings.sheet,
+            "encoding": settings.encoding,
+        }
+        return [key for key, value in values.items() if value is not None]
+
     def names_a_column(self, cells: Sequence[str]) -> bool:
         """Whether any of the cells is a name that a header would have."""
         return not (ALL_USUAL_NAMES | self.wanted_names).isdisjoint(map(name_key, cells))

@@ -137,19 +137,7 @@ def _table(
 def _warn_of_idle_settings(source: Source, format: FileFormat, clues: Clues) -> None:
     """Name each setting that does nothing for this file. It may still be meant for another."""
     settings = clues.settings
-    roles = set(settings.columns.given())
-    if settings.labels.path:  # the label column is then in the table of labels
-        roles.discard("label")
-    is_set = {
-        "columns": bool(roles),
-        "delimiter": settings.delimiter is not None,
-        "quote": settings.quote is not None,
-        "header": settings.header is not None,
-        "skip": settings.skip > 0,
-        "sheet": settings.sheet is not None,
-        "encoding": settings.encoding is not None,
-    }
-    idle = [key for key in is_set if is_set[key] and key not in format.keys]
+    idle = [key for key in clues.reading_keys if key not in format.keys]
     if settings.format not in (None, format.name):
         idle.append("format")
     for key in idle:
