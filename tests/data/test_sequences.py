@@ -11,6 +11,7 @@ from Bio.SeqFeature import SeqFeature, SimpleLocation
 from Bio.SeqRecord import SeqRecord
 from hypothesis import given
 from hypothesis import strategies as st
+from xopen import xopen
 
 import seqsvm
 from seqsvm import Error
@@ -75,6 +76,12 @@ def test_compression_is_known_by_the_first_bytes(pack, name):
     assert streamed(write(name, packed * 2)) == RECORDS * 2
     with pytest.raises(Error, match=f"{name} is truncated"):
         streamed(write(name, packed[:-9]))
+
+
+def test_zstd():
+    with xopen("p.fasta.zst", "wt", threads=0) as file:
+        file.write(CLEAN)
+    assert streamed("p.fasta.zst") == RECORDS
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
