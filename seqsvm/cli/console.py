@@ -22,10 +22,12 @@ if TYPE_CHECKING:
 _STYLES = {"note": "dim", "warning": "yellow", "error": "red", "": ""}
 _SECONDS_BETWEEN_LINES = 20
 
+# How many steps the running code is inside.
 _depth: ContextVar[int] = ContextVar("depth", default=0)
 
 
 def results_console() -> "Console":
+    """Standard output, for tables. In a file or a pipe they have a fixed width."""
     from rich.console import Console
 
     return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 110)
@@ -48,7 +50,10 @@ def from_here(message: str) -> str:
 
 
 def say(message: str, level: Literal["note", "warning", "error", ""] = "") -> None:
-    line = (f"{level}: " if level in ("warning", "error") else "") + printable(from_here(message))
+    """Write one line to standard error."""
+    line = printable(from_here(message))
+    if level in ("warning", "error"):
+        line = f"{level}: {line}"
     if sys.stderr.isatty():
         _terminal().print(line, style=_STYLES[level], soft_wrap=True)
     else:
@@ -57,6 +62,8 @@ def say(message: str, level: Literal["note", "warning", "error", ""] = "") -> No
 
 class QuietListener(Listener):
     """Warnings only, each once."""
+
+    is_command_line = True
 
     def __init__(self) -> None:
         self._warned: set[str] = set()
@@ -68,6 +75,8 @@ class QuietListener(Listener):
 
 
 class ConsoleListener(QuietListener):
+    """Notes and steps as well as warnings."""
+
     def __init__(self) -> None:
         super().__init__()
         self._bars: Progress | None = None
@@ -80,8 +89,9 @@ class ConsoleListener(QuietListener):
     def step(self, title: str, total: int | None) -> Iterator[Advance]:
         start, depth = time.perf_counter(), _depth.get()
         token = _depth.set(depth + 1)
+        show = self._bar if sys.stderr.isatty() else _lines
         try:
-            with (self._bar if sys.stderr.isatty() else _lines)("  " * depth + title, total) as advance:
+            with show("  " * depth + title, total) as advance:
                 yield advance
         finally:
             _depth.reset(token)
@@ -90,21 +100,10 @@ class ConsoleListener(QuietListener):
 
     @contextmanager
     def _bar(self, title: str, total: int | None) -> Iterator[Advance]:
-        from rich import progress
-
+        """A bar in the one live display, which lasts for as long as it has any."""
         with self._lock:
             if self._bars is None:
-                text = progress.TextColumn("{task.description}", markup=False)
-                times = (progress.TaskProgressColumn(), progress.TimeElapsedColumn())
-                self._bars = progress.Progress(
-                    text,
-                    progress.BarColumn(),
-                    *times,
-                    console=_terminal(),
-                    transient=True,
-                    redirect_stdout=False,
-                    refresh_per_second=4,
-                )
+                self._bars = _new_bars()
                 self._bars.start()
             bars = self._bars
             task = bars.add_task(printable(title), total=total)
@@ -116,6 +115,21 @@ class ConsoleListener(QuietListener):
                 if not bars.tasks:
                     bars.stop()
                     self._bars = None
+
+
+def _new_bars() -> "Progress":
+    from rich import progress
+
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        console=_terminal(),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
 
 
 @contextmanager

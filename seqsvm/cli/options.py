@@ -1,17 +1,17 @@
 """Arguments and options that several commands share."""
 
 import os
-import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from seqsvm.cli.console import QuietListener
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import listening
+from seqsvm.core.wording import shell_quote
 
 PipelineName = Annotated[str, typer.Argument(metavar="PIPELINE", help="A YAML file, or a bundled name.")]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file, from a run's models folder.")]
@@ -29,7 +29,7 @@ ReadingAssignments = Annotated[
     ),
 ]
 Threads = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Threads to use. By default, one per core.")
+    int | None, typer.Option(min=1, metavar="N", help="Threads to use. By default, one per allowed core.")
 ]
 Memory = Annotated[
     str | None, typer.Option(metavar="SIZE", help="Stay within this, as in 4GB. By default, what is free.")
@@ -44,7 +44,8 @@ NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither reuse nor sto
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress, only warnings and results.")]
 
 
-def overrides(assignments: list[str] | None) -> dict[str, Any]:
+def overrides(assignments: list[str] | None) -> Mapping[str, object]:
+    """The `--set` options, by dotted key."""
     from seqsvm.pipeline.extends import parse_assignments
 
     return parse_assignments(assignments or [])
@@ -57,10 +58,17 @@ def quietly(quiet: bool) -> Iterator[None]:
 
 
 def refuse_swapped(model: Path, inputs: list[str]) -> None:
-    if model.suffix != ".seqsvm" and (later := [name for name in inputs if name.endswith(".seqsvm")]):
-        raise Error(f"the model comes first, and then the data: {shlex.join([later[0], str(model)])}")
+    """Catch `seqsvm predict DATA MODEL`."""
+    models_among_inputs = [name for name in inputs if name.endswith(".seqsvm")]
+    if model.suffix != ".seqsvm" and models_among_inputs:
+        in_order = f"{shell_quote(models_among_inputs[0])} {shell_quote(str(model))}"
+        raise Error(f"the model comes first, and then the data: {in_order}")
 
 
 def refuse_overwriting(output: Path | None, inputs: list[str | Path]) -> None:
-    if output and output.is_file() and any(os.path.isfile(path) and output.samefile(path) for path in inputs):  # noqa: PTH113
+    """Catch an output that would replace one of the inputs."""
+    if output is None or not output.is_file():
+        return
+    # os.path, because pathlib raises on a name that is too long.
+    if any(os.path.isfile(path) and output.samefile(path) for path in inputs):  # noqa: PTH113
         raise Error(f"{output} is one of the inputs; name another file with -o")

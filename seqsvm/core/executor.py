@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from seqsvm.core.threads import in_threads
 
@@ -14,7 +14,11 @@ Result = TypeVar("Result")
 
 
 class Cluster(Protocol):
-    def map(self, function: Callable[[Any, Any], Result], shared: Any, jobs: list[Any]) -> Iterator[Result]:
+    """Other machines that can run a function for us."""
+
+    def map(
+        self, function: Callable[[Shared, Job], Result], shared: Shared, jobs: list[Job]
+    ) -> Iterator[Result]:
         """The results in order, with `shared` sent to each worker once."""
 
 
@@ -27,6 +31,7 @@ def current_cluster() -> Cluster | None:
 
 @contextmanager
 def running_on(cluster: Cluster | None) -> Iterator[None]:
+    """Within the block `spread` uses this cluster, or with None this machine's threads."""
     token = _cluster.set(cluster)
     try:
         yield

@@ -22,6 +22,7 @@ def bundled(folder: str) -> Path:
 
 
 def cache_folder() -> Path:
+    """Where stage results and downloads are kept between runs."""
     return Path(os.environ.get("SEQSVM_CACHE") or user_cache_path("seqsvm"))
 
 
@@ -32,6 +33,7 @@ def caching() -> bool:
 
 @contextmanager
 def use_cache(enabled: bool) -> Iterator[None]:
+    """Within the block, `caching` gives this answer."""
     token = _caching.set(enabled)
     try:
         yield
@@ -40,6 +42,7 @@ def use_cache(enabled: bool) -> Iterator[None]:
 
 
 def flush_to_disk(path: Path) -> None:
+    """Wait until a closed file is really on the disk, so that a power cut cannot leave it empty."""
     with path.open("rb+") as written:
         os.fsync(written.fileno())
 

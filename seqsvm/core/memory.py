@@ -5,33 +5,35 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from pathlib import Path
+from functools import cache
 
 import psutil
+from pydantic import ByteSize, TypeAdapter, ValidationError
 
+from seqsvm.core import cgroups
 from seqsvm.core.errors import Error
+from seqsvm.core.progress import on_command_line, option
 
-_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
-_CGROUP_FILES = [  # (limit, usage, the statistic for file pages that the kernel can drop), versions 2 and 1
-    ("memory.max", "memory.current", "inactive_file"),
-    ("memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes", "total_inactive_file"),
-]
-_SHARE_BEFORE_TRIMMING = 0.15  # taking memory again is slow, so keep it while there is plenty
+# Taking memory back from the system is slow, so what we free is kept until we hold this share of the budget.
+_SHARE_BEFORE_TRIMMING = 0.15
 
 _budget: ContextVar[int | None] = ContextVar("budget", default=None)
 
 
+@cache
 def parse_size(text: str) -> int:
     """Bytes, from a size as people write it.
 
     >>> parse_size("1.5GB"), parse_size("2 KiB")
     (1500000000, 2048)
     """
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([kmgt]?)(i?)b?", text.strip().lower())
-    if not match:
-        raise Error(f"cannot read the size {text!r}; write it like 4GB or 500MB")
-    number, unit, binary = match.groups()
-    return int(float(number) * (1024 ** list(_UNITS).index(unit) if binary else _UNITS[unit]))
+    written = text.strip().lower()
+    # ByteSize reads only the start of the text, so it would take "1,5GB" for one byte. It also reads bits.
+    if re.fullmatch(r"\d*\.?\d+ *([kmgt]i?)?b?", written):
+        with suppress(ValidationError):
+            # It knows "GiB" but not "Gi", which is how Kubernetes writes that.
+            return int(TypeAdapter(ByteSize).validate_python(written.removesuffix("b") + "b"))
+    raise Error(f"cannot read the size {text!r}; write it like 4GB or 500MB")
 
 
 def format_size(size: float) -> str:
@@ -56,16 +58,11 @@ def give_back() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def free(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
-    """What the machine, or the container that we run in, can still give us."""
+def free() -> int:
+    """What the machine can still give us, within the limits of the job or container that we run in."""
     available = int(psutil.virtual_memory().available)
-    for limit, usage, droppable in _CGROUP_FILES:
-        with suppress(OSError, ValueError):  # no such cgroup, or its limit is "max"
-            words = (cgroup / usage).with_name("memory.stat").read_text().split()
-            statistics = dict(zip(words[::2], words[1::2], strict=True))
-            used = int((cgroup / usage).read_text()) - int(statistics.get(droppable, 0))
-            available = min(available, int((cgroup / limit).read_text()) - used)
-    return available
+    allowed = cgroups.memory_left()
+    return available if allowed is None else min(available, allowed)
 
 
 def budget() -> int:
@@ -82,6 +79,7 @@ def headroom() -> int:
 
 @contextmanager
 def limit_memory(size: int | None) -> Iterator[None]:
+    """Within the block, the budget is so many bytes, or with None whatever is free."""
     token = _budget.set(size)
     try:
         yield
@@ -90,9 +88,16 @@ def limit_memory(size: int | None) -> Iterator[None]:
 
 
 def reserve(size: float, purpose: str, options: str = "use fewer items") -> None:
-    """Refuse, before allocating, what would not fit."""
+    """Refuse, before allocating, what would not fit. `options` says how else the user could make it fit."""
     if size > headroom():
         raise Error(
             f"{purpose} needs {format_size(size)}, but only {format_size(headroom())} of the "
-            f"{format_size(budget())} memory budget is left; raise --memory, or {options}"
+            f"{format_size(budget())} memory budget is left; {_how_to_get_more()}, or {options}"
         )
+
+
+def _how_to_get_more() -> str:
+    """Only some Python calls take a budget, so it is advised there only if one was given."""
+    if on_command_line() or _budget.get():
+        return f"raise {option('memory')}"
+    return "free some memory"

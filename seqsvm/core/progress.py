@@ -10,13 +10,19 @@ from contextvars import ContextVar
 from itertools import takewhile
 from pathlib import Path
 
+from seqsvm.core.wording import shell_quote
+
 Advance = Callable[[int], None]
+"""Tells a step that so many more of its units are done."""
 
 _PACKAGE = f"{Path(__file__).parent.parent}{os.sep}"
 
 
 class Listener:
     """Hears of progress. This one, the default in Python, passes on warnings and nothing else."""
+
+    is_command_line = False
+    """Whether the user typed a command, and so should be told of flags and not of Python arguments."""
 
     def step(self, title: str, total: int | None) -> AbstractContextManager[Advance]:
         return nullcontext(lambda amount: None)
@@ -25,25 +31,49 @@ class Listener:
         pass
 
     def warn(self, message: str) -> None:
+        # Python shows a warning with a line of code. That should be the first line that is not ours.
         files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
-        ours = takewhile(lambda file: file.startswith(_PACKAGE), files)
-        warnings.warn(message, stacklevel=len(list(ours)) + 1)  # so that it points at the caller's line
+        our_frames = list(takewhile(lambda file: file.startswith(_PACKAGE), files))
+        warnings.warn(message, stacklevel=len(our_frames) + 1)
 
 
-_listener: ContextVar[Listener] = ContextVar("listener", default=Listener())  # noqa: B039
+# Innermost last. Only that one hears, and it may pass on what it hears.
+_listeners: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=(Listener(),))
 
 
 def current_listener() -> Listener:
-    return _listener.get()
+    return _listeners.get()[-1]
 
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
-    token = _listener.set(listener)
+    """Within the block, this listener hears of all progress."""
+    token = _listeners.set((*_listeners.get(), listener))
     try:
         yield
     finally:
-        _listener.reset(token)
+        _listeners.reset(token)
+
+
+def on_command_line() -> bool:
+    """Whether this work was asked for by a `seqsvm` command, and not by a Python call."""
+    return any(listener.is_command_line for listener in _listeners.get())
+
+
+def option(name: str, value: str | int | None = None) -> str:
+    """An option as the user would type it, for a message that advises it.
+
+    On the command line these are `--memory` and `--scheduler local`. In Python:
+
+    >>> option("memory"), option("scheduler", "local")
+    ('`memory=`', "`scheduler='local'`")
+
+    Where the two differ by more than spelling, ask `on_command_line`.
+    """
+    if on_command_line():
+        flag = "--" + name.replace("_", "-")
+        return flag if value is None else f"{flag} {shell_quote(str(value))}"
+    return f"`{name}=`" if value is None else f"`{name}={value!r}`"
 
 
 def step(title: str, total: int | None = None) -> AbstractContextManager[Advance]:
@@ -51,14 +81,14 @@ def step(title: str, total: int | None = None) -> AbstractContextManager[Advance
 
     Any thread may call `advance`. A step inside another gets a bar but no line of its own in a log.
     """
-    return _listener.get().step(title, total)
+    return current_listener().step(title, total)
 
 
 def note(message: str) -> None:
     """Say what was found or decided."""
-    _listener.get().note(message)
+    current_listener().note(message)
 
 
 def warn(message: str) -> None:
     """Say what the user should look into. A run shows each warning once, and keeps it for the report."""
-    _listener.get().warn(message)
+    current_listener().warn(message)

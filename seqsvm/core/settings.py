@@ -1,13 +1,14 @@
 """The base of every group of settings, and plain words for what is wrong with one."""
 
 from collections.abc import Collection, Iterator
-from typing import Any, Self, get_args
+from typing import Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from seqsvm.core.errors import SettingsError, did_you_mean
 
 KeyPath = tuple[str | int, ...]
+"""The keys and list positions that lead to a value, such as `("models", "svm", "C")`."""
 
 _EXPECTED = {
     "model_type": "a mapping",
@@ -29,12 +30,12 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
 
-    def __init__(self, /, **settings: Any) -> None:
+    def __init__(self, /, **settings: object) -> None:
         try:
             super().__init__(**settings)
         except ValidationError as error:
             found = [
-                f"{'.'.join(map(str, keys))}: {why}".removeprefix(": ")
+                f"{'.'.join(map(str, keys))}: {why}" if keys else why
                 for keys, why in problems(error, type(self))
             ]
             raise SettingsError(f"{type(self).__name__}: {'; '.join(found)}") from None
@@ -42,9 +43,10 @@ class Settings(BaseModel):
     # Without this mark pydantic calls `__init__` for nested settings too, and their key paths are lost.
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, **changes: object) -> Self:
         """A validated copy with some settings changed."""
-        return type(self)(**{**{name: getattr(self, name) for name in self.model_fields_set}, **changes})
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        return type(self)(**(given | changes))
 
     def __repr__(self) -> str:
         given = (f"{name}={value!r}" for name, value in self if name in self.model_fields_set)
@@ -67,7 +69,7 @@ def unknown_key(key: str, known: Collection[str]) -> str:
 def problems(error: ValidationError, owner: type[BaseModel]) -> Iterator[tuple[KeyPath, str]]:
     """One sentence for each key that failed. The alternatives of a union are joined by "or"."""
     reasons: dict[KeyPath, list[str]] = {}
-    arrived: dict[KeyPath, Any] = {}
+    refused_values: dict[KeyPath, object] = {}
     for detail in error.errors():
         keys, parent = _written_keys(detail["loc"], owner)
         if detail["type"] == "extra_forbidden":
@@ -80,18 +82,23 @@ def problems(error: ValidationError, owner: type[BaseModel]) -> Iterator[tuple[K
             reason = detail["msg"].removeprefix("Value error, ")
         else:
             reason = _expectation(detail["type"], detail["msg"])
-            arrived.setdefault(keys, detail["input"])
+            refused_values.setdefault(keys, detail["input"])
         if reason not in reasons.setdefault(keys, []):
             reasons[keys].append(reason)
     for keys, found in reasons.items():
         # When one alternative of a union got further in, its complaint is the one that matters.
-        if any(len(other) > len(keys) and other[: len(keys)] == keys for other in reasons) and keys:
+        goes_deeper = (len(other) > len(keys) and other[: len(keys)] == keys for other in reasons)
+        if keys and any(goes_deeper):
             continue
-        sentence = " or ".join([found[0], *(reason.removeprefix("should be ") for reason in found[1:])])
-        yield keys, sentence + (f", not {arrived[keys]!r:.60}" if keys in arrived else "")
+        first, *others = found
+        sentence = " or ".join([first, *(reason.removeprefix("should be ") for reason in others)])
+        if keys in refused_values:
+            sentence += f", not {refused_values[keys]!r:.60}"
+        yield keys, sentence
 
 
 def _expectation(kind: str, message: str) -> str:
+    """pydantic's message for one kind of error, in plainer words."""
     if kind in _EXPECTED:
         return f"should be {_EXPECTED[kind]}"
     message = message.removeprefix("Input ").partition(", unable to")[0]
@@ -112,7 +119,11 @@ def _written_keys(location: KeyPath, owner: type[BaseModel]) -> tuple[KeyPath, t
     return tuple(keys), owner
 
 
-def _settings_within(annotation: Any) -> type[BaseModel] | None:
+def _settings_within(annotation: object) -> type[BaseModel] | None:
+    """The first settings class that a field's type mentions, as `Columns | None` does."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
-    return next(filter(None, map(_settings_within, get_args(annotation))), None)
+    for argument in get_args(annotation):
+        if found := _settings_within(argument):
+            return found
+    return None

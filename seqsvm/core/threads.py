@@ -7,12 +7,22 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+from seqsvm.core import cgroups
+from seqsvm.core.errors import Error
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
+# joblib sets the first in each of its worker processes, so that together they do not overload the machine.
+_LIMIT_VARIABLES = ("OMP_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
+
 _limit: ContextVar[int | None] = ContextVar("threads", default=None)
+# One event for each `in_threads` call that this code is working for. Setting any of them cancels it.
 _stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
 
 
@@ -21,13 +31,36 @@ class _Cancelled(BaseException):
 
 
 def thread_count() -> int:
-    """`--threads`, or else the cores that this process may use."""
+    """The threads that were asked for; or else one for each core that this process is allowed.
+
+    That is the least of its CPU affinity, its control group's quota, and the environment's limits.
+    """
+    if asked := _limit.get():
+        return asked
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return _limit.get() or cores or 1
+    limits = [cores, cgroups.cpu_quota(), *map(_limit_in_environment, _LIMIT_VARIABLES)]
+    return min((limit for limit in limits if limit), default=1)
+
+
+def _limit_in_environment(variable: str) -> int | None:
+    """OpenMP allows a list such as "4,2", whose first number is for the outermost level."""
+    first = os.environ.get(variable, "").partition(",")[0].strip()
+    return int(first) if first.isdecimal() else None
 
 
 @contextmanager
 def limit_threads(count: int | None) -> Iterator[None]:
+    """Within the block, use so many threads, in BLAS too. None keeps whatever limit there already is.
+
+    >>> with limit_threads(3), limit_threads(None):
+    ...     thread_count()
+    3
+    """
+    if count is None:
+        yield
+        return
+    if count < 1:
+        raise Error(f"threads should be at least 1, not {count}")
     token = _limit.set(count)
     try:
         with _blas_threads(count):
@@ -71,6 +104,7 @@ def in_threads(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> 
     failures: list[BaseException] = []
 
     def drain() -> None:
+        """Take pieces until none is left. Every thread draws from the one iterator."""
         _stops.set((*_stops.get(), stop))
         try:
             for number in numbers:
@@ -80,9 +114,12 @@ def in_threads(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> 
             failures.append(failure)
             stop.set()
 
-    workers = min(thread_count(), len(pending)) - nested
-    with _blas_threads(None if nested else 1):
-        futures = [_pool(thread_count()).submit(copy_context().run, drain) for _ in range(workers)]
+    threads = thread_count()
+    helpers = min(threads, len(pending))
+    if nested:
+        helpers -= 1  # this thread is one of the pool's, and does its share
+    with nullcontext() if nested else _blas_threads(1):
+        futures = [_pool(threads).submit(copy_context().run, drain) for _ in range(helpers)]
         try:
             if nested:
                 copy_context().run(drain)
@@ -116,20 +153,18 @@ def _pool(size: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(size, thread_name_prefix="seqsvm")
 
 
-if hasattr(os, "register_at_fork"):  # a forked child inherits the pool but none of its threads
-    os.register_at_fork(after_in_child=_pool.cache_clear)
-
-
-def _blas_threads(count: int | None) -> AbstractContextManager[Any]:
-    limiter: AbstractContextManager[Any] = (
-        _blas().limit(limits=count, user_api="blas") if count else nullcontext()
-    )
+def _blas_threads(count: int) -> AbstractContextManager[object]:
+    limiter: AbstractContextManager[object] = _blas().limit(limits=count, user_api="blas")
     return limiter
 
 
 @cache
-def _blas() -> Any:
+def _blas() -> "ThreadpoolController":
     import scipy.linalg  # noqa: F401  (SciPy's own BLAS must be loaded to be found)
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+if hasattr(os, "register_at_fork"):  # a forked child inherits the pool but none of its threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)

@@ -5,6 +5,17 @@ import shlex
 import sys
 from collections.abc import Sequence
 
+_UNSEEN = re.compile(
+    r"""
+    (?P<flag> \U0001f3f4 [\U000e0061-\U000e007a]{5} \U000e007f )  # Wales's and the like are spelled in tags
+    | [\x00-\x1f\x7f-\x9f\u2028\u2029]                  # control characters and line ends
+    | [\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]    # these change the direction of the text around them
+    | [\xad\u200b\u2060-\u2064\u206a-\u206f\ufeff\ufff9-\ufffb\u3164\uffa0]  # these show as nothing
+    | [\U0001d173-\U0001d17a\U000e0000-\U000e007f]      # and so do musical controls and tags
+    """,
+    re.VERBOSE,
+)
+
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """A number with its noun.
@@ -12,7 +23,9 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     >>> count(1, "item"), count(1200, "category", "categories")
     ('1 item', '1,200 categories')
     """
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def first_few(names: Sequence[str], limit: int = 5) -> str:
@@ -43,13 +56,11 @@ def shell_quote(argument: str, platform: str = sys.platform) -> str:
 
 
 def printable(text: str) -> str:
-    r"""Users' text with control characters spelled out, so that it cannot steer a terminal.
+    r"""Users' text with its controls spelled out, so that it can neither steer a terminal nor hide anything.
 
-    >>> printable("a\x1b[2Jb")
-    'a\\x1b[2Jb'
+    The zero-width joiner and non-joiner stay, since Persian, Hindi and emoji are spelled with them.
+
+    >>> print(printable("a\x1b[2Jb"), printable("photo\u202egpj.exe"))
+    a\x1b[2Jb photo\u202egpj.exe
     """
-    if text.isprintable():
-        return text
-    return "".join(
-        repr(letter)[1:-1] if letter < " " or "\x7f" <= letter <= "\x9f" else letter for letter in text
-    )
+    return _UNSEEN.sub(lambda found: found["flag"] or found[0].encode("unicode_escape").decode(), text)

@@ -60,6 +60,14 @@ def test_standard_input_and_a_closed_pipe(model):
         assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
+@pytest.fixture
+def ctrl_c_heard():
+    """A shell's background job ignores Ctrl-C, and so would its children. A handler is not inherited."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 LONG_STAGES = {  # each takes minutes
     "alignment": {"kernels": {"k": {"type": "local_alignment"}}},
     "tuning": {
@@ -72,7 +80,7 @@ LONG_STAGES = {  # each takes minutes
 
 
 @pytest.mark.parametrize("stage", LONG_STAGES)
-def test_ctrl_c_ends_the_run_and_leaves_no_folder(tmp_path, stage):
+def test_ctrl_c_ends_the_run_and_leaves_no_folder(ctrl_c_heard, tmp_path, stage):
     pipeline = {"data": {"corpus": "viral"}, "models": {"svm": {"type": "svm", "input": "k"}}}
     (tmp_path / "p.yaml").write_text(yaml.safe_dump(pipeline | LONG_STAGES[stage]))
     with subprocess.Popen([*COMMAND, "run", "p.yaml"], cwd=tmp_path, **PIPES) as process:
@@ -88,7 +96,7 @@ def test_ctrl_c_ends_the_run_and_leaves_no_folder(tmp_path, stage):
     assert not (tmp_path / "runs/p").exists()
 
 
-def test_ctrl_c_ends_a_native_call_that_never_returns():
+def test_ctrl_c_ends_a_native_call_that_never_returns(ctrl_c_heard):
     script = (
         "from seqsvm.cli.interrupt import watch_for_interrupt; watch_for_interrupt();"
         "import hashlib; print(flush=True); hashlib.pbkdf2_hmac('sha1', b'', b'', 2**31 - 1)"
