@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import typer
 import yaml
+from pydantic.fields import FieldInfo
 
 from seqsvm.cli.app import app
 from seqsvm.core.settings import Settings
@@ -57,11 +58,11 @@ def _commands() -> Iterator[str]:
         arguments = [part for part in command.params if part.param_type_name == "argument"]
         yield f"### seqsvm {' '.join([name, *(part.metavar or part.name.upper() for part in arguments)])}\n"
         yield _prose(command.help) + "\n"
-        rows = [
-            (f"`{' '.join([', '.join(part.opts), part.metavar or '']).strip()}`", _prose(part.help))
-            for part in command.params
-            if part not in arguments
-        ]
+        rows = []
+        for option in command.params:
+            if option not in arguments:
+                typed = f"{', '.join(option.opts)} {option.metavar or ''}".strip()
+                rows.append((f"`{typed}`", _prose(option.help)))
         yield from _table(["Option", "Meaning"], rows)
 
 
@@ -98,17 +99,24 @@ def _fields(settings: type[Settings], names: Iterable[str]) -> Iterator[str]:
     for name in names:
         field = settings.model_fields[name]
         key = field.alias or name
-        default = "required" if field.is_required() else ""
-        if not (field.is_required() or field.default_factory or field.default is None):
-            default = f"`{yaml.safe_dump([plain(field.default)], default_flow_style=True).strip()[1:-1]}`"
-        if name == "alphabet":
-            default = "`data.kind`"
+        default = "`data.kind`" if name == "alphabet" else _default(field)
         takes = ", ".join(dict.fromkeys(_takes(field.annotation)))
         rows.append((f"`{key}`", takes, default, texts[key]))
     return _table(["Key", "Takes", "Default", "Meaning"], rows)
 
 
-def _takes(annotation: Any) -> list[str]:
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    if field.default_factory or field.default is None:
+        return ""
+    # Dumped inside a list, since PyYAML ends a lone scalar with a line of dots.
+    in_brackets = yaml.safe_dump([plain(field.default)], default_flow_style=True).strip()
+    return f"`{in_brackets[1:-1]}`"
+
+
+def _takes(annotation: object) -> list[str]:
+    """Words for each alternative of a field's type."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         return _takes(arguments[0])
@@ -123,10 +131,12 @@ def _takes(annotation: Any) -> list[str]:
 
 def _table(header: list[str], rows: list[tuple[str, ...]]) -> Iterator[str]:
     if rows:
-        lines = (" | ".join(cell.replace("|", r"\|") for cell in row) for row in rows)
-        yield "\n".join(
-            [f"| {' | '.join(header)} |", "|---" * len(header) + "|", *(f"| {line} |" for line in lines), ""]
-        )
+        rule = "|---" * len(header) + "|"
+        yield "\n".join([_row(header), rule, *map(_row, rows), ""])
+
+
+def _row(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
 def _prose(text: str | None) -> str:
