@@ -161,7 +161,9 @@ def test_a_saved_model_keeps_the_usage_that_it_was_trained_with(bert, tmp_path):
     before = stage.fingerprint()
     declare(bert, "Dense", flags=["max_tokens"])
     assert stage.fingerprint() != before  # so a new run does not reuse the old features
-    np.testing.assert_allclose(seqsvm.load(tmp_path / "svm.seqsvm").decision_function(TEXTS), expected, atol=1e-5)
+    np.testing.assert_allclose(
+        seqsvm.load(tmp_path / "svm.seqsvm").decision_function(TEXTS), expected, atol=1e-5
+    )
 
 
 @pytest.mark.parametrize(("flag", "combine"), [("cls_token", np.mean), ("max_tokens", np.max)])
