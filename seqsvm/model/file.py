@@ -17,7 +17,7 @@ from seqsvm.core.state import State, require
 from seqsvm.data.reading import check_reading
 from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
-from seqsvm.model.predictor import Learned, Predictor
+from seqsvm.model.predictor import About, Learned, Predictor
 from seqsvm.storage.archive import opened_archive, read_arrays, read_contents, write_archive
 from seqsvm.storage.codec import TooNew, Unavailable, decode, encode
 from seqsvm.tasks import TASKS
@@ -91,14 +91,18 @@ def _predictor(contents: dict[str, Any], arrays: list[Array]) -> Predictor:
     if not (isinstance(root.stage, Learner) and isinstance(learned, Learned)):
         raise Error("its last stage is no model")
     require(all(isinstance(node.stage, Transform) for node in transforms), "it holds a second model")
-    reading, about = check_reading(contents["reading"]), dict(contents["about"])
-    described = {"title": str, "trained_on": int, "notes": list, "versions": dict}
-    require(
-        all(isinstance(about[key], kind) for key, kind in described.items()), "its description is unusable"
+    predictor = Predictor(
+        root, states, learned, check_reading(contents["reading"]), _about(contents["about"])
     )
-    predictor = Predictor(root, states, learned, reading, about)
     _try_out(predictor)
     return predictor
+
+
+def _about(stored: About) -> About:
+    """The description as it was stored, once its parts are known to have their types."""
+    found = [stored["title"], stored["trained_on"], stored["notes"], stored["versions"]]
+    require(all(map(isinstance, found, [str, int, list, dict])), "its description is unusable")
+    return stored
 
 
 def _try_out(predictor: Predictor) -> None:

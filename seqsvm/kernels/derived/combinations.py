@@ -132,7 +132,8 @@ class SumPoints(DerivedPoints, ExplicitPoints, FoldablePoints, tag="summed"):
         dense = [block for block in blocks if isinstance(block, np.ndarray)]
         if len(dense) == len(blocks):
             return np.hstack(dense)
-        return scipy.sparse.hstack([scipy.sparse.csr_array(b, dtype=np.float32) for b in blocks], "csr")
+        sparse: list[Sparse] = [scipy.sparse.csr_array(block) for block in blocks]
+        return scipy.sparse.hstack([block.astype(np.float32, copy=False) for block in sparse], format="csr")
 
     def collapse(self, coefficients: Sparse) -> SumWeights | None:
         folded: dict[int, Weights] = {}
