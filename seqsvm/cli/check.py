@@ -1,7 +1,5 @@
 """The front of `seqsvm check`."""
 
-from typing import TYPE_CHECKING
-
 from seqsvm.cli.options import (
     Assignments,
     Memory,
@@ -9,9 +7,6 @@ from seqsvm.cli.options import (
     overrides,
 )
 from seqsvm.core.wording import printable
-
-if TYPE_CHECKING:
-    pass
 
 
 def check(pipeline: PipelineName, assignments: Assignments = None, memory: Memory = None) -> None:

@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -12,9 +12,6 @@ from seqsvm.cli.options import (
 )
 from seqsvm.core.errors import Error
 from seqsvm.core.wording import printable
-
-if TYPE_CHECKING:
-    pass
 
 
 def init(

@@ -1,14 +1,11 @@
 """The commands that show what seqsvm offers and holds."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from seqsvm.cli.console import results_console
-
-if TYPE_CHECKING:
-    pass
 
 
 def list_() -> None:

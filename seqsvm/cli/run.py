@@ -1,7 +1,7 @@
 """The front of `seqsvm run`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -17,9 +17,6 @@ from seqsvm.cli.options import (
     quietly,
 )
 from seqsvm.core.errors import Error
-
-if TYPE_CHECKING:
-    pass
 
 
 def run(

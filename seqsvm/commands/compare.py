@@ -9,7 +9,6 @@ from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
-from rich.console import Console
 
 from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
@@ -19,7 +18,6 @@ from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.metrics import measure
 from seqsvm.evaluation.results import RunComparison
 from seqsvm.metrics.entries import ComparedModels
-from seqsvm.report.comparison import print_comparison
 from seqsvm.runs.scores import GROUPS_FILE, ScoreTable, read_groups, read_scores
 from seqsvm.tasks import PER_CATEGORY, TASKS
 from seqsvm.tasks.base import TaskName
@@ -57,10 +55,6 @@ class _ScoredRun:
     @property
     def first(self) -> ScoreTable:
         return next(iter(self.tables.values()))
-
-
-def compare_runs(folders: list[Path], console: Console) -> None:
-    print_comparison(compare(folders), console)
 
 
 def compare(folders: list[Path]) -> RunComparison:
@@ -127,7 +121,7 @@ def _read(folder: Path) -> _ScoredRun:
         if not re.fullmatch(r"[\w-]+", name):
             raise Error(f"{path} is damaged: {name!r} is not a model's name; run its pipeline again")
         scores = folder / "scores" / f"{name}.tsv"
-        tables[name] = table = read_scores(scores, metrics.data.task)
+        tables[name] = table = read_scores(scores, TASKS[metrics.data.task])
         if len(table.ids) != metrics.data.test or _difference(next(iter(tables.values())), table):
             raise Error(
                 f"{scores} is damaged: its items are not those that the run tested; run its pipeline again"

@@ -10,13 +10,10 @@ import numpy as np
 from seqsvm.commands.predict import open_model
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
-from seqsvm.core.progress import current_listener, listening, step, warn
-from seqsvm.core.wording import first_few
-from seqsvm.data.dataset import Dataset
+from seqsvm.core.progress import current_listener, listening, step
 from seqsvm.data.stream import read_labelled
 from seqsvm.evaluation.metrics import measure
 from seqsvm.evaluation.results import ModelResult, RunResult
-from seqsvm.model.predictor import Learned
 from seqsvm.pipeline.dump import dump_yaml
 from seqsvm.runs.folder import check_destination, run_files
 from seqsvm.runs.metrics import all_metrics
@@ -24,7 +21,6 @@ from seqsvm.runs.record import Recorder, versions
 from seqsvm.runs.write import write_run
 from seqsvm.storage.codec import plain
 from seqsvm.tasks import TASKS
-from seqsvm.tasks.base import Target
 from seqsvm.training.held_out import HeldOutCollector, SplitPrediction
 
 
@@ -39,7 +35,10 @@ def evaluate_model(
         check_destination(out, run_files([name], trained=False))
     with listening(recorder):
         with step("Reading the data"):
-            dataset = _in_model_terms(read_labelled(sources, predictor.reading, reading), learned)
+            dataset = read_labelled(sources, predictor.reading, reading)
+        dataset = replace(
+            dataset, target=TASKS[learned.task].in_model_terms(dataset.target, learned.categories)
+        )
         with step("Predicting"):
             prediction = predictor.predict(dataset.items)
         target = dataset.target
@@ -62,24 +61,3 @@ def evaluate_model(
         if out:
             write_run(out, result, {}, recorder, {})
     return result
-
-
-def _in_model_terms(dataset: Dataset, learned: Learned) -> Dataset:
-    """The data with the model's task, and its categories as well as the data's own."""
-    target, task = dataset.target, TASKS[learned.task]
-    if not task.classifies:
-        return replace(dataset, target=replace(target, task=task))
-    unknown = sorted(set(target.categories) - set(learned.categories))
-    if unknown and len(unknown) == len(target.categories):
-        raise Error(
-            f"none of the data's labels ({first_few(unknown)}) is one of the model's "
-            f"({first_few(learned.categories)}); say where they are, as with --set data.columns.label=NAME"
-        )
-    if unknown:
-        warn(f"The model has no category {first_few(unknown)}, so those labels count as missed")
-    if task.exclusive and (target.values.sum(axis=1) != 1).any():
-        raise Error("the model gives one label per item, but some of these items have none or several")
-    categories = tuple(sorted([*learned.categories, *unknown]))
-    values = np.zeros((len(target), len(categories)), bool)
-    values[:, [categories.index(category) for category in target.categories]] = target.values
-    return replace(dataset, target=Target(task, categories, values))

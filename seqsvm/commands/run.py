@@ -15,7 +15,7 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import in_memory
 from seqsvm.evaluation.leakage import check_leakage
-from seqsvm.evaluation.results import ModelResult, Projection, RunResult
+from seqsvm.evaluation.results import EigenMap, ModelResult, RunResult
 from seqsvm.model.model import Model
 from seqsvm.model.predictor import About, Predictor
 from seqsvm.pipeline.dump import resolved_config
@@ -95,7 +95,7 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
             names = [spec.node.name for spec in specs]
             check_destination(out, run_files(names, grouped=dataset.groups is not None))
         # This comes before training, while no Gram matrix takes up the budget.
-        leakage = check_leakage(dataset, splits) if dataset.target.task.supervised else None
+        leakage = check_leakage(dataset, splits, settings.seed) if dataset.target.task.supervised else None
         experiment = Experiment(specs, dataset, splits, settings.evaluation, settings.seed)
         model_runs, projection = _train(experiment, settings.seed, with_plots=out is not None)
         with step("Scoring"):
@@ -135,7 +135,7 @@ def read_data(pipeline: Pipeline) -> Dataset:
     return dataset
 
 
-def _train(experiment: Experiment, seed: int, with_plots: bool) -> tuple[list[ModelRun], Projection | None]:
+def _train(experiment: Experiment, seed: int, with_plots: bool) -> tuple[list[ModelRun], EigenMap | None]:
     """Run the experiment. The report's map of the items is drawn from the first kernel, while it is held."""
     model_runs, projection = [], None
     for model_run in experiment.run():

@@ -93,9 +93,6 @@ class EigenMap:
     coordinates: Floats
 
 
-Projection = EigenMap
-
-
 @dataclass(frozen=True, eq=False)
 class Leakage:
     """How close test items lie to training items, by a fixed similarity. Arrays follow `rows`."""

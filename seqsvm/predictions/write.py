@@ -48,7 +48,11 @@ class BinaryFormat:
 Format = TextFormat | BinaryFormat
 
 FORMATS: dict[str, Format] = {
-    "tsv": TextFormat((".tsv", ".tab", ".txt"), table_columns, partial(write_delimited, delimiter="\t")),
+    "tsv": TextFormat(
+        (".tsv", ".tab", ".txt", ".out", ".dat", ".tmp", ".log"),
+        table_columns,
+        partial(write_delimited, delimiter="\t"),
+    ),
     "csv": TextFormat((".csv",), table_columns, partial(write_delimited, delimiter=",")),
     "jsonl": TextFormat((".jsonl", ".ndjson", ".json"), json_columns, write_jsonl),
     "xlsx": BinaryFormat((".xlsx",), table_columns, write_workbook),

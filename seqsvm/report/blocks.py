@@ -75,7 +75,6 @@ class Tabs:
 
 
 Block = ReportTable | Paragraph | Charts | Tabs
-Table, Text = ReportTable, Paragraph
 
 
 @dataclass(frozen=True)

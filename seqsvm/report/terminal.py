@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table as RichTable
+from rich.table import Table
 from rich.text import Text as RichText
 
 from seqsvm.evaluation.results import RunResult
-from seqsvm.report.blocks import Block, Cell, Table, as_cells, plain, shortened, tables_and_text
+from seqsvm.report.blocks import Block, Cell, ReportTable, as_cells, plain, shortened, tables_and_text
 from seqsvm.report.outline import brief
-from seqsvm.report.sections.run import Run
+from seqsvm.report.sections.run import RunView
 from seqsvm.report.sections.summary import setting
 
 _WIDEST_PROSE = 100
@@ -47,7 +47,7 @@ class _Column:
 
 
 def print_report(result: RunResult, console: Console) -> None:
-    run = Run(result)
+    run = RunView(result)
     console.print()
     console.print(
         RichText.assemble((plain(result.name), "bold"), ": ", setting(run)), width=_prose_width(console)
@@ -57,7 +57,7 @@ def print_report(result: RunResult, console: Console) -> None:
 
 def print_blocks(blocks: Iterable[Block], console: Console) -> None:
     for block in tables_and_text(blocks):
-        if isinstance(block, Table):
+        if isinstance(block, ReportTable):
             _print_table(block, console)
         else:
             quiet = block.style == "quiet"
@@ -71,7 +71,7 @@ def _prose_width(console: Console) -> int:
     return min(console.width, _WIDEST_PROSE)
 
 
-def _print_table(table: Table, console: Console) -> None:
+def _print_table(table: ReportTable, console: Console) -> None:
     """rich lays tables out. It would cut the numbers of one that is too wide, so that is narrowed first."""
     for style in _ROOMY_TO_NARROW:
         columns = _columns(table, style)
@@ -98,8 +98,8 @@ def _fits(columns: Sequence[_Column], console: Console) -> bool:
     return console.measure(_rich_table(columns), options=unlimited).maximum <= console.width
 
 
-def _rich_table(columns: Sequence[_Column], rows_above_footer: int = 0) -> RichTable:
-    table = RichTable(box=box.HORIZONTALS, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
+def _rich_table(columns: Sequence[_Column], rows_above_footer: int = 0) -> Table:
+    table = Table(box=box.HORIZONTALS, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
     for column in columns:
         table.add_column(column.heading, width=column.width, justify=column.heading.justify or "left")
     for number, cells in enumerate(zip(*(column.cells for column in columns), strict=True), 1):
@@ -107,7 +107,7 @@ def _rich_table(columns: Sequence[_Column], rows_above_footer: int = 0) -> RichT
     return table
 
 
-def _columns(table: Table, style: _Style) -> list[_Column]:
+def _columns(table: ReportTable, style: _Style) -> list[_Column]:
     rows = [as_cells(row) for row in (table.header, *table.rows, *table.footer)]
     columns = []
     for number, (top, *body) in enumerate(zip(*rows, strict=True)):

@@ -1,7 +1,6 @@
 """From trained models to the figures that a run reports."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from seqsvm.core.items import Split
 from seqsvm.data.dataset import Dataset
@@ -9,6 +8,7 @@ from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.leakage import describe_leakage
 from seqsvm.evaluation.metrics import describe_data, measure
 from seqsvm.evaluation.results import Leakage, ModelResult
+from seqsvm.metrics.entries import RunMetrics
 from seqsvm.storage.codec import plain
 from seqsvm.training.experiment import ModelRun
 from seqsvm.training.kernel_weights import open_sums
@@ -59,9 +59,9 @@ def all_metrics(
     models: Sequence[ModelResult],
     leakage: Leakage | None,
     seed: int,
-) -> dict[str, Any]:
+) -> RunMetrics:
     """What metrics.json holds."""
-    metrics: dict[str, Any] = {
+    metrics: RunMetrics = {
         "format": METRICS_FORMAT,
         "data": describe_data(dataset.target, splits),
         "models": {model.name: model.metrics for model in models},

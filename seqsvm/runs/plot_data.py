@@ -5,7 +5,7 @@ import numpy as np
 from seqsvm.core.items import Items
 from seqsvm.core.stage import Flow
 from seqsvm.data.dataset import Dataset
-from seqsvm.evaluation.results import Projection, Surface
+from seqsvm.evaluation.results import EigenMap, Surface
 from seqsvm.gram.mercer import leading_axes
 from seqsvm.gram.sources import GramSource
 from seqsvm.model.predictor import Predictor
@@ -14,10 +14,10 @@ _MOST_PROJECTED = 600
 _GRID_SIDES = {1: 300, 2: 70}
 
 
-def project(kernel: str, source: GramSource, seed: int) -> Projection | None:
+def project(kernel: str, source: GramSource, seed: int) -> EigenMap | None:
     """A sample of the training items on the first two axes of the kernel's eigen map."""
     rows = np.sort(np.random.default_rng(seed).permutation(source.shape[1])[:_MOST_PROJECTED])
-    return Projection(kernel, rows, leading_axes(source.block(rows, rows), 2)) if len(rows) > 2 else None
+    return EigenMap(kernel, rows, leading_axes(source.block(rows, rows), 2)) if len(rows) > 2 else None
 
 
 def surface(predictor: Predictor, dataset: Dataset) -> Surface | None:

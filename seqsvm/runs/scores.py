@@ -26,8 +26,7 @@ from seqsvm.report.cells import (
     spellings_in,
     table_lines,
 )
-from seqsvm.tasks import TASKS
-from seqsvm.tasks.base import Target, Task, TaskName
+from seqsvm.tasks.base import Target, Task
 
 GROUPS_FILE = "groups.tsv"
 
@@ -107,10 +106,8 @@ def _is_guarded(cell: str) -> bool:
     return cell.startswith("'") and safe_cell(cell.lstrip("'")).startswith("'")
 
 
-def read_scores(path: Path, task: Task | TaskName) -> ScoreTable:
+def read_scores(path: Path, task: Task) -> ScoreTable:
     """A classifier's or a regressor's scores. Probabilities are not kept, and so are not read."""
-    if not isinstance(task, Task):
-        task = TASKS[task]
     records = _records(path)
     header = next(records, [])
     names = tuple(column.removeprefix("score:") for column in header[len(_TEXT_COLUMNS) :])

@@ -27,10 +27,6 @@ class OutOfFold:
     vectors: float | None
     """The mean number of training items kept."""
 
-    @property
-    def duels(self) -> Floats | None:
-        return self.pairwise_scores
-
 
 @dataclass(frozen=True, eq=False)
 class _FoldJob:

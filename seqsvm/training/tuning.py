@@ -6,7 +6,6 @@ from itertools import product
 from seqsvm.core.errors import Error
 from seqsvm.evaluation.results import Trial, Tuning
 from seqsvm.model.graph import Node
-from seqsvm.training.criterion import tuning_criterion
 from seqsvm.training.inputs import Inputs
 from seqsvm.training.out_of_fold import OutOfFold, cross_validate
 from seqsvm.training.spec import ModelSpec
@@ -22,7 +21,8 @@ def tune(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> tuple[No
     """
     if not spec.tune:
         return spec.node, None, next(cross_validate(spec.node, None, training_set, inputs))
-    criterion = tuning_criterion(training_set.target, training_set.folds, spec.labelling)
+    target = training_set.target
+    criterion = target.task.criterion(target, training_set.folds, spec.labelling.threshold == "f1")
     trials: list[Trial] = []
     best, best_scores = 0, None
     for settings, out_of_fold in _try_each_point(spec, training_set, inputs):

@@ -77,9 +77,6 @@ class RunView:
         return [shortened(items.ids[row], 40), shortened(" ".join(about.split()), 60)]
 
 
-Run = RunView
-
-
 def compared(figure: Figure, values: Sequence[float | None], asides: Sequence[str] = ()) -> list[Cell]:
     """One figure for several models, with the best in bold unless all look the same."""
     texts = [figure.show(value) for value in values]
