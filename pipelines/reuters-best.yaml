@@ -9,7 +9,7 @@ features:
   stem-tfidf: {type: tfidf, input: stems, tf: sublinear, idf: smooth}
   pieces: {type: kmers, field: title, min_k: 3, k: 5, min_df: 2}
   piece-tfidf: {type: tfidf, input: pieces, tf: sublinear, idf: smooth}
-  minilm: {type: embedding, model: sentence-transformers/all-MiniLM-L6-v2}
+  minilm: {type: embedding, model: sentence-transformers/all-MiniLM-L6-v2, normalize: false}
   scaled: {type: standardize, input: minilm, unit_length: true}
 kernels:
   words: {type: linear, input: stem-tfidf}
