@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 
 from seqsvm.cli.app import app
 from seqsvm.core.settings import Settings
-from seqsvm.data.settings import Annotation, Columns, DataSettings, Labels
+from seqsvm.data.settings import Annotation, ColumnSettings, DataSettings, Labels
 from seqsvm.pipeline.descriptions import descriptions
 from seqsvm.pipeline.document import SECTIONS
 from seqsvm.pipeline.load import RunSettings
@@ -69,7 +69,7 @@ def _commands() -> Iterator[str]:
 def _keys() -> Iterator[str]:
     groups = {
         "## data": DataSettings,
-        "### data.columns": Columns,
+        "### data.columns": ColumnSettings,
         "### data.labels": Labels,
         "### data.groups and data.folds": Annotation,
         "## evaluation and seed": RunSettings,

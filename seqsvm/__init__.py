@@ -1,6 +1,7 @@
 """Classify documents and protein sequences with kernel methods.
 
-The public names are the ones here and in `seqsvm.kernels`, `seqsvm.learners` and `seqsvm.sklearn`.
+The public names are the ones here and in `seqsvm.kernels`, `seqsvm.learners`, `seqsvm.sklearn` and
+`seqsvm.extend`.
 """
 
 from importlib import import_module

@@ -39,7 +39,7 @@ def gram(
     """Write a kernel's Gram matrix, with the items' ids: every item against the training items."""
     from seqsvm.commands.gram import compute_gram
     from seqsvm.core.resources import resources
-    from seqsvm.kernels.precomputed.files import format_of
+    from seqsvm.data.matrices.names import format_of
     from seqsvm.pipeline.load import load_pipeline
 
     loaded = load_pipeline(pipeline, overrides(assignments), "--set")

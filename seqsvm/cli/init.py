@@ -1,6 +1,5 @@
 """The front of `seqsvm init`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,7 @@ from seqsvm.cli.options import (
     refuse_overwriting,
 )
 from seqsvm.core.errors import Error
-from seqsvm.core.wording import printable
+from seqsvm.core.wording import printable, shell_quote
 
 
 def init(
@@ -71,4 +70,4 @@ def init(
     chosen = {f"data.{key}": value for key, value in given.items() if value is not None}
     for finding in write_starter(output, data, test or [], chosen):
         print(printable(from_here(finding)))
-    print(f"\nWrote {output}. Next: seqsvm run {shlex.quote(str(output))}")
+    print(f"\nWrote {output}. Next: seqsvm run {shell_quote(str(output))}")

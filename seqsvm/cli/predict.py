@@ -39,8 +39,8 @@ def predict(
         TableFormat | None,
         typer.Option(
             "--format",
-            metavar="FORMAT",
-            help=f"One of {', '.join(TableFormat)}. By default from the file's name, or tsv.",
+            metavar="|".join(TableFormat),
+            help="By default from the file's name, or tsv.",
         ),
     ] = None,
     top: Annotated[

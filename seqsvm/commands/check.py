@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from seqsvm.commands.run import read_data
 from seqsvm.core import memory
 from seqsvm.core.items import Split
@@ -10,6 +12,7 @@ from seqsvm.core.wording import count, first_few
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.examine import examine
 from seqsvm.pipeline.load import Pipeline, graph_for
+from seqsvm.tasks.base import Task
 from seqsvm.training.experiment import Experiment
 from seqsvm.training.plan import RouteKind
 from seqsvm.training.spec import ModelSpec
@@ -27,7 +30,7 @@ def check_pipeline(pipeline: Pipeline) -> dict[str, list[str]]:
     experiment = Experiment(specs, dataset, splits, settings.evaluation, settings.seed)
     return {
         "Data": list(_about_data(dataset, specs)),
-        "Evaluation": [_about_splits(splits)],
+        "Evaluation": [_about_splits(splits, dataset.target.task)],
         "Memory": list(_about_memory(dataset, splits, experiment)),
     }
 
@@ -49,12 +52,12 @@ def _about_data(dataset: Dataset, specs: Sequence[ModelSpec]) -> Iterator[str]:
     yield from found.concerns or ["No item is empty, too short or a duplicate."]
 
 
-def _about_splits(splits: Sequence[Split]) -> str:
+def _about_splits(splits: Sequence[Split], task: Task) -> str:
     if has_test_set(splits):
         return (
             f"A given test set: {len(splits[0].train):,} items to train and {len(splits[0].test):,} to test."
         )
-    if splits[0].category is not None:
+    if task.per_category:
         return f"{count(len(splits), 'task')}, each for one category."
     return f"Cross-validation in {len(splits)} folds." if len(splits) > 1 else "All the items at once."
 
@@ -67,7 +70,7 @@ def _about_memory(dataset: Dataset, splits: Sequence[Split], experiment: Experim
         else:
             yield f"{spec.node.name} {route.description}."
     largest = max(route.least_bytes for route in experiment.routes.values())
-    tested = sum(len(split.test) for split in splits) if splits[0].category is None else len(dataset.items)
+    tested = len(np.unique(np.concatenate([split.test for split in splits])))
     scores = len(experiment.specs) * tested * len(dataset.target.categories) * _BYTES_PER_SCORE
     memory.reserve(largest + scores, "training", "use fewer items or models")
     needed = format_size(memory.resident() + largest + scores)

@@ -8,8 +8,8 @@ import numpy as np
 from seqsvm.commands.run import read_data
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.stage import Flow
+from seqsvm.data.matrices.write import write_matrix
 from seqsvm.gram.sources import MatrixGram
-from seqsvm.kernels.precomputed.files import write_matrix
 from seqsvm.model.graph import Node
 from seqsvm.pipeline.load import Pipeline, graph_for
 from seqsvm.tasks.base import Target

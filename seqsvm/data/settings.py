@@ -81,7 +81,6 @@ class ColumnSettings(Settings):
         return {role: columns for role, columns in self if columns is not None}
 
 
-Columns = ColumnSettings
 """The name by which the script for the reference page knows it."""
 
 

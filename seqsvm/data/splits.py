@@ -14,7 +14,7 @@ from seqsvm.data.guess.folders import SIDES
 from seqsvm.data.ids import require_unique_ids
 from seqsvm.data.records import Record
 from seqsvm.data.settings import DataSettings
-from seqsvm.tasks import MULTILABEL
+from seqsvm.tasks import PER_CATEGORY
 from seqsvm.tasks.base import Target
 
 
@@ -98,4 +98,4 @@ def read_tasks(
         Split(name, np.flatnonzero((column == 1) | (column == 2)), np.flatnonzero(column >= 3), category)
         for category, (name, column) in enumerate(zip(sorted(names), codes.T, strict=True))
     )
-    return Target(MULTILABEL, tuple(sorted(names)), np.ascontiguousarray(codes % 2 == 1)), splits
+    return Target(PER_CATEGORY, tuple(sorted(names)), np.ascontiguousarray(codes % 2 == 1)), splits

@@ -1,7 +1,6 @@
 """Error bars on the headline figures, and whether the best model's lead could be chance."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +13,6 @@ from seqsvm.metrics.bootstrap import RESAMPLES, Resamples
 from seqsvm.metrics.entries import ComparedModels, Lead, ModelEntry, PairedTest
 from seqsvm.metrics.figures import Figure
 from seqsvm.metrics.resampling import Draws
-from seqsvm.tasks import PER_CATEGORY
 from seqsvm.tasks.base import Target
 
 CONFIDENCE = 0.95
@@ -40,8 +38,6 @@ def add_error_bars(
     if not predictions:
         return
     first = next(iter(predictions.values()))
-    if (first.split < 0).any():
-        target = replace(target, task=PER_CATEGORY)
     tested_groups = first.rows if groups is None else groups[first.rows]
     units = target.task.resampling_units(tested_groups, list(entries.values()))
     if units is None or units.count < FEWEST_UNITS:

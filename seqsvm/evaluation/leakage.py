@@ -17,7 +17,6 @@ from seqsvm.data.duplicates import first_copies
 from seqsvm.evaluation.results import Leakage
 from seqsvm.evaluation.similarity import Similarity, similarity_for
 from seqsvm.metrics.entries import LeakageEntry
-from seqsvm.tasks import as_split
 
 _MOST_PAIRS = {"text": 400_000_000, "protein": 100_000_000, "dna": 100_000_000}
 _FEWEST_CHECKED = 1000
@@ -75,7 +74,7 @@ def check_leakage(dataset: Dataset, splits: Sequence[Split], seed: int = 0) -> L
 
     On large data it checks a sample of the test items, drawn by `seed`. None if nothing is held out.
     """
-    per_category = as_split(dataset.target, splits).task.per_category
+    per_category = dataset.target.task.per_category
     trained, tested = np.zeros((2, len(dataset.items), len(splits)), bool)
     for number, split in enumerate(splits):
         trained[split.train, number] = tested[split.test, number] = True

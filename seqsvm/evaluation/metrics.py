@@ -9,7 +9,6 @@ from seqsvm.core.items import Split
 from seqsvm.evaluation.results import HeldOut
 from seqsvm.metrics.entries import DataEntry, Figures, FoldEntry, ModelEntry
 from seqsvm.metrics.scored import rows_by_fold
-from seqsvm.tasks import as_split
 from seqsvm.tasks.base import Target
 
 
@@ -31,7 +30,7 @@ def measure(target: Target, predictions: HeldOut, splits: Sequence[Split]) -> Mo
 
     `target` is the whole dataset's. `splits` serve only to list the folds, and may be empty.
     """
-    task, items = as_split(target, splits).task, predictions.against(target)
+    task, items = target.task, predictions.against(target)
     folds = rows_by_fold(items.fold)
     by_fold = [task.measure(items.take(rows)) for rows in folds]
     figures = by_fold[0] if len(folds) == 1 else task.combine_folds(items, by_fold)

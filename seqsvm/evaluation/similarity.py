@@ -21,7 +21,7 @@ from seqsvm.features.tfidf import Tfidf
 from seqsvm.features.words.stage import Vocabulary, Words
 from seqsvm.gram.points import Points
 from seqsvm.kernels.counting.spectrum import Spectrum
-from seqsvm.kernels.linear import Vectors
+from seqsvm.kernels.linear import VectorPoints
 
 EXACT = "exact match"
 
@@ -64,7 +64,7 @@ def similarity_for(dataset: Dataset) -> Similarity:
         width = _block_width(items, _BYTES_PER_CHARACTER)
         with suppress(Error):  # no words that tell the items apart: they may be codes or numbers
             tfidf = _tfidf_rows(items, width)
-            return Similarity("TF-IDF cosine", 0.9, lambda rows: Vectors(tfidf(rows)), width)
+            return Similarity("TF-IDF cosine", 0.9, lambda rows: VectorPoints(tfidf(rows)), width)
     return Similarity(EXACT, 1.0)
 
 

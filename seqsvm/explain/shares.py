@@ -19,7 +19,6 @@ from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
 
 _SNIPPET, _TERMS_NAMED = 24, 3
-_UNITS = {"words": "words", "kmers": "k-mers"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +86,7 @@ class Columns:
         chain = list(stages)
         self._states, self._first = predictor.states, chain[0] if chain else reader
         self.stage = chain[-1].name if chain else reader.name
-        self.unit = _UNITS.get(self._first.stage.type, "columns")
+        self.unit = first.unit if isinstance(first := self._first.stage, Features) else Features.unit
         self.names: list[str] | None = None
         for node, stage in stages.items():
             self.names = stage.column_names(predictor.states[node.name], self.names)

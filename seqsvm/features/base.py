@@ -24,6 +24,8 @@ class Features(Transform[Learnt, Input, Matrix]):
     """
 
     section: ClassVar[Section] = "features"
+    unit: ClassVar[str] = "columns"
+    """What explanations call the things that it counts, such as "words"."""
 
     def column_names(self, state: Learnt, input_names: list[str] | None) -> list[str] | None:
         """What each output column stands for, if people can read it. By default, as in the input."""

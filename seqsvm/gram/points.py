@@ -216,6 +216,3 @@ class DerivedPoints(Points):
 
     def _part_diagonals(self) -> list[Floats]:
         return [part.diagonal() for part in self.parts]
-
-
-Derived = DerivedPoints

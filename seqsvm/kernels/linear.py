@@ -137,9 +137,6 @@ class VectorPoints(ExplicitPoints, FoldablePoints, tag="vectors"):
             raise Error(f"these vectors have {self.matrix.shape[1]} values each, but should have {width}")
 
 
-Vectors = VectorPoints
-
-
 class FeatureExplainer(TermExplainer):
     """For a dot product of features: column `j` contributes `w_j x_j`, with `w = Σ_i c_i x_i`."""
 

@@ -11,10 +11,10 @@ from seqsvm.core.items import take
 from seqsvm.core.memory import reserve
 from seqsvm.core.state import require
 from seqsvm.core.threads import checkpoint, strips
-from seqsvm.gram.points import Derived, Points
+from seqsvm.gram.points import DerivedPoints, Points
 from seqsvm.gram.sources import GramSource
-from seqsvm.kernels.derived.maps import Mapped
-from seqsvm.kernels.linear import Vectors
+from seqsvm.kernels.derived.maps import MappedPoints
+from seqsvm.kernels.linear import VectorPoints
 from seqsvm.learners.machine import Machine, Summary
 from seqsvm.learners.terms import InputNames, Terms, dense
 
@@ -82,22 +82,22 @@ def kernel_at_centroids(points: Points, centroids: Points) -> Floats:
 
 def given_centroids(items: Points, vectors: Floats) -> Points:
     """`vectors`, which are in the coordinates of the kernel's input, under the same kernel as `items`."""
-    if isinstance(items, Vectors):
+    if isinstance(items, VectorPoints):
         _check_width(items, vectors)
         return replace(items, matrix=vectors)
-    if isinstance(items, Mapped) and isinstance(items.parts[0], Vectors):
+    if isinstance(items, MappedPoints) and isinstance(items.parts[0], VectorPoints):
         _check_width(items.parts[0], vectors)
         return replace(items, parts=(items.stage.part(vectors),))  # an RBF may rescale its input
-    if not isinstance(items, Derived):
+    if not isinstance(items, DerivedPoints):
         raise Error(_ONLY_VECTORS)
     return replace(items, parts=tuple(given_centroids(part, vectors) for part in items.parts))
 
 
 def grid_centroids(items: Points, side: int) -> Points:
     """A grid with `side` evenly spaced values in each dimension, over the range of `items`."""
-    if isinstance(items, Vectors):
+    if isinstance(items, VectorPoints):
         return replace(items, matrix=_grid(items.matrix, side))
-    if not isinstance(items, Derived):
+    if not isinstance(items, DerivedPoints):
         raise Error(_ONLY_VECTORS)
     parts = tuple(grid_centroids(part, side) for part in items.parts)
     if len({len(part) for part in parts}) > 1:
@@ -105,7 +105,7 @@ def grid_centroids(items: Points, side: int) -> Points:
     return replace(items, parts=parts)
 
 
-def _check_width(items: Vectors, vectors: Floats) -> None:
+def _check_width(items: VectorPoints, vectors: Floats) -> None:
     width = items.matrix.shape[1]
     if width != vectors.shape[1]:
         raise Error(f"the centroids have {vectors.shape[1]} values each, but the items have {width}")

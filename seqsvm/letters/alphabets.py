@@ -125,9 +125,6 @@ class LetterSettings(Settings):
         return np.frombuffer(codes, np.int8).astype(np.int32)
 
 
-Reading = LetterSettings
-
-
 @compiled()
 def _arrange(
     raw: Indices, lengths: Indices, squeeze: bool, first: int, last: int, both_strands: bool,

@@ -156,9 +156,6 @@ class WindowColumns:
             _enter(self._keys, known, self._table)
 
 
-Vocabulary = WindowColumns
-
-
 def stack(blocks: list[Sparse], width: int) -> Sparse:
     """Batches of counts as one matrix. A vocabulary that grew has left the early ones narrower."""
     ends = np.cumsum(np.concatenate([[0], *(np.diff(block.indptr) for block in blocks)]))

@@ -141,14 +141,15 @@ def _read_entry(
 
 
 def _stage_type(errors: Errors, section: Section, keys: KeyPath, name: YamlValue) -> type[Stage] | None:
-    types = stage_types(section)
+    known = known_stages().get(name) if isinstance(name, str) else None
+    if known and known.section == section:
+        return known
+    types = stage_types(section)  # only now, because listing them loads every plugin
     choices = f"; the types are {', '.join(types)}"
     if not isinstance(name, str):
         errors.add(keys, f"a stage needs a type, as in {{type: {next(iter(types))}}}{choices}")
-    elif name in types:
-        return types[name]
-    elif name in known_stages():
-        errors.add((*keys, "type"), f"{name} belongs under {known_stages()[name].section}")
+    elif known:
+        errors.add((*keys, "type"), f"{name} belongs under {known.section}")
     else:
         errors.add((*keys, "type"), f"unknown type {name}{did_you_mean(name, types) or choices}")
     return None

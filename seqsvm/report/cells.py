@@ -7,13 +7,11 @@ from types import SimpleNamespace
 from typing import IO
 
 from seqsvm.core.arrays import Floats
+from seqsvm.data.tables.formulas import is_formula, may_hold_formula
 from seqsvm.tasks.base import Task
 
 LABEL_SEPARATOR = "|"
 
-_FORMULA_START = re.compile(r"[\t\r]|\s*[-=+@]")
-_FORMULA_START_AFTER_NUL = re.compile(f"\0(?:{_FORMULA_START.pattern})")
-_NUMBER_OR_SIGN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]")
 _ONE_OF_SEVERAL_LABELS = re.compile(r"(?:\\.|[^|\\])+", re.DOTALL)
 
 
@@ -23,14 +21,12 @@ def safe_cell(text: str) -> str:
     >>> safe_cell("=SUM(A1)"), safe_cell("-1"), safe_cell("+1")
     ("'=SUM(A1)", '-1', '+1')
     """
-    if _FORMULA_START.match(text) and not _NUMBER_OR_SIGN.fullmatch(text):
-        return f"'{text}"
-    return text
+    return f"'{text}" if is_formula(text) else text
 
 
 def safe_column(texts: list[str]) -> list[str]:
     """`safe_cell` of each text. Most columns hold no formula, which a single search shows."""
-    if _FORMULA_START_AFTER_NUL.search("\0" + "\0".join(texts)):
+    if may_hold_formula(texts):
         return list(map(safe_cell, texts))
     return texts
 

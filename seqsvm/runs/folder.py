@@ -26,6 +26,7 @@ from filelock import FileLock
 
 from seqsvm.core.errors import Error
 from seqsvm.core.files import flush_to_disk
+from seqsvm.core.progress import option
 from seqsvm.core.wording import first_few
 from seqsvm.runs.scores import GROUPS_FILE
 
@@ -62,7 +63,9 @@ def check_destination(out: Path, files: list[str]) -> None:
             if path.exists() and not path.is_dir():
                 raise Error(f"cannot write the run to {out}: {path} is a file, not a folder")
         if not os.access(nearest, os.W_OK):
-            raise Error(f"cannot write the run to {out}: {nearest} is not writable; choose another --out")
+            raise Error(
+                f"cannot write the run to {out}: {nearest} is not writable; choose another {option('out')}"
+            )
         with _lock(out):
             _move_in_finished_run(out)
             old = _files_of_run(out)
@@ -147,7 +150,7 @@ def _refuse_clashes(out: Path, new: Iterable[str], old: list[str]) -> None:
     if clashes := [name for name in new if os.path.lexists(out / name) and name not in old]:
         raise Error(
             f"{out} holds {first_few(clashes)}, which no run recorded as its own; move what is there, or "
-            "choose another --out"
+            f"choose another {option('out')}"
         )
 
 
@@ -155,7 +158,9 @@ def _refuse_device_names(out: Path, files: list[str]) -> None:
     """Windows takes `aux` and the like for devices, in any folder and with any ending."""
     for name in out.parts:
         if _WINDOWS_DEVICE.fullmatch(name):
-            raise Error(f"Windows keeps the name {name} for a device; choose another --out than {out}")
+            raise Error(
+                f"Windows keeps the name {name} for a device; choose another {option('out')} than {out}"
+            )
     for file in map(Path, files):
         if _WINDOWS_DEVICE.fullmatch(file.name):
             raise Error(

@@ -1,10 +1,6 @@
 """What can be learned: each task knows its own targets, decisions, figures and parts of the report."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
-from seqsvm.core.items import Split
-from seqsvm.tasks.base import Target, Task, TaskName
+from seqsvm.tasks.base import Task, TaskName
 from seqsvm.tasks.clustering import Clustering
 from seqsvm.tasks.multiclass import Multiclass
 from seqsvm.tasks.multilabel import Multilabel
@@ -15,10 +11,3 @@ MULTICLASS, MULTILABEL, REGRESSION, CLUSTERING = Multiclass(), Multilabel(), Reg
 TASKS: dict[TaskName, Task] = {task.name: task for task in (MULTICLASS, MULTILABEL, REGRESSION, CLUSTERING)}
 PER_CATEGORY = PerCategory()
 """Not in `TASKS`: the data's table of splits brings it, and a saved model of it is a multilabel one."""
-
-
-def as_split(target: Target, splits: Sequence[Split]) -> Target:
-    """The target, with the task `PER_CATEGORY` if its splits are of that kind."""
-    if any(split.category is not None for split in splits):
-        return replace(target, task=PER_CATEGORY)
-    return target

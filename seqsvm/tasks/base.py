@@ -48,7 +48,7 @@ class Criterion:
     """1 if higher is better, and -1 if lower is."""
 
 
-class Task(str, ABC):
+class Task(ABC):
     """A kind of learning problem. Code that differs by task asks it, and never compares its name."""
 
     name: ClassVar[TaskName]
@@ -73,8 +73,8 @@ class Task(str, ABC):
     split_noun: ClassVar[str] = "fold"
     """What users are told that one of several splits is."""
 
-    def __new__(cls, *_: object) -> "Task":
-        return super().__new__(cls, cls.name)
+    def __repr__(self) -> str:
+        return self.name
 
     @property
     def classifies(self) -> bool:
@@ -175,12 +175,6 @@ class Target:
     task: Task
     categories: tuple[str, ...]
     values: Array
-
-    def __post_init__(self) -> None:
-        from seqsvm.tasks import TASKS
-
-        if not isinstance(self.task, Task):
-            object.__setattr__(self, "task", TASKS[self.task])
 
     def __len__(self) -> int:
         return len(self.values)

@@ -12,7 +12,7 @@ from seqsvm.core.progress import step, warn
 from seqsvm.core.stage import Flow
 from seqsvm.gram.fill import gram_matrix
 from seqsvm.gram.mercer import check_mercer
-from seqsvm.gram.points import Derived
+from seqsvm.gram.points import DerivedPoints
 from seqsvm.gram.sources import MatrixGram
 from seqsvm.model.graph import Node
 from seqsvm.training import plan
@@ -86,7 +86,7 @@ class GramStore:
             and plan.should_slice(size, _matrix_bytes(whole, dtype), self._size())
         ):
             return self.get(whole, kernel, dtype).block(results.rows, results.rows[: results.training])
-        if isinstance(points, Derived) and kernel.inputs and kernel.inputs[0].flow is Flow.KERNEL:
+        if isinstance(points, DerivedPoints) and kernel.inputs and kernel.inputs[0].flow is Flow.KERNEL:
             parts_are_held = all(_Key(results, part.key, dtype) in self._held for part in kernel.inputs)
             if plan.should_derive(points, size, self._size(), parts_are_held):
                 return self._derive(results, kernel, points, dtype, expendable)
@@ -100,7 +100,7 @@ class GramStore:
         self,
         results: StageResults,
         kernel: Node,
-        points: Derived,
+        points: DerivedPoints,
         dtype: FloatType,
         expendable: Collection[str],
     ) -> Floats:

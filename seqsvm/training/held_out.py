@@ -10,7 +10,6 @@ from seqsvm.core.items import Split
 from seqsvm.core.progress import warn
 from seqsvm.evaluation.results import HeldOut
 from seqsvm.model.predictor import Prediction
-from seqsvm.tasks import as_split
 from seqsvm.tasks.base import Target
 
 
@@ -29,7 +28,7 @@ class HeldOutCollector:
     """Lays the splits' predictions out in one table, with a row for each item that any split tests."""
 
     def __init__(self, target: Target, splits: Sequence[Split]) -> None:
-        self._target, self._splits = as_split(target, splits), splits
+        self._target, self._splits = target, splits
         self._rows = np.unique(np.concatenate([split.test for split in splits]))
         self._tested_by = np.full(len(self._rows), -1)
         self._tables: dict[str, Array] = {}

@@ -16,7 +16,7 @@ from seqsvm.core.errors import Error
 from seqsvm.core.executor import current_cluster
 from seqsvm.core.memory import format_size
 from seqsvm.core.stage import Flow
-from seqsvm.gram.points import Derived, Points
+from seqsvm.gram.points import DerivedPoints, Points
 from seqsvm.gram.sources import LazyGram
 from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
@@ -167,10 +167,10 @@ def _read_once(spec: ModelSpec, later: Sequence[ModelSpec]) -> frozenset[str]:
 
 def _least_to_fill(points: Points, size: int) -> int:
     directly = size + points.scratch_bytes()
-    return min(directly, _bytes_from_parts(points, size)) if isinstance(points, Derived) else directly
+    return min(directly, _bytes_from_parts(points, size)) if isinstance(points, DerivedPoints) else directly
 
 
-def _bytes_from_parts(points: Derived, size: int) -> int:
+def _bytes_from_parts(points: DerivedPoints, size: int) -> int:
     """What a matrix of `size` bytes takes to derive from its parts' matrices, which are made in turn."""
     return (len(points.parts) + 1) * size + max(part.scratch_bytes() for part in points.parts)
 
@@ -183,7 +183,7 @@ def should_slice(size: int, whole_size: int, held: int) -> bool:
     return 2 * whole_size < memory.headroom() + held - size
 
 
-def should_derive(points: Derived, size: int, held: int, parts_are_held: bool) -> bool:
+def should_derive(points: DerivedPoints, size: int, held: int, parts_are_held: bool) -> bool:
     """Whether to go through the parts' matrices: if they fit, or take less than all their counts at once."""
     spare = memory.headroom() + held - size
     if parts_are_held:

@@ -14,7 +14,7 @@ import numpy as np
 import yaml
 
 import seqsvm
-from seqsvm.kernels.precomputed.files import write_matrix
+from seqsvm.data.matrices.write import write_matrix
 from tests import samples
 
 FOLDER = Path(__file__).parent

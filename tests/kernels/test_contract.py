@@ -25,7 +25,7 @@ from seqsvm.kernels.derived.matern import Matern
 from seqsvm.kernels.derived.rbf import Rbf
 from seqsvm.kernels.derived.repair import Repair
 from seqsvm.kernels.linear import Linear
-from seqsvm.kernels.precomputed.kernel import Precomputed
+from seqsvm.kernels.precomputed import Precomputed
 from tests.kernels import slow
 
 SIZE = 14

@@ -12,9 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqsvm.core.errors import Error
+from seqsvm.data.matrices.read import read_matrix
+from seqsvm.data.matrices.write import write_matrix
 from seqsvm.kernels.base import fit_kernel
-from seqsvm.kernels.precomputed.files import read_matrix, write_matrix
-from seqsvm.kernels.precomputed.kernel import Precomputed, PrecomputedPoints
+from seqsvm.kernels.precomputed import Precomputed, PrecomputedPoints
 
 FORMATS = ["npz", "npy", "tsv", "csv", "libsvm"]
 IDS = ["sp|P1|A", "=SUM(A1)", "-1", 'a,"b";c', "'@é", "010"]

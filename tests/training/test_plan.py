@@ -7,7 +7,7 @@ import yaml
 import seqsvm
 from seqsvm.core import memory
 from seqsvm.gram.fill import gram_matrix
-from seqsvm.kernels.counting.windowed import Windows
+from seqsvm.kernels.counting.windowed import WindowPoints
 from tests import samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -71,7 +71,7 @@ def test_a_machine_that_cannot_fit_refuses_before_any_gram_matrix(no_gram_matrix
     rng = np.random.default_rng(0)
     data = {"train": {"content": rng.random((20_000, 2)), "label": rng.choice(["a", "b"], 20_000)}}
     models = {"svm": {"type": "svm", "input": "rbf"}, "big": {"input": "rbf", **machine}}
-    with pytest.raises(seqsvm.Error, match=r"big: .* needs \d+\.\d GB.*raise --memory, or"):
+    with pytest.raises(seqsvm.Error, match=r"big: .* needs \d+\.\d GB.*raise `memory=`, or"):
         seqsvm.run(
             {"data": data, "kernels": {"rbf": {"type": "rbf"}}, "models": models},
             memory=memory.resident() + 2 * 10**9,
@@ -87,15 +87,15 @@ def test_a_solver_that_cannot_read_the_kernel_refuses_before_any_gram_matrix(no_
 
 def test_counts_that_fit_only_one_kernel_at_a_time_do_not_add_up(monkeypatch):
     """Neither in the Gram matrices of a sum's parts, nor in the saved model's weights."""
-    counted, count = [], Windows._count
+    counted, count = [], WindowPoints._count
 
     def watched(points):
-        assert not any("_counts" in vars(earlier) for earlier in counted if earlier.stage != points.stage)
+        assert not any(earlier.scratch.counts for earlier in counted if earlier.stage != points.stage)
         if points.stage.type != "spectrum":  # which only looks for near-duplicates
             counted.append(points)
         return count(points)
 
-    monkeypatch.setattr(Windows, "_count", watched)
+    monkeypatch.setattr(WindowPoints, "_count", watched)
     data = samples.proteins()
     model = seqsvm.run({"data": {"train": data}}).models["svm"]
     assert model.predict(data["content"]) == data["label"]
@@ -103,9 +103,9 @@ def test_counts_that_fit_only_one_kernel_at_a_time_do_not_add_up(monkeypatch):
 
 
 def test_counts_and_matrices_that_cannot_fit_together_refuse_at_once(monkeypatch, no_gram_matrix):
-    monkeypatch.setattr(Windows, "scratch_bytes", lambda points: 50_000_000)
+    monkeypatch.setattr(WindowPoints, "scratch_bytes", lambda points: 50_000_000)
     monkeypatch.setattr(memory, "headroom", lambda: 51_000_000)
-    with pytest.raises(seqsvm.Error, match=r"svm: training on kernel needs 56 MB.*raise --memory"):
+    with pytest.raises(seqsvm.Error, match=r"svm: training on kernel needs 56 MB.*free some memory"):
         seqsvm.run({"data": {"train": samples.proteins(600)}})
 
 
@@ -115,11 +115,11 @@ def test_learning_weights_with_little_memory_computes_each_part_once(monkeypatch
         "seqsvm.training.gram_store.gram_matrix",
         lambda points, *rest: computed.append(type(points)) or gram_matrix(points, *rest),
     )
-    monkeypatch.setattr(Windows, "scratch_bytes", lambda points: 50_000_000)
+    monkeypatch.setattr(WindowPoints, "scratch_bytes", lambda points: 50_000_000)
     monkeypatch.setattr(memory, "headroom", lambda: 40_000_000 if computed else 60_000_000)
     overrides = {"kernels.kernel.weights": "auto", "evaluation.folds": 2, "evaluation.inner_folds": 2}
     seqsvm.run({"data": {"train": samples.proteins()}}, overrides=overrides)
-    assert computed == [Windows] * 3
+    assert computed == [WindowPoints] * 3
 
 
 def test_deriving_a_matrix_in_place_changes_no_model_in_any_order():

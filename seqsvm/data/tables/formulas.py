@@ -3,7 +3,8 @@
 import re
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]")
-_FORMULA_STARTS = frozenset("=+-@\t\r")
+_START = re.compile(r"[\t\r]|\s*[-=+@]")
+_START_AFTER_NUL = re.compile(f"\0(?:{_START.pattern})")
 
 
 def is_formula(text: str) -> bool:
@@ -12,8 +13,12 @@ def is_formula(text: str) -> bool:
     >>> is_formula("=SUM(A1)"), is_formula("-1")
     (True, False)
     """
-    risky = text[:1] in _FORMULA_STARTS or text.lstrip()[:1] in _FORMULA_STARTS
-    return risky and not _NUMBER.fullmatch(text)
+    return bool(_START.match(text)) and not _NUMBER.fullmatch(text)
+
+
+def may_hold_formula(texts: list[str]) -> bool:
+    """False if none of the texts is a formula, found by a single search."""
+    return bool(_START_AFTER_NUL.search("\0" + "\0".join(texts)))
 
 
 def guarded(text: str) -> str:

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from seqsvm.core.errors import Error
-from seqsvm.core.progress import step
+from seqsvm.core.progress import on_command_line, step
 from seqsvm.features.embedding.declared import weight_files
 from seqsvm.features.embedding.state import DIGEST
 
@@ -63,7 +63,8 @@ def _is_path(model: str) -> bool:
 
 def _folder_revision(model: str, folder: Path, expected: str | None) -> str:
     if not folder.is_dir():
-        raise Error(f"the folder {model} is gone; put it back, or use --set features.NAME.model=FOLDER")
+        elsewhere = ", or use --set features.NAME.model=FOLDER" if on_command_line() else ""
+        raise Error(f"the folder {model} is gone; put it back{elsewhere}")
     _check_weights(model, folder)
     found = _digest(folder, _NETWORK_FILES)
     if expected and found != expected:

@@ -216,6 +216,3 @@ class WindowPoints(CountingPoints[WindowColumns], ExplicitPoints, FoldablePoints
 
     def _column_weights(self, columns: WindowColumns) -> Floats:
         return columns.column_weights()
-
-
-Windows = WindowPoints

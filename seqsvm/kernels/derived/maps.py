@@ -77,9 +77,6 @@ class MappedPoints(DerivedPoints, tag="mapped"):
         require(len(self.parts) == 1, f"the {self.stage.type} kernel should have one part")
 
 
-Mapped = MappedPoints
-
-
 class _OfScaledProduct(MapKernel[None]):
     gamma: float = Field(1.0, gt=0)
     """What the dot product, or the input kernel, is multiplied by."""

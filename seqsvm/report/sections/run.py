@@ -13,7 +13,6 @@ from seqsvm.evaluation.results import ModelResult, RunResult
 from seqsvm.metrics.figures import Figure
 from seqsvm.metrics.scored import Rows, ScoredItems, rows_by_fold
 from seqsvm.report.blocks import Block, Cell, Tabs, shortened
-from seqsvm.tasks import as_split
 
 NONE = "(none)"
 LISTED = 10
@@ -25,7 +24,7 @@ class RunView:
 
     def __init__(self, result: RunResult) -> None:
         self.result, self.dataset = result, result.dataset
-        self.target = as_split(result.dataset.target, result.splits)
+        self.target = result.dataset.target
         self.task = self.target.task
         uses = Counter(model.title for model in result.models)
         self.models = [

@@ -17,9 +17,11 @@ from seqsvm.core.state import UNSAVED, State, require
 from seqsvm.core.threads import checkpoint, strips
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.files.find import reading_errors
+from seqsvm.data.ids import IdIndex
+from seqsvm.data.matrices.names import MatrixFormat, held_out_file, id_files
+from seqsvm.data.matrices.read import read_matrix, repeated
 from seqsvm.gram.points import Points
 from seqsvm.kernels.base import Kernel
-from seqsvm.kernels.precomputed.files import Format, held_out_file, id_files, read_matrix, repeated
 
 _ASYMMETRY = 1e-5  # of the largest entry
 _CELLS_PER_STRIP = 2**21
@@ -35,25 +37,24 @@ class _Table:
         lists = (Path(name) if name else None for name in (stage.ids, stage.column_ids))
         found = read_matrix(Path(stage.path), stage.format, *lists)
         self.name, self.values = stage.path, found.values
-        self._places = {
-            side: {name: place for place, name in enumerate(names)}
-            for side, names in (("row", found.row_ids), ("column", found.column_ids))
-        }
-        own_columns = np.array([self._places["column"].get(name, -1) for name in found.row_ids])
+        self._ids = {"row": found.row_ids, "column": found.column_ids}
+        self._indexes = {side: IdIndex(names) for side, names in self._ids.items()}
+        columns = {name: place for place, name in enumerate(found.column_ids)}
+        own_columns = np.array([columns.get(name, -1) for name in found.row_ids])
         in_matrix = self.values[np.arange(len(own_columns)), own_columns]
         stated = np.nan if found.diagonal is None else found.diagonal
         self.diagonal: Floats = np.where(own_columns >= 0, in_matrix, stated).astype(float)
         """Each row's `k(x, x)`, or NaN where the file does not give it."""
 
     def find(self, side: str, ids: list[str]) -> Indices:
-        places = self._places[side]
-        if missing := [name for name in ids if name not in places]:
+        places = [self._indexes[side].find(name) for name in ids]
+        if missing := [name for name, place in zip(ids, places, strict=True) if place is None]:
             raise Error(
                 f"{self.name} has no {side} for {count(len(missing), 'item')} ({first_few(missing)}); its "
-                f"{side}s are {first_few(list(places), 3)}. It needs a row for each item to score and a "
+                f"{side}s are {first_few(self._ids[side], 3)}. It needs a row for each item to score and a "
                 "column for each training item, under their ids; set path to a matrix that has them"
             )
-        return np.array([places[name] for name in ids], np.intp)
+        return np.array(places, np.intp)
 
 
 class _OpenFile:
@@ -99,7 +100,7 @@ class Precomputed(Kernel[MeanDiagonal, list[str]]):
 
     path: str
     """The matrix, with a row for every item and a column for every training item, in any order."""
-    format: Format | None = None
+    format: MatrixFormat | None = None
     """By default, what the file's suffix says."""
     ids: str | None = None
     """For `npy` and `libsvm`: a file of the rows' ids, one to a line. By default, `path` plus `.ids`."""

@@ -1,1 +1,0 @@
-"""Kernel values that the user supplies in a file."""
