@@ -1,7 +1,8 @@
 """The Gram engine: `X diag(w) Yᵀ`, for TF-IDF and every counting string kernel alike.
 
-Columns that many rows of Y hold go through BLAS. The others are scattered through an inverted index. The
-output is filled in strips of rows on threads; a symmetric one is filled below the diagonal and mirrored.
+Columns that many rows of Y hold go through BLAS. The others are scattered through an inverted index, or
+added as bits if the counts are mostly ones. The output is filled in strips of rows on threads; a symmetric
+one is filled below the diagonal and mirrored.
 BLAS only ever sees a tile, since OpenBLAS can crash on a whole large symmetric product.
 """
 
@@ -18,6 +19,7 @@ from seqsvm.core.memory import reserve
 from seqsvm.core.progress import step
 from seqsvm.core.threads import checkpoint, in_threads, spans, thread_count
 from seqsvm.gram import engine_loops as loops
+from seqsvm.gram.bits import BIT_COST, BitColumns
 
 # Work is counted in scattered additions, which take about a nanosecond each.
 _DENSE_COST = 1 / 64  # of one multiply-add in BLAS; so a column is dense if an eighth of the rows hold it
@@ -31,21 +33,37 @@ class Index:
     """Y, laid out once so that any number of rows can be multiplied by it.
 
     Entry (i, j) is at last multiplied by `scales[i] * self.scales[j]`. Scaling after the sum keeps the sum
-    of whole counts exact.
+    of whole counts exact. `mostly_ones` promises that both sides are whole counts, with no `weights`.
     """
 
     def __init__(
-        self, matrix: Matrix, dtype: DTypeLike, weights: Floats | None = None, scales: Floats | None = None
+        self,
+        matrix: Matrix,
+        dtype: DTypeLike,
+        weights: Floats | None = None,
+        scales: Floats | None = None,
+        *,
+        mostly_ones: bool = False,
     ) -> None:
         self.size, self.width = matrix.shape
         self.dtype = np.dtype(dtype)
         self.scales = self._flat(scales)
         self.sparse = scipy.sparse.issparse(matrix)
         self.scattered = 0.0  # the additions for a typical row
+        self.bits: BitColumns | None = None
         if isinstance(matrix, np.ndarray):
             self.dense = np.asarray(matrix if weights is None else matrix * weights, dtype).T
+        elif mostly_ones:
+            self.bits, rest = BitColumns.split(matrix, self._dense_above)
+            self._invert(rest, weights)
+            self.scattered += self.bits.entries_per_row * self.size * BIT_COST
         else:
             self._invert(matrix, weights)
+
+    @property
+    def _dense_above(self) -> int:
+        """A column is dense if more rows than this hold it."""
+        return int(self.size * _DENSE_COST**0.5) + 1
 
     def _invert(self, matrix: Sparse, weights: Floats | None) -> None:
         """Put the common columns in `dense`, at their `slots`, and list the other columns' entries."""
@@ -53,7 +71,7 @@ class Index:
         for piece in spans(matrix.nnz, 8 * _ENTRIES_PER_CALL):
             checkpoint()
             loops.tally(matrix.indices[piece].astype(np.int32, copy=False), frequencies)
-        common = np.flatnonzero(frequencies > int(self.size * _DENSE_COST**0.5) + 1)
+        common = np.flatnonzero(frequencies > self._dense_above)
         entries = matrix.nnz - int(frequencies[common].sum())
         size = (len(common) * self.size + entries) * self.dtype.itemsize + 4 * entries + 12 * self.width
         if size > 2**26:
@@ -83,7 +101,7 @@ class Index:
             loops.weigh_lists(self.starts, weights, self.values)
 
     def cross(self, matrix: Matrix, out: Floats, scales: Floats | None = None) -> None:
-        """Fill `out` with the rows of `matrix` against Y."""
+        """Fill `out` with the rows of `matrix` against Y, or against as many of its rows as `out` is wide."""
         if isinstance(matrix, np.ndarray):
             matrix = scipy.sparse.csr_array(matrix) if self.sparse else matrix
         elif not self.sparse:
@@ -102,7 +120,7 @@ class Index:
         rows_per_thread = max(math.ceil(len(out) / thread_count()), int(_WORK_PER_THREAD / row_work) + 1)
         # From the top down, a strip is the first to touch its own pages, and uses them while they are cached.
         strips = spans(len(out), min(_STRIP_ROWS, rows_per_thread))
-        cells = [(strip.stop - strip.start) * (strip.stop if symmetric else self.size) for strip in strips]
+        cells = [(strip.stop - strip.start) * (strip.stop if symmetric else out.shape[1]) for strip in strips]
         slow = sum(cells) / self.size * row_work > _WORK_TO_ANNOUNCE
         with step("Computing the kernel", sum(cells)) if slow else nullcontext(lambda done: None) as advance:
 
@@ -113,13 +131,14 @@ class Index:
             in_threads(fill, range(len(strips)))
 
     def _fill_strip(self, matrix: Matrix, strip: slice, out: Floats, scales: Floats, symmetric: bool) -> None:
-        block, reach = out[strip], strip.stop if symmetric else self.size
+        block, reach = out[strip], strip.stop if symmetric else out.shape[1]
         if isinstance(matrix, np.ndarray):
             left = np.array(matrix[strip], self.dtype)  # a copy, or NumPy would choose the symmetric routine
         else:
             rows = self._rows(matrix, strip)
             left = np.zeros((len(block), len(self.dense)), self.dtype)
-            loops.gather_dense(*rows, self.slots, left)
+            if left.size:
+                loops.gather_dense(*rows, self.slots, left)
         right = self.dense
         if len(block) <= 4 and self.sparse:  # with so few rows, reading the dense block is the main cost
             held = np.flatnonzero(left.any(axis=0))
@@ -131,7 +150,9 @@ class Index:
         while done < len(block):
             checkpoint()
             first = strip.start if symmetric else self.size
-            done = loops.scatter(*rows, self.starts, self.rows, self.values, first, done, block)
+            done = loops.scatter(*rows, self.starts, self.rows, self.values, first, reach, done, block)
+        if self.bits:
+            self.bits.add(rows, reach, block)
         if len(scales):
             loops.scale(block, scales[strip], self.scales[:reach])
         if symmetric:

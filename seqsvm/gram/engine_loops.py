@@ -78,15 +78,16 @@ def gather_dense(ends: Indices, columns: Indices, data: Floats, slots: Indices, 
 @compiled(fastmath={"contract"})
 def scatter(
     ends: Indices, columns: Indices, data: Floats, starts: Indices, rows: Indices, values: Floats,
-    first: int, row: int, block: Floats,
+    first: int, reach: int, row: int, block: Floats,
 ) -> int:  # fmt: skip
     """Add the listed columns' products from `row` on, and give the row reached when the work is used up.
 
-    Each row is filled below its diagonal, which for the block's first row is at column `first`.
+    Each row is filled below its diagonal, which for the block's first row is at column `first`, and
+    no further than column `reach`.
     """
     work, last = 0, len(columns) - 1
     while row < len(block) and work < WORK_PER_CALL:
-        target, own = block[row], np.uint32(first + row)
+        target, own = block[row], np.uint32(min(first + row, reach))
         for entry in range(ends[row], ends[row + 1]):
             # Lists are short and far apart, so without this most of the time goes in waiting for them.
             prefetch(starts, columns[min(entry + 2 * _LOOK_AHEAD, last)])

@@ -7,8 +7,9 @@ import numpy as np
 from seqsvm.core.arrays import Floats
 from seqsvm.core.executor import Cluster, current_cluster
 from seqsvm.core.items import take
-from seqsvm.core.threads import spans, strips
+from seqsvm.core.threads import spans
 from seqsvm.gram.points import DerivedPoints, Points
+from seqsvm.gram.terms import fill_by_terms, mirror
 
 _TILES_PER_SIDE = 8
 _SHORTEST_SIDE, _LONGEST_SIDE = 256, 4096  # of a tile
@@ -23,30 +24,16 @@ def gram_matrix(points: Points, columns: int, dtype: type[np.floating]) -> Float
     if cluster := current_cluster():
         _fill_on(cluster, points, out)
         return out
+    has_parts = isinstance(points, DerivedPoints) and len(points.parts) > 1  # each needs a block of its own
+    if has_parts or len(points.terms()) > 1:
+        fill_by_terms(points, out)
+        return out
     rows = np.arange(len(points))
     basis = take(points, rows[:columns])
-    if _needs_several_blocks(points):
-        for strip in strips(len(points), columns):
-            points.take(rows[strip]).cross(basis, out[strip])
-        _mirror(out[:columns])
-        return out
     basis.gram(out[:columns])
     if columns < len(points):
         points.take(rows[columns:]).cross(basis, out[columns:])
     return out
-
-
-def _needs_several_blocks(points: Points) -> bool:
-    """Whether `cross` holds a block for each of several parts, and so is best given strips."""
-    return isinstance(points, DerivedPoints) and len(points.parts) > 1
-
-
-def _mirror(square: Floats) -> None:
-    """Copy the lower triangle to the upper, which makes the matrix exactly symmetric."""
-    for strip in spans(len(square), _SHORTEST_SIDE):
-        corner = square[strip, strip]
-        corner[:] = np.tril(corner) + np.tril(corner, -1).T
-        square[strip, strip.stop :] = square[strip.stop :, strip].T
 
 
 def _fill_on(cluster: Cluster, points: Points, out: Floats) -> None:
@@ -58,7 +45,7 @@ def _fill_on(cluster: Cluster, points: Points, out: Floats) -> None:
     tiles = [(a, b, out.dtype.type) for a in across + below for b in across if b.start <= a.start]
     for (a, b, _), block in zip(tiles, cluster.map(_tile, points, tiles), strict=True):
         out[a, b] = block
-    _mirror(out[:columns])
+    mirror(out[:columns])
 
 
 def _tile(points: Points, tile: Tile) -> Floats:

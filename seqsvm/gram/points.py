@@ -5,12 +5,13 @@ for feature rows, `FoldablePoints` for weights, and `DerivedPoints` for a kernel
 """
 
 from abc import abstractmethod
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
+from seqsvm.core.items import take
 from seqsvm.core.state import State, require
 from seqsvm.core.threads import in_threads, strips
 
@@ -29,6 +30,18 @@ class Weights(State):
         if not isinstance(weights, cls):
             raise TypeError("the weights belong to another kernel")
         return weights
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """One term of a kernel that is a sum: `weight × scales[i] × scales[j] × k(points[i], points[j])`."""
+
+    points: "Points"
+    weight: float = 1.0
+    scales: Floats | None = None
+
+    def factors(self) -> Floats:
+        return np.ones(len(self.points)) if self.scales is None else self.scales
 
 
 class Points(State):
@@ -68,6 +81,17 @@ class Points(State):
         """Fill `out` with the exactly symmetric matrix of these items against themselves."""
         self.cross(self, out)
 
+    def cross_leading(self, other: Self, out: Floats) -> None:
+        """`cross` against only the first `out.shape[1]` of `other`, as a strip of a triangle needs.
+
+        Override it if `other` keeps an index, which should serve every strip.
+        """
+        self.cross(take(other, np.arange(out.shape[1])), out)
+
+    def terms(self) -> list[Term]:
+        """Kernels that add up to this one. A Gram matrix is filled with one of them at a time."""
+        return [Term(self)]
+
     # What the kernel says of itself and of the items.
 
     @property
@@ -95,8 +119,16 @@ class Points(State):
     # For planning memory.
 
     def scratch_bytes(self) -> int:
-        """Roughly the most that its counts and indexes take while it computes values."""
+        """Roughly the most that its counts and indexes take while it fills a Gram matrix."""
         return 0
+
+    def total_scratch_bytes(self) -> int:
+        """The same with every term's held at once, as feature rows and repeated calls of `cross` need."""
+        return self.scratch_bytes()
+
+    def least_cross_bytes(self) -> int:
+        """The least of them with which `cross` works, as it does for a part of another kernel."""
+        return self.scratch_bytes()
 
     def drop_scratch(self) -> None:
         """Let go of the counts and indexes. They are made again if they are needed."""
@@ -187,6 +219,13 @@ class DerivedPoints(Points):
                 mine.cross(theirs, block)
         self.derive(blocks, self._part_diagonals(), other._part_diagonals(), out)
 
+    def cross_leading(self, other: Self, out: Floats) -> None:
+        blocks = [out, *(np.empty_like(out) for _ in self.parts[1:])]
+        for mine, theirs, block in zip(self.parts, other.parts, blocks, strict=True):
+            mine.cross_leading(theirs, block)
+        columns = [diagonal[: out.shape[1]] for diagonal in other._part_diagonals()]
+        self.derive(blocks, self._part_diagonals(), columns, out)
+
     @property
     def definite(self) -> bool:
         return all(part.definite for part in self.parts)
@@ -205,7 +244,10 @@ class DerivedPoints(Points):
         return next((content for content in contents if isinstance(content, list)), contents[0])
 
     def scratch_bytes(self) -> int:
-        return sum(part.scratch_bytes() for part in self.parts)
+        return sum(part.least_cross_bytes() for part in self.parts)
+
+    def total_scratch_bytes(self) -> int:
+        return sum(part.total_scratch_bytes() for part in self.parts)
 
     def drop_scratch(self) -> None:
         for part in self.parts:

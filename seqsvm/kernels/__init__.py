@@ -6,6 +6,7 @@ from seqsvm.kernels.alignment.local import LocalAlignment
 from seqsvm.kernels.counting.gapped_kmer import GappedKmer
 from seqsvm.kernels.counting.gappy_pair import GappyPair
 from seqsvm.kernels.counting.mismatch import Mismatch
+from seqsvm.kernels.counting.positional.stage import Positional
 from seqsvm.kernels.counting.spectrum import Spectrum
 from seqsvm.kernels.counting.substring import Substring
 from seqsvm.kernels.derived.combinations import Product, Sum
@@ -27,6 +28,7 @@ __all__ = [
     "Matern",
     "Mismatch",
     "Polynomial",
+    "Positional",
     "Precomputed",
     "Product",
     "Rbf",

@@ -79,6 +79,9 @@ class VectorPoints(ExplicitPoints, FoldablePoints, tag="vectors"):
         self._expect_width(other.matrix.shape[1])
         other._index(out).cross(self.matrix, out)
 
+    def cross_leading(self, other: Self, out: Floats) -> None:
+        self.cross(other, out)  # the index fills as many columns as `out` has
+
     def gram(self, out: Floats) -> None:
         self._index(out).gram(self.matrix, out, self.diagonal())
 

@@ -16,7 +16,7 @@ from seqsvm.letters.alphabets import Encoded, batches
 LONGEST_WINDOW = 1000
 
 _LETTERS_PER_BATCH, _WINDOWS_PER_BATCH = 2**17, 2**20
-_MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio: its multiples spread evenly
+MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio: its multiples spread evenly
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,12 @@ class WindowColumns:
         _look_up(np.ascontiguousarray(keys.T), self._keys, self._table, self.size, False, columns)
         return columns
 
+    def learn(self, keys: Indices) -> None:
+        """List those of these keys that are new, in their order. Only one thread at a time may learn."""
+        self._make_room(len(keys))
+        columns = np.empty(len(keys), np.int32)
+        self.size = _look_up(np.ascontiguousarray(keys.T), self._keys, self._table, self.size, True, columns)
+
     def column_weights(self) -> Floats:
         """The weight of each column's shape."""
         if self.complete:
@@ -117,8 +123,8 @@ class WindowColumns:
         most = shapes.most_entries(lengths)
         if most > 2**25:
             reserve(most * 8, "counting the windows of a long item", "use a smaller k, m or distance")
-        if learn and not self.complete and self.size + most > len(self._keys):
-            self._grow(max(self.size + most, 2 * len(self._keys)))
+        if learn and not self.complete:
+            self._make_room(most)
         columns, counts = np.empty((2, most), np.int32)
         ends, squares = np.zeros(len(lengths) + 1, np.int32), np.zeros(len(lengths))
         longest = int(lengths.max(initial=0))
@@ -142,7 +148,10 @@ class WindowColumns:
         _read(codes, room, shapes.layout[shape], shape, shapes.radix, shapes.digits, keys)
         return np.where(keys[0] < 0, -1, self.find(keys.T))
 
-    def _grow(self, capacity: int) -> None:
+    def _make_room(self, new: int) -> None:
+        if self.size + new <= len(self._keys):
+            return
+        capacity = max(self.size + new, 2 * len(self._keys))
         if capacity > 2**22:
             size = capacity * (8 * self.shapes.key_size + 12)
             reserve(size, "listing the distinct k-mers", "use a smaller k or m")
@@ -191,8 +200,8 @@ def _read(
 
 @compiled(inline="always")
 def _mix(state: np.uint64, part: int) -> np.uint64:
-    state = (state ^ np.uint64(part)) * _MIXER
-    return (state ^ (state >> np.uint64(32))) * _MIXER
+    state = (state ^ np.uint64(part)) * MIXER
+    return (state ^ (state >> np.uint64(32))) * MIXER
 
 
 @compiled()
@@ -267,7 +276,7 @@ def _count(
             for column in found:
                 if column < 0:
                     continue
-                slot = ((np.uint64(column) * _MIXER) >> np.uint64(32)) & mask
+                slot = ((np.uint64(column) * MIXER) >> np.uint64(32)) & mask
                 while seen[slot] >= begin and columns[np.uint32(seen[slot])] != column:
                     slot = (slot + np.uint64(1)) & mask
                 if seen[slot] < begin:

@@ -16,6 +16,7 @@ from seqsvm.kernels.base import fit_kernel
 from seqsvm.kernels.counting.gapped_kmer import GappedKmer
 from seqsvm.kernels.counting.gappy_pair import GappyPair
 from seqsvm.kernels.counting.mismatch import Mismatch
+from seqsvm.kernels.counting.positional.stage import Positional
 from seqsvm.kernels.counting.spectrum import Spectrum
 from seqsvm.kernels.counting.substring import Substring
 from seqsvm.kernels.derived.combinations import Product, Sum
@@ -66,6 +67,12 @@ CASES = [
     (GappyPair(first=9, last=9), PROTEIN),
     (GappedKmer(l=6, k=3, alphabet="dna", reverse_complement=True), DNA),
     (GappedKmer(l=5, k=3, masks=4, normalize=False), PROTEIN),
+    (Positional(k=3), PROTEIN),
+    (Positional(shift=4, anchor="center", span=21, alphabet="dna", reverse_complement=True), DNA),
+    (Positional(k=2, anchor="end", alphabet="text", normalize=False), TEXT),
+    (Positional(k=1, matrix="BLOSUM62", shift=3), PROTEIN),
+    (Rbf(kernel=Positional(k=1, matrix="BLOSUM62", normalize=False), sigma=20), PROTEIN),
+    (Sum(kernels=[Positional(k=2), GappedKmer(l=4, k=2)], weights=[1, 3]), PROTEIN),
     (Edit(scale=20), PROTEIN),
     (LocalAlignment(), PROTEIN),
     (LocalAlignment(alphabet="dna", normalize=False), DNA),

@@ -34,6 +34,7 @@ KERNELS = {  # the settings in YAML, the same kernel in Python, and its items
     "substring": ({"decay": 0.6}, kernels.Substring(decay=0.6), PROTEINS),
     "gappy_pair": ({"first": 20}, kernels.GappyPair(first=20), PROTEINS),
     "gapped_kmer": ({"l": 4, "k": 3}, kernels.GappedKmer(l=4, k=3), PROTEINS),
+    "positional": ({"k": 2, "shift": 20}, kernels.Positional(k=2, shift=20), PROTEINS),
     "edit": ({"scale": 15}, kernels.Edit(scale=15), PROTEINS),
     "local_alignment": ({}, kernels.LocalAlignment(), PROTEINS),
     "precomputed": ({"path": "matrix.npz"}, SPECTRUM, PROTEINS),

@@ -105,7 +105,7 @@ def test_counts_that_fit_only_one_kernel_at_a_time_do_not_add_up(monkeypatch):
 def test_counts_and_matrices_that_cannot_fit_together_refuse_at_once(monkeypatch, no_gram_matrix):
     monkeypatch.setattr(WindowPoints, "scratch_bytes", lambda points: 50_000_000)
     monkeypatch.setattr(memory, "headroom", lambda: 51_000_000)
-    with pytest.raises(seqsvm.Error, match=r"svm: training on kernel needs 56 MB.*free some memory"):
+    with pytest.raises(seqsvm.Error, match=r"svm: training on kernel needs 51 MB.*free some memory"):
         seqsvm.run({"data": {"train": samples.proteins(600)}})
 
 

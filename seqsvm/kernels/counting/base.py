@@ -14,6 +14,11 @@ from seqsvm.gram.points import Points
 from seqsvm.kernels.base import Kernel
 from seqsvm.letters.alphabets import LetterSettings
 
+BYTES_PER_COUNT = 16
+"""A column and a value, held twice: while batches are joined, and then in an index."""
+FEW_BYTES = 2**26
+"""Counts up to this size are made without asking, and held whole."""
+
 Numbering = TypeVar("Numbering")
 """Whatever gives the pieces their columns: a list of words, or an automaton."""
 
@@ -65,6 +70,11 @@ class CountingPoints(Points, Generic[Numbering]):
         """What the index multiplies each column by, if anything."""
         return None
 
+    @property
+    def _mostly_ones(self) -> bool:
+        """Whether the counts are whole, unweighted and seldom above 1, so that the index may use bits."""
+        return False
+
     def __len__(self) -> int:
         return len(self.sequences)
 
@@ -87,6 +97,9 @@ class CountingPoints(Points, Generic[Numbering]):
         counts = other._counts()
         index, rows = other._index(counts, out), self._rows_for(counts.columns)
         index.cross(rows, out, self.scales() if self.stage.normalize else None)
+
+    def cross_leading(self, other: Self, out: Floats) -> None:
+        self.cross(other, out)  # the index fills as many columns as `out` has
 
     def gram(self, out: Floats) -> None:
         counts = self._counts()
@@ -131,5 +144,6 @@ class CountingPoints(Points, Generic[Numbering]):
         if out.dtype.name not in counts.indexes:
             weights = self._column_weights(counts.columns)
             scales = self.scales() if self.stage.normalize else None
-            counts.indexes[out.dtype.name] = Index(counts.matrix, out.dtype, weights, scales)
+            index = Index(counts.matrix, out.dtype, weights, scales, mostly_ones=self._mostly_ones)
+            counts.indexes[out.dtype.name] = index
         return counts.indexes[out.dtype.name]

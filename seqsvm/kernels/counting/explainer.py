@@ -161,8 +161,11 @@ class WindowExplainer(TermExplainer):
                 break
             number = int(keys[row, 0])
             codes = self._shapes.letters(keys[row : row + 1], number)
-            if self._stage.is_leading_strand(codes)[0]:
-                found[_spell(self._stage.decode(codes[0]), self._shapes.each[number])] = float(values[row])
+            shape = self._shapes.each[number]
+            # The reverse complement of a word has the mirrored shape, so otherwise it is not among these.
+            symmetric = shape.offsets == tuple(shape.span - 1 - offset for offset in reversed(shape.offsets))
+            if not symmetric or self._stage.is_leading_strand(codes)[0]:
+                found[_spell(self._stage.decode(codes[0]), shape)] = float(values[row])
         return found
 
     @property

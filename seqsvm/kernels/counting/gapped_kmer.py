@@ -2,16 +2,26 @@
 
 import hashlib
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, groupby
 from math import comb
 from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from seqsvm.core.arrays import Sparse
+from seqsvm.core.memory import reserve
+from seqsvm.core.state import remembered
+from seqsvm.core.threads import spans
+from seqsvm.gram.points import Term
+from seqsvm.gram.terms import TermwisePoints
+from seqsvm.kernels.counting.base import FEW_BYTES
 from seqsvm.kernels.counting.mismatch import MOST_MASKS
-from seqsvm.kernels.counting.windowed import WindowKernel
-from seqsvm.letters.windows import LONGEST_WINDOW, Shape
+from seqsvm.kernels.counting.windowed import AlphabetSize, WindowKernel, WindowPoints
+from seqsvm.letters.windows import LONGEST_WINDOW, Shape, Shapes, WindowColumns
+
+_MASKS_PER_TERM = 2  # fewer take more passes over the matrix, and more take more memory
 
 Offsets = tuple[int, ...]
 """A mask: the places in a window that are read."""
@@ -54,7 +64,64 @@ class GappedKmer(WindowKernel):
         masks = _sample_masks(self.l, self.k, self.masks, self.seed)
         if self.reverse_complement:
             masks = tuple(min(mask, _mirrored(mask, self.l)) for mask in masks)
-        return [Shape(self.l, mask, float(times)) for mask, times in sorted(Counter(masks).items())]
+        by_weight = sorted((times, mask) for mask, times in Counter(masks).items())
+        return [Shape(self.l, mask, float(times)) for times, mask in by_weight]
+
+    def apply(self, state: AlphabetSize | None, *inputs: list[str]) -> "GappedPoints":
+        return GappedPoints(self, inputs[0], self.radix)
+
+
+class _SomeMasks(WindowPoints):
+    """The same strings under a few of the masks, each of weight 1."""
+
+    shapes: Shapes
+
+    @property
+    def _shapes(self) -> Shapes:
+        return self.shapes
+
+    @property
+    def _mostly_ones(self) -> bool:
+        return True
+
+    def _column_weights(self, columns: WindowColumns) -> None:
+        return None
+
+
+class GappedPoints(TermwisePoints, WindowPoints, tag="gapped_windows"):
+    """The counts of all the masks are many times the size of the Gram matrix, so a few are held at a time."""
+
+    def terms(self) -> list[Term]:
+        scales, groups = self.scales(), _group_masks(self._shapes)
+        return [
+            Term(points, weight, scales) for points, (weight, _) in zip(self._summands, groups, strict=True)
+        ]
+
+    def summands(self) -> list[_SomeMasks]:
+        return self._summands
+
+    def features(self) -> Sparse:
+        """Unlike the rest, this counts with every mask at once."""
+        if (size := self.total_scratch_bytes()) > FEW_BYTES:
+            reserve(size, "listing the gapped_kmer kernel's features", "sample fewer masks")
+        rows = super().features()
+        self.scratch.counts = None
+        return rows
+
+    @remembered
+    def _summands(self) -> list[_SomeMasks]:
+        stage = self.stage.replace(normalize=False)
+        return [_SomeMasks(stage, self.sequences, self.letters, few) for _, few in _group_masks(self._shapes)]
+
+
+@lru_cache(maxsize=32)
+def _group_masks(shapes: Shapes) -> list[tuple[float, Shapes]]:
+    """A few masks of equal weight at a time: that weight, and the masks without it."""
+    groups = []
+    for weight, run in groupby(shapes.each, key=lambda shape: shape.weight):
+        masks = [replace(shape, weight=1.0) for shape in run]
+        groups += [(weight, Shapes(masks[few], shapes.radix)) for few in spans(len(masks), _MASKS_PER_TERM)]
+    return groups
 
 
 @lru_cache(maxsize=32)

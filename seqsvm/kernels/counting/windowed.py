@@ -12,15 +12,12 @@ from seqsvm.core.memory import reserve
 from seqsvm.core.state import State, require
 from seqsvm.core.threads import checkpoint, in_threads, spans, thread_count
 from seqsvm.gram.points import MOST_WEIGHTS, ExplicitPoints, FoldablePoints, Weights
-from seqsvm.kernels.counting.base import CountingKernel, CountingPoints, Counts
+from seqsvm.kernels.counting.base import BYTES_PER_COUNT, FEW_BYTES, CountingKernel, CountingPoints, Counts
 from seqsvm.kernels.counting.explainer import WindowExplainer
 from seqsvm.kernels.counting.weights import WindowWeights, add_to_scores, add_to_weights
 from seqsvm.kernels.explaining import ScoreTerm, TermExplainer
 from seqsvm.letters.alphabets import Encoded
 from seqsvm.letters.windows import Shape, Shapes, WindowColumns, stack
-
-_BYTES_PER_COUNT = 16  # a column and a value, held twice: while batches are joined, and then in an index
-_FEW_BYTES = 2**26  # counts up to this size are made without asking, and held whole
 
 
 class AlphabetSize(State, tag="alphabet_size"):
@@ -107,7 +104,7 @@ class WindowPoints(CountingPoints[WindowColumns], ExplicitPoints, FoldablePoints
         Counts that are not at hand are not kept, and if they are many each pass makes them afresh.
         """
         counts = self.scratch.counts
-        if counts is None and self.scratch_bytes() <= _FEW_BYTES:
+        if counts is None and self.total_scratch_bytes() <= FEW_BYTES:
             counts, self.scratch.squares = self._count()
         columns = counts.columns if counts else self._new_columns()
 
@@ -164,17 +161,17 @@ class WindowPoints(CountingPoints[WindowColumns], ExplicitPoints, FoldablePoints
         if most_read := (stage.first or 0) + (stage.last or 0):
             lengths = np.minimum(lengths, most_read)
         strands = 2 if stage.reverse_complement else 1
-        return _BYTES_PER_COUNT * self._shapes.most_entries(lengths * strands)
+        return BYTES_PER_COUNT * self._shapes.most_entries(lengths * strands)
 
     def reserve_counts(self) -> None:
         """Refuse counts that would not fit."""
         size = self.scratch_bytes()
-        if size > _FEW_BYTES:
+        if size > FEW_BYTES:
             reserve(size, f"counting for the {self.stage.type} kernel", "use a smaller k, m or distance")
 
     def _new_columns(self) -> WindowColumns:
         # An index has a few numbers for every column, which pays only if enough of them occur.
-        most_columns = min(max(2**16, self.scratch_bytes() // _BYTES_PER_COUNT), 2**28)
+        most_columns = min(max(2**16, self.total_scratch_bytes() // BYTES_PER_COUNT), 2**28)
         return WindowColumns(self._shapes, complete=self._shapes.possible <= most_columns)
 
     def _count(self) -> tuple[Counts[WindowColumns], Floats]:

@@ -13,7 +13,16 @@ from seqsvm.core.errors import Error
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import require, size_in_bytes
 from seqsvm.core.wording import count as counted
-from seqsvm.gram.points import MOST_WEIGHTS, DerivedPoints, ExplicitPoints, FoldablePoints, Points, Weights
+from seqsvm.gram.points import (
+    MOST_WEIGHTS,
+    DerivedPoints,
+    ExplicitPoints,
+    FoldablePoints,
+    Points,
+    Term,
+    Weights,
+)
+from seqsvm.gram.terms import fill_by_terms
 from seqsvm.kernels.base import Kernel
 from seqsvm.kernels.derived.maps import refusing_overflow
 from seqsvm.kernels.explaining import ScoreTerm, TermSplit
@@ -117,6 +126,25 @@ class SumPoints(DerivedPoints, ExplicitPoints, FoldablePoints, tag="summed"):
         np.multiply(blocks[0], self.weights[0], out=out)
         for block, weight in zip(blocks[1:], self.weights[1:], strict=True):
             out += block * weight
+
+    def terms(self) -> list[Term]:
+        return [
+            replace(term, weight=weight * term.weight)
+            for part, weight in zip(self.parts, self.weights, strict=True)
+            if weight
+            for term in part.terms()
+        ]
+
+    def gram(self, out: Floats) -> None:
+        fill_by_terms(self, out)
+
+    def scratch_bytes(self) -> int:
+        """That of the largest part, since a Gram matrix is filled with one part at a time."""
+        parts = zip(self.parts, self.weights, strict=True)
+        return max(part.scratch_bytes() for part, weight in parts if weight)
+
+    def least_cross_bytes(self) -> int:
+        return super().scratch_bytes()
 
     def blank(self) -> Mask:
         blanks = [part.blank() for part, weight in zip(self.parts, self.weights, strict=True) if weight]

@@ -1,0 +1,1 @@
+"""The positional kernel, which counts k-mers together with where they stand."""

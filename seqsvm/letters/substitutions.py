@@ -1,0 +1,46 @@
+"""Biopython's substitution matrices."""
+
+import numpy as np
+
+from seqsvm.core.arrays import Floats
+from seqsvm.core.errors import Error, did_you_mean
+from seqsvm.letters.alphabets import LETTERS
+
+_USUAL = {"protein": "BLOSUM62", "dna": "NUC.4.4"}
+
+
+def known_matrix(name: str) -> str:
+    """A matrix's name as Biopython spells it. An unknown one raises `ValueError`, as validators do."""
+    from Bio.Align import substitution_matrices  # slow to import, and few runs need it
+
+    known = [other for other in substitution_matrices.load() if other != "SCHNEIDER"]  # that is of codons
+    if name.upper() not in known:
+        raise ValueError(
+            f"unknown matrix {name}" + (did_you_mean(name, known) or f"; use {', '.join(known)}")
+        )
+    return name.upper()
+
+
+def letter_vectors(name: str, alphabet: str) -> Floats:
+    """A vector for each letter, such that squared distances are `S(a, a) + S(b, b) − 2 S(a, b)`.
+
+    This is classical scaling. The vectors' mean is 0, so a letter that is missing or ambiguous lies amid
+    the others. If no vectors have those very distances, the negative eigenvalues are dropped.
+
+    >>> vectors = letter_vectors("NUC.4.4", "dna")  # 5 for a match and -4 for a mismatch
+    >>> round(float(((vectors[0] - vectors[1]) ** 2).sum()), 9)
+    18.0
+    """
+    from Bio.Align import substitution_matrices
+
+    if alphabet not in LETTERS:
+        raise Error(f"a substitution matrix compares protein or DNA, not {alphabet}")
+    table, letters = substitution_matrices.load(name), LETTERS[alphabet]
+    if (alphabet == "protein") != ("L" in table.alphabet):
+        raise Error(f"{name} is no matrix for {alphabet}; try {_USUAL[alphabet]}")
+    scores = np.array([[table[a, b] for b in letters] for a in letters], np.float64)
+    centring = np.eye(len(letters)) - 1 / len(letters)
+    values, directions = np.linalg.eigh(centring @ (scores + scores.T) / 2 @ centring)
+    kept = values > 1e-9 * np.abs(values).max()
+    vectors: Floats = np.ascontiguousarray(directions[:, kept] * np.sqrt(values[kept]))
+    return vectors

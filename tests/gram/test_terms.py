@@ -1,0 +1,65 @@
+"""Filling the Gram matrix of a sum in place."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from seqsvm.gram.fill import gram_matrix
+from seqsvm.kernels import Edit, GappyPair, Linear, Positional, Product, Rbf, Spectrum, Sum
+from seqsvm.kernels.base import fit_kernel
+from seqsvm.kernels.counting.base import CountingPoints
+from tests.kernels import slow
+
+STRINGS, COLUMNS = slow.random_strings(0, 640, "ACDEK", 0, 14), 600  # more than one strip
+PARTS = [
+    Spectrum(k=2),
+    Rbf(kernel=Sum(kernels=[Spectrum(k=3), GappyPair(max_distance=2)])),
+    Product(kernels=[Spectrum(k=1), Positional(k=2)]),
+    Positional(k=2, shift=2),
+    Edit(scale=10),
+]
+WEIGHTS = [0.5, 2, 1, 3, 0.25]
+
+
+def filled(kernel, items, dtype=np.float32):
+    return gram_matrix(fit_kernel(kernel, items)[1], COLUMNS, dtype)
+
+
+def test_a_sum_is_the_sum_of_its_parts_whatever_rows_follow():
+    kernel = Sum(kernels=PARTS, weights=WEIGHTS)
+    expected = sum(w * part.gram(STRINGS, STRINGS[:COLUMNS]) for part, w in zip(PARTS, WEIGHTS, strict=True))
+    found = filled(kernel, STRINGS)
+    assert_allclose(found, expected, atol=1e-5)
+    assert_array_equal(found[:COLUMNS], found[:COLUMNS].T)
+    assert_array_equal(found[:COLUMNS], filled(kernel, STRINGS[:COLUMNS]))
+
+
+def test_a_sum_over_vectors():
+    rows = np.random.default_rng(0).normal(size=(640, 4))
+    products = rows @ rows[:COLUMNS].T
+    found = filled(Sum(kernels=[Linear(), Product(kernels=[Linear(), Linear()])]), rows, np.float64)
+    assert_allclose(found, (products + products**2) / 2, atol=1e-12)
+
+
+def test_one_part_holds_counts_at_a_time_and_only_the_lower_triangle_is_computed(monkeypatch):
+    bases, cells, original = {}, [], CountingPoints.cross_leading
+
+    def watched(rows, basis, out):
+        original(rows, basis, out)
+        bases[basis.stage.k] = basis
+        cells.append(out.size)
+        assert [k for k, points in bases.items() if points.scratch.counts] == [basis.stage.k]
+
+    monkeypatch.setattr(CountingPoints, "cross_leading", watched)
+    filled(Sum(kernels=[Spectrum(k=k) for k in (1, 2, 3)], weights=[1, 0, 1]), STRINGS[:COLUMNS])
+    assert list(bases) == [1, 3] and sum(cells) < 2 * 0.9 * COLUMNS**2
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_scratch_bytes_is_what_is_held_at_once(nested):
+    parts = [Spectrum(k=2), GappyPair()]
+    sizes = [fit_kernel(part, STRINGS)[1].scratch_bytes() for part in parts]
+    kernel = Sum(kernels=[Rbf(kernel=Sum(kernels=parts))]) if nested else Sum(kernels=parts)
+    points = fit_kernel(kernel, STRINGS)[1]
+    assert points.scratch_bytes() == (sum(sizes) if nested else max(sizes))
+    assert points.total_scratch_bytes() == sum(sizes)
