@@ -148,6 +148,21 @@ def test_impossible_settings_are_refused(given, problem):
         Positional(**given).gram(["ACGT"])
 
 
+def test_a_saved_variant_model_predicts_as_it_did(tmp_path):
+    variants = ["MTYK" + letters + "NGK" for letters in slow.random_strings(0, 40, shortest=2, longest=3)]
+    kernels = {
+        "letters": {"type": "positional", "k": 1, "matrix": "BLOSUM62", "normalize": False},
+        "kernel": {"type": "rbf", "input": "letters", "sigma": 4},
+    }
+    fitness = [BLOSUM[variant[4], "L"] + row / 100 for row, variant in enumerate(variants)]
+    ridge = {"type": "ridge", "input": "kernel"}
+    model = trained(variants, fitness, ridge, kernels=kernels, kind="protein", task="regression")
+    model.save(tmp_path / "model")
+    predicted = seqsvm.load(tmp_path / "model").predict(variants)
+    assert_allclose(predicted, model.predict(variants), atol=1e-9)
+    assert np.corrcoef(predicted, fitness)[0, 1] > 0.9
+
+
 def test_a_sequence_too_long_to_number_needs_a_span():
     strings = ["ACGT" * 2**19]
     with pytest.raises(seqsvm.Error, match="set its span"):

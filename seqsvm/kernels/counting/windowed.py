@@ -211,5 +211,5 @@ class WindowPoints(CountingPoints[WindowColumns], ExplicitPoints, FoldablePoints
             self.scratch.squares = np.concatenate([squares for _, squares in counted])
         return stack([block for block, _ in counted], columns.size)
 
-    def _column_weights(self, columns: WindowColumns) -> Floats:
+    def _column_weights(self, columns: WindowColumns) -> Floats | None:
         return columns.column_weights()

@@ -59,7 +59,8 @@ class PositionalExplainer(TermExplainer):
             for offset in range(part.length):
                 shares[found.starts + offset] += values * item.scales(part)[0] / part.length
         letters = text.codes != BREAK
-        return ByLetter(np.bincount(text.positions[letters], shares[letters], len(item.sequences[0])))
+        by_letter = np.bincount(text.positions[letters], shares[letters], len(item.sequences[0]))
+        return ByLetter(by_letter.astype(np.float64))
 
     @cached_property
     def _whole(self) -> PlacedWeights | None:

@@ -134,7 +134,8 @@ class SubstitutedPoints(PlacedPoints):
 
     def features(self) -> Sparse:
         counts = self._counts().matrix
-        return counts @ self._in_each_bin(self.vectors, counts.shape[1])
+        rows: Sparse = counts @ self._in_each_bin(self.vectors, counts.shape[1])
+        return rows
 
     def scratch_bytes(self) -> int:
         own = super().scratch_bytes()

@@ -96,8 +96,6 @@ class PositionalPoints(TermwisePoints, ExplicitPoints, FoldablePoints, tag="posi
             values = (rows.data * np.repeat(self.scales(part), np.diff(rows.indptr))).astype(np.float32)
             blocks.append(scipy.sparse.csr_array((values, rows.indices, rows.indptr), rows.shape))
             part.drop_scratch()
-        # A last, empty column keeps the matrix from having none, which the solver does not expect.
-        blocks.append(scipy.sparse.csr_array((len(self), 1), dtype=np.float32))
         return scipy.sparse.csr_array(scipy.sparse.hstack(blocks, "csr")).sorted_indices()
 
     def collapse(self, coefficients: Sparse) -> PlacedWeights | None:
@@ -128,11 +126,12 @@ class PositionalPoints(TermwisePoints, ExplicitPoints, FoldablePoints, tag="posi
         columns, scores = weights.columns(self.stage), np.zeros((len(self), weights.matrix.shape[1]))
 
         def score_batch(part: PlacedPoints, batch: slice) -> Floats:
-            return part.count(batch, columns) @ weights.matrix
+            sums: Floats = part.count(batch, columns) @ weights.matrix
+            return sums
 
         for part in self.lengths:
-            sums = np.concatenate(in_threads(partial(score_batch, part), part.batches()))
-            scores += sums * self.scales(part)[:, None]
+            by_batch = in_threads(partial(score_batch, part), part.batches())
+            scores += np.concatenate(by_batch) * self.scales(part)[:, None]
         return scores
 
     def check(self) -> None:
