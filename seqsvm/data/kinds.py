@@ -9,6 +9,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Array
 from seqsvm.core.progress import warn
+from seqsvm.data.notation import if_modified
 
 WATCHED = 12
 """How many items of each batch are looked at, to see that they are of the model's kind."""
@@ -31,7 +32,8 @@ def infer_kind(strings: Sequence[str], known_sequences: bool = False) -> Literal
     ('protein', 'dna', 'text')
     """
     if not known_sequences:  # a few cells such as `n/a` do not make a column of sequences into text
-        unbroken = list(filter(_UNBROKEN.fullmatch, strings))
+        bare = (string if _UNBROKEN.fullmatch(string) else if_modified(string) for string in strings)
+        unbroken = list(filter(_UNBROKEN.fullmatch, bare))
         strings = unbroken if len(unbroken) >= 0.9 * sum(map(bool, strings)) else strings
     counts = byte_counts(strings)
 

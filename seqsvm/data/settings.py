@@ -24,6 +24,7 @@ from seqsvm.core.settings import Settings
 Format = Literal[
     "csv", "tsv", "xlsx", "jsonl", "fasta", "fastq", "genbank", "swissprot",
     "text", "lines", "fasttext", "libsvm", "reuters",
+    "ris", "nbib", "embl", "pir", "stockholm", "clustal", "phylip", "nexus", "msf",
 ]  # fmt: skip
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}

@@ -317,7 +317,7 @@ def test_words_among_numbers_are_left_out_only_on_request(warnings):
         (b"id,text,label\n1,a b,\n2,c d,\n", "there are only items with no label"),
         (b"%PDF-1.7\n", "is a PDF"),
         (b"\xd0\xcf\x11\xe0\xa1", "save it as .xlsx"),
-        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "not an .xlsx workbook"),
+        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "a Word document"),
         (workbook(HEADER, *ROWS)[:-30], "truncated or damaged"),
     ],
     ids=range(8),

@@ -20,13 +20,14 @@ from unicodedata import normalize
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.data.files import limits
 
-_PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".bgz")
+_PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".bgz", ".zst")
 _TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _SYSTEM_NAMES = {
     "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "__pycache__", "$recycle.bin",
     "system volume information", "lost+found", "@eadir",
 }  # fmt: skip
 _INDEX_SUFFIXES = (".fai", ".gzi", ".dtd")
+_UTF8_NAME_FLAG = 0x800
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, NotImplementedError)
 
 
@@ -195,10 +196,20 @@ def _zip_members(path: str) -> list[Source]:
     archive = zipfile.ZipFile(path)  # stays open for as long as its members are in use
     sources = [
         Source(f"{path}/{'/'.join(parts)}", partial(_open_member, archive, member), parts)
-        for member in sorted(archive.infolist(), key=lambda member: member.filename)
-        if (parts := _visible_parts(member.filename)) and not member.is_dir()
+        for member in sorted(archive.infolist(), key=_member_name)
+        if (parts := _visible_parts(_member_name(member))) and not member.is_dir()
     ]
     return [replace(sources[0], inside=())] if len(sources) == 1 else _unwrapped(sources)
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """macOS and Info-ZIP write names in UTF-8 without saying so, and `zipfile` then reads them as CP437."""
+    if member.flag_bits & _UTF8_NAME_FLAG:
+        return member.filename
+    try:
+        return member.filename.encode("cp437").decode()
+    except UnicodeError:
+        return member.filename
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

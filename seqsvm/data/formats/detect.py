@@ -5,15 +5,20 @@ import re
 from seqsvm.core.errors import Error
 from seqsvm.data.files.unpacked import UnpackedFile
 from seqsvm.data.formats.base import FileFormat, WorkbookFormat
+from seqsvm.data.formats.foreign import FOREIGN_BINARY
 from seqsvm.data.formats.known import FORMATS, UNREADABLE
 
 _BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffixes}
-_SIGNATURES = [(each.signature, each) for each in FORMATS.values() if each.signature]
+_SIGNATURES = [(re.compile(each.signature), each) for each in FORMATS.values() if each.signature]
 _BINARY = [each for each in FORMATS.values() if isinstance(each, WorkbookFormat)]
+_FOREIGN_BINARY = [(re.compile(first_bytes), what) for first_bytes, what in FOREIGN_BINARY.items()]
 
 
 def binary_format(file: UnpackedFile) -> WorkbookFormat | None:
     """None for text. A binary format that cannot be read is an error."""
+    for first_bytes, what in _FOREIGN_BINARY:
+        if first_bytes.match(file.start):
+            raise Error(f"{file.source.name} is {what}")
     for each in _BINARY:
         if each.recognises(file.start):
             return each
@@ -23,8 +28,9 @@ def binary_format(file: UnpackedFile) -> WorkbookFormat | None:
     return None
 
 
-def format_by_signature(top: str) -> FileFormat | None:
-    return next((each for signature, each in _SIGNATURES if re.match(signature, top)), None)
+def format_by_signature(*starts: str) -> FileFormat | None:
+    """The format whose signature matches one of these starts of a text."""
+    return next((each for signature, each in _SIGNATURES if any(map(signature.match, starts))), None)
 
 
 def format_by_suffix(suffix: str) -> FileFormat | None:

@@ -1,4 +1,4 @@
-"""FASTA, a block at a time.
+"""FASTA, with A2M and A3M, a block at a time.
 
 Biopython's parsers give no line numbers, and take two files joined with no line end for one record.
 """
@@ -11,31 +11,34 @@ import numpy as np
 
 from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
+from seqsvm.core.progress import warn
 from seqsvm.data.files import limits
 from seqsvm.data.files.find import Source
 from seqsvm.data.files.text import TextFile
 from seqsvm.data.formats.base import RecordSettings
+from seqsvm.data.formats.tracks import TRACK_RECORD, TRACK_RECORD_MARKS, count_tracks, without_tracks
+from seqsvm.data.notation import is_prose, what_else, without_tags
 from seqsvm.data.records import Block
 from seqsvm.letters.residues import ascii_codes, has_no_layout, without_layout
 
 _COMMENTS = (";", "#")
-_INDENTED_HEADER = re.compile(r"^[ \t]+>", re.MULTILINE)
+_INDENTED_HEADER = re.compile(r"^[ \t\0]+>", re.MULTILINE)  # MMseqs2 puts a NUL between alignments
+_SAMPLED = 12
+"""How many records of each block are searched for annotation tracks."""
 
 
 def read_fasta(text: TextFile, settings: RecordSettings) -> Iterator[Block]:
-    line = 1
+    parser = _Parser(text.source)
     unfinished: list[str] = []  # a record ends only where the next begins
     for block in map(_unindented, text.blocks()):
         cut = block.rfind("\n>") + 1
         if cut or block.startswith(">"):
-            records, line = _block("".join([*unfinished, block[:cut]]), line, text.source)
-            if records:
+            if records := parser.parse("".join([*unfinished, block[:cut]])):
                 yield records
             unfinished = []
         unfinished.append(block[cut:])
-        limits.check_record(sum(map(len, unfinished)), text.source.at(line))
-    records, _ = _block("".join(unfinished), line, text.source)
-    if records:
+        limits.check_record(sum(map(len, unfinished)), text.source.at(parser.line))
+    if records := parser.parse("".join(unfinished)):
         yield records
 
 
@@ -45,25 +48,85 @@ def _unindented(block: str) -> str:
     return block if (before_marks == ord("\n")).all() else _INDENTED_HEADER.sub(">", block)
 
 
-def _block(text: str, line: int, source: Source) -> tuple[Block, int]:
-    """The whole records in `text`, which begins at `line`; and the line after them."""
-    codes = ascii_codes(text)
-    starts = np.append(0, np.flatnonzero(codes == ord("\n")) + 1)  # of each line, and of one past the last
-    rows = np.append(np.flatnonzero(codes[starts[:-1]] == ord(">")), len(starts) - 1)  # of headers, likewise
-    for number, row in enumerate(text[: starts[rows[0]]].split("\n"), line):
-        if _is_content(row):
-            raise Error(f"{source.at(number)}: a FASTA file should begin with a line like `>name`")
-    flat = text.replace("\n", "")
-    places = starts - np.arange(len(starts))  # where each line starts in `flat`
-    headers = _pieces(flat, places[rows[:-1]] + 1, places[rows[:-1] + 1])
-    sequences = _pieces(flat, places[rows[:-1] + 1], places[rows[1:]])
-    lines = (line + rows[:-1]).tolist()
-    if ">" in (joined := "".join(sequences)) or not has_no_layout(joined):
-        bodies = _pieces(text, starts[rows[:-1] + 1], starts[rows[1:]])
-        sequences = list(map(_untidy_residues, bodies, lines, repeat(source)))
-    parts = [header.replace("\t", " ").strip().partition(" ") for header in headers]
-    ids, descriptions = [part[0] for part in parts], [part[2].lstrip() for part in parts]
-    return Block(source, lines, {"content": sequences}, ids, descriptions), line + len(starts) - 1
+class _Parser:
+    """Parses the consecutive parts of one file, each of which holds whole records."""
+
+    def __init__(self, source: Source) -> None:
+        self.line = 1
+        """Where the next part begins."""
+        self._source = source
+        self._tracks = 0
+        self._records_seen = 0
+        self._told_of_track_records = False
+
+    def parse(self, text: str) -> Block:
+        codes = ascii_codes(text)
+        starts = np.append(
+            0, np.flatnonzero(codes == ord("\n")) + 1
+        )  # of each line, and of one past the last
+        rows = np.append(np.flatnonzero(codes[starts[:-1]] == ord(">")), len(starts) - 1)  # of headers, too
+        for number, row in enumerate(text[: starts[rows[0]]].split("\n"), self.line):
+            if _is_content(row):
+                raise Error(f"{self._source.at(number)}: a FASTA file should begin with a line like `>name`")
+        flat = text.replace("\n", "")
+        places = starts - np.arange(len(starts))  # where each line starts in `flat`
+        headers = _pieces(flat, places[rows[:-1]] + 1, places[rows[:-1] + 1])
+        sequences = _pieces(flat, places[rows[:-1] + 1], places[rows[1:]])
+        lines = (self.line + rows[:-1]).tolist()
+        self.line += len(starts) - 1
+
+        body_starts, body_stops = starts[rows[:-1] + 1], starts[rows[1:]]
+        sample = slice(None, None, len(lines) // _SAMPLED + 1)
+        self._look_for_tracks(_pieces(text, body_starts[sample], body_stops[sample]), lines)
+        if self._tracks or ">" in (joined := "".join(sequences)) or not has_no_layout(joined):
+            bodies = _pieces(text, body_starts, body_stops)
+            if self._tracks:
+                bodies = list(map(self._without_tracks, bodies, lines))
+            sequences = list(map(_untidy_residues, bodies, lines, repeat(self._source)))
+
+        all_headers = "\n".join(headers)
+        if "\t" in all_headers:
+            headers = all_headers.replace("\t", " ").split("\n")
+        parts = [header.strip().partition(" ") for header in headers]
+        ids, descriptions = [part[0] for part in parts], [part[2].lstrip() for part in parts]
+        block = Block(self._source, lines, {"content": sequences}, ids, descriptions)
+        if any(mark in "\n".join(ids) for mark in TRACK_RECORD_MARKS):
+            return self._without_track_records(block)
+        return block
+
+    def _look_for_tracks(self, bodies: list[str], lines: list[int]) -> None:
+        """After many plain records, one or two that look annotated are proteins of low complexity."""
+        if not self._tracks and (len(bodies) > 2 or not self._records_seen):
+            self._tracks = count_tracks(bodies)
+            if self._tracks:
+                warn(
+                    f"{self._source.at(lines[0])}: from here on, each sequence is followed by annotation, "
+                    "with a mark for each residue; the annotation was left out"
+                )
+        self._records_seen += len(lines)
+
+    def _without_tracks(self, body: str, header_line: int) -> str:
+        residues = without_tracks(body, self._tracks)
+        if residues is None:
+            raise Error(
+                f"{self._source.at(header_line)}: other records have annotation below their residues, but "
+                "the lines of this one do not pair up; remove the annotation from the file"
+            )
+        return residues
+
+    def _without_track_records(self, block: Block) -> Block:
+        kept = [row for row, name in enumerate(block.ids) if not TRACK_RECORD.match(name)]
+        if len(kept) < len(block) and not self._told_of_track_records:
+            self._told_of_track_records = True
+            name = next(filter(TRACK_RECORD.match, block.ids))
+            warn(f"{self._source.name}: records such as {name} are annotation, and were left out")
+        return Block(
+            self._source,
+            [block.lines[row] for row in kept],
+            {"content": [block.fields["content"][row] for row in kept]},
+            [block.ids[row] for row in kept],
+            [block.descriptions[row] for row in kept],
+        )
 
 
 def _pieces(text: str, starts: Indices, stops: Indices) -> list[str]:
@@ -71,20 +134,33 @@ def _pieces(text: str, starts: Indices, stops: Indices) -> list[str]:
 
 
 def _is_content(row: str) -> bool:
-    return bool(row.strip()) and not row.lstrip().startswith(_COMMENTS)
+    return bool(row.strip(" \0").strip()) and not row.lstrip().startswith(_COMMENTS)
 
 
 def _untidy_residues(body: str, header_line: int, source: Source) -> str:
+    """A record's residues without their layout. What is no sequence keeps it, as that shows what it is."""
     if (residues := body.replace("\n", "")).encode().isalpha():
         return residues
     rows = []
     for number, row in enumerate(body.split("\n"), header_line + 1):
         if not _is_content(row):
             continue
-        if ">" in row:
+        if ">" in row and not row.lstrip().startswith("<"):
             raise Error(
                 f"{source.at(number)}: a `>` among the residues; if two files were joined here, "
                 "put a line end before it"
             )
-        rows.append(row.partition(";")[0].partition("#")[0])
-    return without_layout("".join(rows))
+        row = row.partition(";")[0].partition("#")[0].strip()
+        if rows and _is_notice(row):
+            raise Error(
+                f"{source.at(number)}: {row!r:.80} is not residues; if a server wrote it, the download is "
+                "incomplete, so fetch it again, and otherwise remove the line"
+            )
+        rows.append(row)
+    written = " ".join(rows)
+    bare, tags = without_tags(written)
+    return written if what_else(bare) else without_layout("".join(rows) if tags else written)
+
+
+def _is_notice(row: str) -> bool:
+    return row.startswith(("<", '{"')) or (" " in row and is_prose(without_tags(row)[0]))

@@ -1,6 +1,7 @@
-"""FASTQ, GenBank, GenPept and Swiss-Prot, through Biopython."""
+"""FASTQ, GenBank, GenPept, EMBL and Swiss-Prot, through Biopython."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,8 @@ from seqsvm.data.files import limits
 from seqsvm.data.files.text import TextFile
 from seqsvm.data.formats.base import RecordSettings
 from seqsvm.data.records import Record
+
+_BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 class _Handle(io.TextIOBase):
@@ -42,7 +45,7 @@ def read_fastq(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
     handle, line = _Handle(text), 1
     try:
         for title, residues, _ in FastqGeneralIterator(handle):
-            name, _, description = title.strip().partition(" ")
+            name, _, description = title.replace("\t", " ").strip().partition(" ")
             yield Record(text.source, line, name, {"content": residues}, description)
             line, handle.size = handle.line, 1
     except ValueError as error:
@@ -55,9 +58,17 @@ def read_swissprot(text: TextFile, settings: RecordSettings) -> Iterator[Record]
 
 
 def read_genbank(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
+    return _read_annotated(text, settings, "genbank", "GenBank")
+
+
+def read_embl(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
+    return _read_annotated(text, settings, "embl", "EMBL")
+
+
+def _read_annotated(text: TextFile, settings: RecordSettings, parser: str, title: str) -> Iterator[Record]:
     """Where proteins are wanted, a nucleotide entry stands for the translations of its CDS features."""
     told = False
-    for line, entry, residues in _entries(text, "genbank", "GenBank"):
+    for line, entry, residues in _entries(text, parser, title):
         coding = [f.qualifiers for f in entry.features if f.type == "CDS" and "translation" in f.qualifiers]
         if not settings.translate or entry.annotations.get("molecule_type") == "protein" or not coding:
             yield Record(text.source, line, entry.id, {"content": residues}, entry.description)
@@ -72,27 +83,33 @@ def read_genbank(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
 
 
 def _entries(text: TextFile, parser: str, title: str) -> Iterator[tuple[int, Any, str]]:
-    """Each entry, which ends with a line `//`, with its first line's number and its residues."""
+    """Each entry as Biopython parses it, with its first line's number and its residues."""
     from Bio import SeqIO
 
+    for line, content in closed_entries(text, title):
+        try:
+            with warnings.catch_warnings(action="ignore"):  # about annotations that we do not use
+                entry = SeqIO.read(io.StringIO(_BLANK_LINES.sub("\n", content)), parser)
+        except Exception as error:  # its parsers let all kinds through
+            raise Error(f"{text.source.at(line)}: this is not a valid {title} entry: {error}") from error
+        yield line, entry, str(entry.seq) if entry.seq is not None and entry.seq.defined else ""
+
+
+def closed_entries(text: TextFile, title: str) -> Iterator[tuple[int, str]]:
+    """The text of each entry, which ends with a line `//`, with its first line's number."""
     lines: list[str] = []
     start = size = 0
     for number, line in enumerate(text.lines(), 1):
-        if not line.strip():
-            continue
         if not lines:
+            if not line.strip():
+                continue
             start, size = number, 0
         lines.append(line)
         size += len(line)
         if size > limits.RECORD_CHARACTERS:
             limits.check_record(size, text.source.at(start))
         if line.startswith("//"):
-            try:
-                with warnings.catch_warnings(action="ignore"):  # about annotations that we do not use
-                    entry = SeqIO.read(io.StringIO("".join(lines)), parser)
-            except Exception as error:  # its parsers let all kinds through
-                raise Error(f"{text.source.at(start)}: this is not a valid {title} entry: {error}") from error
-            yield start, entry, str(entry.seq) if entry.seq is not None and entry.seq.defined else ""
+            yield start, "".join(lines)
             lines = []
     if lines:
         raise Error(

@@ -2,15 +2,18 @@
 
 import re
 
+from seqsvm.core.errors import Error
 from seqsvm.data.files.text import TextFile
 from seqsvm.data.formats.base import FileFormat
 from seqsvm.data.formats.detect import format_by_signature, format_by_suffix
+from seqsvm.data.formats.foreign import foreign_by_signature, foreign_by_suffix
 from seqsvm.data.formats.known import FORMATS
 from seqsvm.data.guess.clues import Clues
 from seqsvm.data.guess.dialect import DialectFit, guess_dialect
 from seqsvm.data.kinds import infer_kind
 from seqsvm.data.tables.numbers import is_number
 
+_TABLE_SUFFIXES = (*FORMATS["csv"].suffixes, *FORMATS["tsv"].suffixes)
 _COMMENT_LINES = re.compile(r"(?:\s*[;#].*\n)*+\s*")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _LIBSVM_LINE = re.compile(r"\s*([^\s:]+\s+)?(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:[-+.\deE]+)*\s*(#.*)?")
@@ -18,15 +21,15 @@ _LIBSVM_LINE = re.compile(r"\s*([^\s:]+\s+)?(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:[
 
 def guess_format(text: TextFile, clues: Clues) -> FileFormat:
     """By content where that is unmistakable, then by suffix, then by what reads best."""
-    top = text.head[:200_000]
-    if comments := _COMMENT_LINES.match(top):
-        top = top[comments.end() :]
+    starts = _starts(text)
+    top = starts[-1]
     by_suffix = format_by_suffix(text.source.suffix)
     document = clues.documents and by_suffix is None
+    if by_signature := format_by_signature(*starts):
+        return by_signature
+    _name_if_foreign(text, document, clues)
     if _is_fasta(top, document, clues):
         return FORMATS["fasta"]
-    if by_signature := format_by_signature(top):
-        return by_signature
     if document:
         return FORMATS["text"]
     if _JSON_START.match(top):
@@ -43,7 +46,44 @@ def guess_format(text: TextFile, clues: Clues) -> FileFormat:
 
 def guess_table_format(text: TextFile, clues: Clues) -> FileFormat:
     """The format of a file that can only be a table."""
+    if text.source.suffix not in _TABLE_SUFFIXES and (foreign := foreign_by_signature(*_starts(text))):
+        raise Error(f"{text.source.name} should be a table, but is {foreign.title}; {foreign.remedy}")
     return FORMATS["jsonl" if _JSON_START.match(text.head) else "csv"]
+
+
+def _starts(text: TextFile) -> list[str]:
+    """The start of a text and, if it has comments at the top, the start of what is below them."""
+    start = text.head[:200_000].lstrip()
+    comments = _COMMENT_LINES.match(start)
+    return [start, start[comments.end() :]] if comments and comments.end() else [start]
+
+
+def _name_if_foreign(text: TextFile, document: bool, clues: Clues) -> None:
+    """Refuse a format that has a structure of its own, as its lines are not items.
+
+    Among documents it is only a warning, since a web page is a document, and an e-mail may quote anything.
+    """
+    name, suffix = text.source.name, text.source.suffix
+    by_suffix = foreign_by_suffix(suffix)
+    foreign = foreign_by_signature(*_starts(text)) or by_suffix
+    if foreign is None or (_JSON_START.match(text.head) and not document):
+        return
+    if document and (foreign.document or by_suffix is None):
+        message = f"{name} looks like {foreign.title}; it was read as one document, with any markup as words"
+        clues.remarks.once(foreign.title, f"{message}. If that is meant, set data.format to text")
+        return
+    # Several of these formats are tables of a sort, and are read as one by those who say so.
+    if not foreign.document and (suffix in _TABLE_SUFFIXES or _is_told_as_table(clues)):
+        return
+    raise Error(
+        f"{name} is {foreign.title}, which is not read; {foreign.remedy}. "
+        "To take each of its lines as an item all the same, set data.format to lines"
+    )
+
+
+def _is_told_as_table(clues: Clues) -> bool:
+    settings = clues.settings
+    return bool(settings.delimiter or settings.header is not None or settings.columns.given())
 
 
 def _is_fasta(top: str, document: bool, clues: Clues) -> bool:
@@ -65,8 +105,8 @@ def _is_libsvm(top: str) -> bool:
 
 def _is_table(fit: DialectFit, clues: Clues) -> bool:
     """Sentences hold commas too, so a file with no telling suffix must show more than those."""
-    settings, width = clues.settings, fit.dialect.width
-    if settings.delimiter or settings.header is not None or settings.columns.given():
+    width = fit.dialect.width
+    if _is_told_as_table(clues):
         return True
     if not fit.rows:
         return False
