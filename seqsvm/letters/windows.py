@@ -102,11 +102,12 @@ class WindowColumns:
         _look_up(np.ascontiguousarray(keys.T), self._keys, self._table, self.size, False, columns)
         return columns
 
-    def learn(self, keys: Indices) -> None:
-        """List those of these keys that are new, in their order. Only one thread at a time may learn."""
+    def learn(self, keys: Indices) -> Indices:
+        """Each key's column. New ones are listed in their order. Only one thread at a time may learn."""
         self._make_room(len(keys))
         columns = np.empty(len(keys), np.int32)
         self.size = _look_up(np.ascontiguousarray(keys.T), self._keys, self._table, self.size, True, columns)
+        return columns
 
     def column_weights(self) -> Floats:
         """The weight of each column's shape."""

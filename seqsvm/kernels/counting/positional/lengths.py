@@ -35,9 +35,7 @@ class PlacedPoints(CountingPoints[WindowColumns]):
         """Some items' shares. Words that `columns` lacks are left out, unless it is to `learn` them."""
         checkpoint()
         keys, shares, ends = self._placed(batch)
-        if learn:
-            self._learn(keys, columns)
-        found = columns.find(keys)
+        found = self._learn(keys, columns) if learn else columns.find(keys)
         known = found >= 0
         if not known.all():
             shares, found, ends = shares[known], found[known], np.append(0, np.cumsum(known))[ends]
@@ -68,11 +66,15 @@ class PlacedPoints(CountingPoints[WindowColumns]):
     def _mostly_ones(self) -> bool:
         return self.stage.shift == 1
 
+    @property
+    def _one_word_per_bin(self) -> bool:
+        return self.stage.shift == 1 and not self.stage.reverse_complement
+
     def _placed(self, batch: slice) -> tuple[Indices, Indices, Indices]:
         return self._placing.count(self.stage.encode(self.sequences[batch]), self.length)
 
-    def _learn(self, keys: Indices, columns: WindowColumns) -> None:
-        columns.learn(keys)
+    def _learn(self, keys: Indices, columns: WindowColumns) -> Indices:
+        return columns.learn(keys)
 
     def _count(self) -> tuple[Counts[WindowColumns], Floats]:
         if (size := self.scratch_bytes()) > FEW_BYTES:
@@ -85,6 +87,9 @@ class PlacedPoints(CountingPoints[WindowColumns]):
         return np.concatenate(in_threads(self._measure_batch, self.batches()))
 
     def _measure_batch(self, batch: slice) -> Floats:
+        if self._one_word_per_bin:
+            found = self._placing.find(self.stage.encode(self.sequences[batch]), self.length)
+            return np.diff(found.ends).astype(np.float64)
         _, shares, ends = self._placed(batch)
         return _sum_by_item(shares.astype(np.float64) ** 2, ends)
 
@@ -172,13 +177,14 @@ class SubstitutedPoints(PlacedPoints):
         bins = scipy.sparse.eye_array(width // len(block), format="csr")
         return scipy.sparse.csr_array(scipy.sparse.kron(bins, block, "csr"))
 
-    def _learn(self, keys: Indices, columns: WindowColumns) -> None:
+    def _learn(self, keys: Indices, columns: WindowColumns) -> Indices:
         bins = np.unique(self._placing.bins(keys[columns.find(keys) < 0]))
         letters = np.arange(len(self.vectors))
         columns.learn(self._placing.keys(np.repeat(bins, len(letters)), np.tile(letters, len(bins)), 1))
+        return columns.find(keys)
 
     def _measure_batch(self, batch: slice) -> Floats:
-        if self.stage.shift == 1 and not self.stage.reverse_complement:  # a bin holds one letter at most
+        if self._one_word_per_bin:
             found = self._placing.find(self.stage.encode(self.sequences[batch]), 1)
             return _sum_by_item(self._similarities.diagonal()[found.words], found.ends)
         columns = self.new_columns()
