@@ -10,6 +10,7 @@ from seqsvm.core.wording import count, first_few
 from seqsvm.data.guess.clues import Clues
 from seqsvm.data.guess.columns import ColumnGuess, guess_columns
 from seqsvm.data.guess.file import FileSettings
+from seqsvm.data.guess.rows import wanted_rows
 from seqsvm.data.in_memory import memory_table, table_digest
 from seqsvm.data.inputs import following, open_inputs
 from seqsvm.data.records import Record, flattened
@@ -121,7 +122,8 @@ def _read_objects(data: Gathered, objects: object, name: str) -> list[Record]:
     data.clues = replace(data.clues, settings=data.settings.replace(columns=roles))
     rows = list(table.rows)
     data.hashes[name] = table_digest(rows)
+    table = wanted_rows(replace(table, rows=iter(rows)), data.clues)
     if (columns := guess_columns(table, data.clues)) is None:
         return []
     data.tables.append(columns)
-    return list(flattened(table_blocks(replace(table, rows=iter(rows)), columns.roles)))
+    return list(flattened(table_blocks(table, columns.roles)))

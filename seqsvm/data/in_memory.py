@@ -22,6 +22,7 @@ from seqsvm.data.kinds import KindWatch
 from seqsvm.data.reading import Reading
 from seqsvm.data.records import SparseRow, flattened
 from seqsvm.data.settings import ColumnSettings, DataSettings
+from seqsvm.data.tables.numbers import check_sizes
 from seqsvm.data.tables.rows import table_blocks
 from seqsvm.data.tables.table import SAMPLE_ROWS, Cell, InputTable, Row, name_key
 from seqsvm.letters.residues import all_without_layout
@@ -54,7 +55,7 @@ def as_items(objects: object, reading: Reading) -> Items:
         if name in fields:
             continue
         if reading.is_vector(name):
-            fields[name] = _vectors(columns, name, reading.widths.get(name), size)
+            fields[name] = _vectors(columns, name, reading, size)
         else:
             fields[name] = _strings(columns, name, reading, size)
     ids = list(map(as_string, columns["id"]) if "id" in columns else map(str, range(1, size + 1)))
@@ -99,12 +100,16 @@ def _strings(columns: _Columns, name: str, reading: Reading, size: int) -> list[
     return list(map(tidy, strings)) if reading.kind == "text" else all_without_layout(strings)
 
 
-def _vectors(columns: _Columns, name: str, width: int | None, size: int) -> Matrix:
+def _vectors(columns: _Columns, name: str, reading: Reading, size: int) -> Matrix:
+    width = reading.widths.get(name)
     if not size:
         return np.zeros((0, width or 1))
     if name not in columns:
         raise Error(f"the model needs each item's vector {name}; give items as mappings of field to value")
     matrix = as_matrix(columns[name])
+    check_sizes(matrix if isinstance(matrix, np.ndarray) else matrix.data, "the items")
+    if reading.indices and name not in reading.supplied and matrix.shape[1] > reading.indices[-1]:
+        matrix = as_matrix(matrix[:, np.array(reading.indices)])  # it is as wide as the LIBSVM files were
     if width not in (None, matrix.shape[1]):
         raise Error(f"the items have {count(matrix.shape[1], 'number')} each, but the model needs {width}")
     return matrix

@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Matrix, Sparse
+from seqsvm.core.arrays import Indices, Matrix, Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
 from seqsvm.core.progress import warn
@@ -124,29 +124,33 @@ def _stacked(
     rows = [
         v if isinstance(v, SparseRow) else SparseRow(np.flatnonzero(v), v[v != 0], width) for v in vectors
     ]
-    return _sparse_matrix(
-        rows, width, 1 if reading.first_index is None else reading.first_index, records, tell
-    )
+    return _sparse_matrix(rows, width, reading, records, tell)
+
+
+def _positions_among(used: Indices, indices: Indices) -> Indices:
+    """Where each index is among the rising `used` ones, or else -1."""
+    positions = np.searchsorted(used, indices).clip(max=len(used) - 1)
+    return np.where(used[positions] == indices, positions, -1)
 
 
 def _sparse_matrix(
     rows: list[SparseRow],
     width: int | None,
-    first: int,
+    reading: Reading,
     records: Sequence[Record],
     tell: Callable[[str], None],
 ) -> Sparse:
-    """The indices in LIBSVM's rows count from `first`."""
+    first = 1 if reading.first_index is None else reading.first_index
     indices = np.concatenate([row.indices - first if row.width is None else row.indices for row in rows])
+    if reading.indices and rows[0].width is None:
+        indices = _positions_among(np.array(reading.indices), indices)
     values = np.concatenate([row.values for row in rows])
     owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
     width = width or int(indices.max(initial=0)) + 1
     known = (indices >= 0) & (indices < width)
     if not known.all():
-        tell(
-            f"{records[owners[~known][0]].where}: features outside the training data's {first} to "
-            f"{width - 1 + first} were left out"
-        )
+        span = f"{width:,} indices" if reading.indices else f"{first} to {width - 1 + first}"
+        tell(f"{records[owners[~known][0]].where}: features outside the training data's {span} were left out")
     index_type = np.int32 if max(width, len(values)) < 2**31 else np.int64
     places = (owners[known].astype(index_type), indices[known].astype(index_type))
     return scipy.sparse.csr_array((values[known], places), shape=(len(rows), width))

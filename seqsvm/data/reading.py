@@ -20,6 +20,8 @@ class LabelReading(Settings):
     origin: LabelOrigin | None = Field(None, alias="from")
     pattern: str | None = None
     separator: str | None = None
+    classes: tuple[str, ...] | None = None
+    """How LIBSVM files spelled their classes, since `+1` and `1` are the same."""
 
 
 class Precedent(Settings):
@@ -53,6 +55,8 @@ class Reading(Precedent):
     """Of several text fields, the one that takes plain text."""
     first_index: NonNegativeInt | None = Field(None, le=1)
     """What LIBSVM files counted from."""
+    indices: tuple[NonNegativeInt, ...] | None = None
+    """The columns in use, from 0, if LIBSVM files left most unused. Items then have only these."""
 
     @property
     def own_fields(self) -> list[str]:
@@ -68,6 +72,8 @@ class Reading(Precedent):
 
     def vector_columns(self, width: int) -> list[str] | None:
         """The headings of the table columns that the items' vectors were read from, if they had any."""
+        if self.indices and len(self.indices) == width:
+            return [f"column {index + 1}" for index in self.indices]
         content = self.columns.content if self.columns else None
         names = content if isinstance(content, tuple) else (content,)
         headings = [name for name in names if isinstance(name, str)]
@@ -82,6 +88,9 @@ def check_reading(reading: Mapping[str, object]) -> Reading:
         DataSettings(encoding=checked.encoding, delimiter=checked.delimiter, labels=labels)
         if set(checked.supplied) - set(checked.widths) or checked.main not in (None, *checked.fields):
             raise Error("it names fields that it does not have")
+        indices = list(checked.indices or ())
+        if indices and (indices != sorted(set(indices)) or len(indices) not in checked.widths.values()):
+            raise Error("its feature indices do not fit its width")
     except (ValidationError, Error) as error:
         raise Error(f"the model's record of how its data was read is damaged: {error!s:.200}") from None
     return checked

@@ -13,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    ValidationInfo,
     WithJsonSchema,
     field_validator,
     model_validator,
@@ -22,7 +23,7 @@ from seqsvm.core.errors import Error, SettingsError
 from seqsvm.core.settings import Settings
 
 Format = Literal[
-    "csv", "tsv", "xlsx", "jsonl", "fasta", "fastq", "genbank", "swissprot",
+    "csv", "tsv", "xlsx", "xls", "ods", "parquet", "jsonl", "fasta", "fastq", "genbank", "swissprot",
     "text", "lines", "fasttext", "libsvm", "reuters",
     "ris", "nbib", "embl", "pir", "stockholm", "clustal", "phylip", "nexus", "msf",
 ]  # fmt: skip
@@ -66,8 +67,8 @@ class ColumnSettings(Settings):
     """A column, a list, or a mapping of field names to columns. A list of numeric columns is one vector,
     and `[]` reads only ids and labels. Detected when it is evident."""
     label: Column | tuple[Column, ...] | None = None
-    """A column, or a list of 0/1 columns that are named after their categories. Detected when evident.
-    With a table of labels, it is one column of that table."""
+    """A column, or a list of columns: of 0 and 1 and named after their categories, or with a label
+    each. Detected when evident. With a table of labels, it is one column of that table."""
     id: Column | None = None
     """By default a column named like `id` or `accession`, or else the item's number."""
     group: Column | None = None
@@ -90,8 +91,9 @@ class Annotation(Settings):
 
     model_config = ConfigDict(populate_by_name=True)
 
-    from_: LabelOrigin | None = Field(None, alias="from")
-    """The record's header line, a separate table, the stem of the file's name, or the folder it is in."""
+    from_: LabelOrigin | Literal["column"] | None = Field(None, alias="from")
+    """The record's header line, a separate table, the stem of the file's name, or the folder it is in.
+    `column` is for labels only, and applies `pattern` to their column."""
     pattern: str | None = None
     """A regular expression whose first group is the value. Without one, the whole header or name is."""
     path: FilePath | None = None
@@ -110,15 +112,13 @@ class Annotation(Settings):
     def _consistent(self) -> Self:
         if (self.origin == "table") != (self.path is not None):
             raise ValueError("`from: table` and `path` go together")
-        if self.origin == "table" and self.pattern:
-            raise ValueError("`pattern` does not apply to a table")
         return self
 
     @property
     def origin(self) -> LabelOrigin | None:
-        """`from`, or what `path` or `pattern` implies."""
+        """`from`, or what `path` or `pattern` implies. None if a column holds the values."""
         if self.from_:
-            return self.from_
+            return None if self.from_ == "column" else self.from_
         if self.path:
             return "table"
         return "header" if self.pattern else None
@@ -166,7 +166,10 @@ class DataSettings(Settings):
     skip: int = Field(0, ge=0, le=1_000_000)
     """Lines to pass over at the top of each table. A title above the header needs none."""
     sheet: str | None = None
-    """The sheet of a workbook, by name. By default the first that holds a table."""
+    """The sheet of a workbook, by name. By default the first that holds a table. In a JSON document, the
+    key of the list that holds the items."""
+    where: dict[str, str | tuple[str, ...]] = Field(default_factory=dict)
+    """Keep only the rows that have, in each of these columns, this value or one of these, in any case."""
     columns: ColumnSettings = Field(default_factory=ColumnSettings)
     """Which columns of a table hold what."""
     labels: Labels = Field(default_factory=Labels)
@@ -177,6 +180,15 @@ class DataSettings(Settings):
     """Where folds come from when no column holds them."""
     vectors: dict[str, FilePath] = Field(default_factory=dict)
     """Your own vectors, keyed by id: field names, each with an `.npz`, an `.npy` or a table."""
+
+    @field_validator("labels")
+    @classmethod
+    def _pattern_for_column(cls, labels: Labels, info: ValidationInfo) -> Labels:
+        """A pattern alone means the headers, unless a column is said to hold the labels."""
+        has_column = "columns" in info.data and info.data["columns"].label is not None
+        if has_column and labels.origin == "header" and not labels.from_:
+            return labels.replace(from_="column")
+        return labels
 
     @field_validator("encoding")
     @classmethod

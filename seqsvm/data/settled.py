@@ -2,9 +2,11 @@
 
 from seqsvm.core.stage import Kind
 from seqsvm.data.gather import Gathered, agreed
+from seqsvm.data.labels.categories import has_numbered_classes
 from seqsvm.data.labels.targets import positive_class
 from seqsvm.data.reading import LabelReading, Reading
 from seqsvm.data.settings import DataSettings, in_memory
+from seqsvm.tasks import TASKS
 from seqsvm.tasks.base import Target
 
 
@@ -50,7 +52,11 @@ def _agreed_by_files(data: Gathered) -> dict[str, object]:
 
 def with_precedent(reading: Reading, data: Gathered, settled: DataSettings) -> Reading:
     """The reading, with how the training files were read."""
-    labels = settled.labels
+    labels = LabelReading(
+        origin=settled.labels.origin, pattern=settled.labels.pattern, separator=settled.labels.separator
+    )
+    if has_numbered_classes(data) and settled.task and TASKS[settled.task].classifies:
+        labels = labels.replace(classes=sorted({name for each in data.training for name in each.categories}))
     return reading.replace(
         task=settled.task,
         format=settled.format,
@@ -60,5 +66,5 @@ def with_precedent(reading: Reading, data: Gathered, settled: DataSettings) -> R
         sheet=settled.sheet,
         columns=data.clues.earlier.columns,
         width=data.clues.earlier.width,
-        labels=LabelReading(origin=labels.origin, pattern=labels.pattern, separator=labels.separator),
+        labels=labels,
     )

@@ -25,7 +25,18 @@ BATCH_ITEMS = 4096
 BATCH_CHARACTERS = 4_000_000
 _LARGE_BLOCK = 500
 
-_READING_KEYS = ("format", "encoding", "delimiter", "quote", "header", "skip", "sheet", "columns", "vectors")
+_READING_KEYS = (
+    "format",
+    "encoding",
+    "delimiter",
+    "quote",
+    "header",
+    "skip",
+    "sheet",
+    "where",
+    "columns",
+    "vectors",
+)
 
 
 @dataclass(frozen=True, eq=False)

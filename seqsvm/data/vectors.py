@@ -11,6 +11,7 @@ from seqsvm.core.wording import count, first_few
 from seqsvm.data.ids import IdIndex
 from seqsvm.data.matrices.read import read_vectors
 from seqsvm.data.reading import Reading
+from seqsvm.data.tables.numbers import check_sizes
 
 
 class SuppliedVectors:
@@ -31,6 +32,10 @@ class SuppliedVectors:
         chosen: Floats = np.ascontiguousarray(self._values[np.array(rows, np.intp)], precision)
         if len(bad := np.flatnonzero(~np.isfinite(chosen).all(axis=1))):
             raise Error(f"{self.path}: the vector for {ids[bad[0]]} holds NaN or infinity")
+        if chosen.size:
+            sizes = np.maximum(chosen.max(axis=1), -chosen.min(axis=1))
+            row = int(sizes.argmax())
+            check_sizes(chosen[row], f"{self.path}, the vector for {ids[row]}")
         return chosen
 
 

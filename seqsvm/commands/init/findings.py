@@ -21,7 +21,9 @@ def describe(dataset: Dataset, data: Gathered) -> list[str]:
     if training < total:
         sentences.append(f"{training:,} are for training and {total - training:,} for testing.")
     if settings.sheet:
-        sentences.append(f"The table is on the sheet {settings.sheet}.")
+        sentences.append(
+            f"The table is {'in' if settings.format == 'jsonl' else 'on the sheet'} {settings.sheet}."
+        )
     if settings.header is False:
         sentences.append("The table has no header, so its columns go by position.")
     if dataset.reading.columns:

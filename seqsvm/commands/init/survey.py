@@ -10,21 +10,23 @@ from pathlib import Path
 from seqsvm.commands.init.findings import describe
 from seqsvm.commands.init.headers import label_candidates
 from seqsvm.core.errors import Error
-from seqsvm.core.progress import Listener, listening
+from seqsvm.core.progress import Listener, listening, warn
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.files.find import Source, find_sources
 from seqsvm.data.formats.detect import format_by_suffix
 from seqsvm.data.gather import Gathered, gather
 from seqsvm.data.guess.clues import USUAL_NAMES, Clues
 from seqsvm.data.guess.folders import SIDES, is_about_the_data
-from seqsvm.data.guess.labels import NoLabelsError, likely_separator, look_measured
+from seqsvm.data.guess.labels import NoLabelsError, look_measured
+from seqsvm.data.guess.rows import verdict_column
+from seqsvm.data.guess.separators import likely_separator
 from seqsvm.data.labels.sources import listed
 from seqsvm.data.load import make_dataset
 from seqsvm.data.settings import Column, DataSettings
 from seqsvm.data.tables.table import name_key
 from seqsvm.tasks import REGRESSION
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
 _MOST_FOLDS = 20
 
 
@@ -60,9 +62,14 @@ def propose(given: DataSettings) -> Proposal:
         raise Error("a pipeline has to name its data; save standard input to a file first")
     settings, reasons = _with_label_table(given), []
     while True:
-        with listening(warnings := _HeldWarnings()):
-            data = gather(Clues(settings))
-            outcome = _attempt(data)
+        try:
+            with listening(warnings := _HeldWarnings()):
+                data = gather(Clues(settings))
+                outcome = _attempt(data)
+        except Error:
+            for warning in dict.fromkeys(warnings.heard):  # one may name the cause
+                warn(warning)
+            raise
         if isinstance(outcome, Dataset):
             break
         settings = outcome.settings
@@ -75,7 +82,7 @@ def propose(given: DataSettings) -> Proposal:
 
 
 def _attempt(data: Gathered) -> Dataset | _Amendment:
-    if amendment := _guess_layout_column(data) or _guess_regression(data):
+    if amendment := _guess_accepted_rows(data) or _guess_layout_column(data) or _guess_regression(data):
         return amendment
     try:
         dataset = make_dataset(data)
@@ -139,6 +146,18 @@ def _named_like_sequences(source: Source) -> bool:
     return format is not None and format.sequences
 
 
+def _guess_accepted_rows(data: Gathered) -> _Amendment | None:
+    """Annotation tools record in `answer` whether the label that they proposed was right."""
+    verdict = verdict_column(data.tables[0].spare, data.clues) if data.tables else None
+    if verdict is None or name_key(verdict[0]) != "answer" or len({each.label for each in data.records}) < 2:
+        return None
+    column, accepted = verdict
+    return _Amendment(
+        data.settings.replace(where={**data.settings.where, column: accepted}),
+        f"The column {column} rejects some labels, so data.where keeps only the rows with {accepted}.",
+    )
+
+
 def _guess_layout_column(data: Gathered) -> _Amendment | None:
     """A column that is named for a split, folds or groups, and whose values fit its name."""
     settings = data.settings
@@ -189,7 +208,7 @@ def _guess_separator(dataset: Dataset, data: Gathered) -> _Amendment | None:
         return None
     return _Amendment(
         settings.replace(labels=settings.labels.replace(separator=mark)),
-        f"Some items have several labels, joined by '{mark}'.",
+        f"Some items have several labels, joined by {mark!r}.",
     )
 
 

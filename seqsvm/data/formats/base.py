@@ -1,4 +1,4 @@
-"""The four sorts of file format, and the settings that their readers obey."""
+"""The sorts of file format, and the settings that their readers obey."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from seqsvm.data.files.find import Source
 from seqsvm.data.files.text import TextFile
 from seqsvm.data.records import Piece
 from seqsvm.data.settings import Format
-from seqsvm.data.tables.table import InputTable, TextRow
+from seqsvm.data.tables.table import TextRow
 
 
 @dataclass(frozen=True)
@@ -60,25 +60,40 @@ class RecordFormat(FileFormat):
 class DelimitedFormat(FileFormat):
     """Text with a row of cells on each line."""
 
-    keys = frozenset({"encoding", "columns", "header", "skip", "delimiter", "quote"})
+    keys = frozenset({"encoding", "columns", "header", "skip", "delimiter", "quote", "where"})
 
 
 @dataclass(frozen=True, kw_only=True)
-class KeyedFormat(FileFormat):
-    """Text in which each item names its own values. The names become the columns of a table."""
+class JsonFormat(FileFormat):
+    """Text of nested values, among which the items have to be found."""
 
-    read: Callable[[TextFile, frozenset[str]], InputTable]
-    """It is also given the keys of the columns that are wanted, which the first items may lack."""
+    read: Callable[[TextFile], Iterator[tuple[int, object]]]
+    """It yields each value at the top level, with its line."""
 
-    keys = frozenset({"encoding", "columns"})
+    keys = frozenset({"encoding", "columns", "sheet", "where"})
 
 
 @dataclass(frozen=True, kw_only=True)
-class WorkbookFormat(FileFormat):
-    """A binary file of one or more grids of cells."""
+class BinaryFormat(FileFormat):
+    """A file that is not text."""
 
     recognises: Callable[[bytes], bool]
     """Whether a file that starts with these bytes is one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnarFormat(BinaryFormat):
+    """A binary file of one table, whose columns have names and types."""
+
+    read: Callable[[Source, bytes], Iterator[dict[str, object]]]
+
+    keys = frozenset({"columns", "where"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkbookFormat(BinaryFormat):
+    """A binary file of one or more grids of cells."""
+
     read: Callable[[Source, bytes], list[Sheet]]
 
-    keys = frozenset({"columns", "header", "skip", "sheet"})
+    keys = frozenset({"columns", "header", "skip", "sheet", "where"})

@@ -4,17 +4,17 @@ import re
 
 from seqsvm.core.errors import Error
 from seqsvm.data.files.unpacked import UnpackedFile
-from seqsvm.data.formats.base import FileFormat, WorkbookFormat
+from seqsvm.data.formats.base import BinaryFormat, FileFormat
 from seqsvm.data.formats.foreign import FOREIGN_BINARY
 from seqsvm.data.formats.known import FORMATS, UNREADABLE
 
 _BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffixes}
 _SIGNATURES = [(re.compile(each.signature), each) for each in FORMATS.values() if each.signature]
-_BINARY = [each for each in FORMATS.values() if isinstance(each, WorkbookFormat)]
+_BINARY = [each for each in FORMATS.values() if isinstance(each, BinaryFormat)]
 _FOREIGN_BINARY = [(re.compile(first_bytes), what) for first_bytes, what in FOREIGN_BINARY.items()]
 
 
-def binary_format(file: UnpackedFile) -> WorkbookFormat | None:
+def binary_format(file: UnpackedFile) -> BinaryFormat | None:
     """None for text. A binary format that cannot be read is an error."""
     for first_bytes, what in _FOREIGN_BINARY:
         if first_bytes.match(file.start):
@@ -39,5 +39,5 @@ def format_by_suffix(suffix: str) -> FileFormat | None:
 
 def named_like_data(name: str) -> bool:
     """Whether a file's name says that it is no pipeline. JSON does not, as it is YAML too."""
-    suffixes = {*_BY_SUFFIX, ".xlsx", ".xls", ".zip", ".gz", ".bz2", ".xz"} - {".json"}
+    suffixes = {*_BY_SUFFIX, ".xlsx", ".xls", ".ods", ".parquet", ".zip", ".gz", ".bz2", ".xz"} - {".json"}
     return name.lower().endswith(tuple(suffixes))

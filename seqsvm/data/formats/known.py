@@ -1,14 +1,25 @@
 """The table of file formats."""
 
-from seqsvm.data.formats import alignments, fasta, flatfiles, jsonl, plain, references, reuters, workbook
-from seqsvm.data.formats.base import DelimitedFormat, FileFormat, KeyedFormat, RecordFormat, WorkbookFormat
+from seqsvm.data.formats import alignments, fasta, flatfiles, jsonl, parquet, plain, references, reuters
+from seqsvm.data.formats.base import (
+    ColumnarFormat,
+    DelimitedFormat,
+    FileFormat,
+    JsonFormat,
+    RecordFormat,
+    WorkbookFormat,
+)
+from seqsvm.data.formats.workbooks import calamine, xlsx
 from seqsvm.data.settings import Format
 
 _FORMATS: tuple[FileFormat, ...] = (
     DelimitedFormat(name="csv", suffixes=(".csv",)),
     DelimitedFormat(name="tsv", suffixes=(".tsv", ".tab")),
-    WorkbookFormat(name="xlsx", recognises=workbook.is_zipped, read=workbook.read_sheets),
-    KeyedFormat(name="jsonl", suffixes=(".jsonl", ".ndjson", ".json"), read=jsonl.read_json),
+    WorkbookFormat(name="ods", recognises=calamine.is_ods, read=calamine.read_ods),
+    WorkbookFormat(name="xlsx", recognises=xlsx.is_zipped, read=xlsx.read_sheets),
+    WorkbookFormat(name="xls", recognises=calamine.is_old_office, read=calamine.read_xls),
+    ColumnarFormat(name="parquet", recognises=parquet.is_parquet, read=parquet.read_parquet),
+    JsonFormat(name="jsonl", suffixes=(".jsonl", ".ndjson", ".json"), read=jsonl.read_json),
     RecordFormat(
         name="fasta",
         suffixes=(".fasta", ".fa", ".faa", ".fna", ".ffn", ".fas", ".fsa", ".afa", ".mfa", ".a2m", ".a3m"),
@@ -104,9 +115,7 @@ FORMATS: dict[Format, FileFormat] = {each.name: each for each in _FORMATS}
 """Signatures are tried in this order."""
 
 UNREADABLE = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file; save it as .xlsx or CSV",
     b"%PDF-": "a PDF; extract its text first",
-    b"PAR1\x15": "a Parquet file; save it as CSV or JSON Lines",
     b"\x93NUMPY": "a NumPy array; give it as data.vectors, beside a table of ids and labels",
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",

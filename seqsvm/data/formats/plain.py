@@ -10,6 +10,7 @@ from seqsvm.data.files import limits
 from seqsvm.data.files.text import TextFile
 from seqsvm.data.formats.base import RecordSettings
 from seqsvm.data.records import Record, SparseRow
+from seqsvm.data.tables.numbers import LARGEST, too_large
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
 
@@ -48,7 +49,9 @@ def read_libsvm(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
             values = np.array([float(pair[2]) for pair in pairs])
         except (ValueError, OverflowError):
             raise Error(f"{where}: expected a label and then pairs like 3:0.5") from None
-        if not np.isfinite(values).all():
+        if not (largest := np.abs(values).max(initial=0)) <= LARGEST:
+            if np.isfinite(largest):
+                raise too_large(largest, where)
             raise Error(f"{where}: a value is not a finite number")
         if len(indices) and not 0 <= indices.min() <= indices.max() <= limits.FEATURE_INDEX:
             raise Error(f"{where}: an index is negative or over the limit of {limits.FEATURE_INDEX:,}")

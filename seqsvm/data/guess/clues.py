@@ -110,6 +110,7 @@ class Clues:
             "header": settings.header,
             "skip": settings.skip or None,
             "sheet": settings.sheet,
+            "where": settings.where or None,
             "encoding": settings.encoding,
         }
         return [key for key, value in values.items() if value is not None]

@@ -8,6 +8,13 @@ from seqsvm.core.progress import note
 from seqsvm.core.wording import first_few
 from seqsvm.data.guess.clues import Clues, each_column
 from seqsvm.data.guess.evident_columns import EvidentColumns
+from seqsvm.data.guess.label_columns import (
+    label_role,
+    namesakes,
+    nested_label_columns,
+    repeated_label_columns,
+    shared_name,
+)
 from seqsvm.data.guess.profiles import ColumnProfile
 from seqsvm.data.settings import Column, ColumnSettings
 from seqsvm.data.tables.numbers import shows_decimal_comma
@@ -67,7 +74,9 @@ class _ColumnChooser:
         # Each guess has fewer columns to choose from than the one before, so the surest come first.
         guesses: list[tuple[str, Callable[[], _Found | None]]] = [
             ("id", evident.id),
+            ("label", lambda: repeated_label_columns(table, evident.taken)),
             ("label", evident.label_by_name),
+            ("label", self._nested_label),
             ("content", evident.content_of_strings),
             ("label", evident.label_by_values),
             ("content", evident.remaining_content),
@@ -76,12 +85,20 @@ class _ColumnChooser:
             if self._is_open(role):
                 self._assign(role, guess())
         named = {role: self._references(columns) for role, columns in self._chosen.items()}
+        if isinstance(label := self._chosen.get("label"), list):
+            named["label"] = shared_name(table, label) or named["label"]
         self._remark({role: named[role] for role in guessed if role in named})
         unread = [index for index in range(table.width) if index not in evident.taken]
         spare = {table.reference(index): evident.profiles[index] for index in unread}
         return ColumnGuess(
             self._roles(), ColumnSettings(**named), table.width, spare, self._label_candidates()
         )
+
+    def _nested_label(self) -> _Found | None:
+        evident = self._evident
+        if evident.named("label") or self._clues.labels_optional:
+            return None
+        return nested_label_columns(self._table, evident.profiles, evident.free())
 
     def _is_open(self, role: str) -> bool:
         return role in self._wanted and role not in self._chosen
@@ -94,11 +111,14 @@ class _ColumnChooser:
     def _take_given(self) -> None:
         for role in self._wanted:
             if (given := getattr(self._clues.settings.columns, role)) is not None:
-                self._assign(role, self._find(given, f"data.columns.{role}"))
+                self._assign(role, self._find(role, given, f"data.columns.{role}"))
         if both := _numbers(self._chosen.get("content")) & _numbers(self._chosen.get("label")):
             raise Error(f"{self._table.source.name}: {self._table.listing(both)} is both content and label")
 
-    def _find(self, named: _Named, setting: str) -> _Found:
+    def _find(self, role: str, named: _Named, setting: str) -> _Found:
+        if role == "label" and isinstance(named, str) and len(several := namesakes(self._table, named)) > 1:
+            return several
+
         def find(columns: Column | Sequence[Column]) -> int | list[int]:
             if isinstance(columns, str | int):
                 return self._table.find(columns, setting)
@@ -129,7 +149,7 @@ class _ColumnChooser:
         elif role == "content" and len(columns) > 1 and self._table.names:
             named = self._those_present(named)
         try:
-            found = self._find(named, "the model")
+            found = self._find(role, named, "the model")
         except Error:
             return None
         return found if self._evident.taken.isdisjoint(_numbers(found)) else None
@@ -173,7 +193,7 @@ class _ColumnChooser:
         descriptions = set(self._table.positions.get("description", [])) - self._evident.taken
         return ColumnRoles(
             self._fields(self._chosen["content"]),
-            label,
+            label_role(self._table, label, self._clues),
             id=single.get("id"),
             description=min(descriptions, default=None),
             group=single.get("group"),

@@ -16,6 +16,8 @@ from seqsvm.data.settings import DataSettings
 from seqsvm.letters.residues import GAPS, STOP, without_layout
 
 _RESIDUE_BYTES = (ascii_letters + GAPS + STOP).encode()
+_MOST_IDLE_COLUMNS = 100_000
+"""A LIBSVM file that leaves more unused, and most of those that it spans, gets only the columns in use."""
 _KINDS_OF_STRINGS: tuple[Kind, ...] = ("text", "protein", "dna")
 """Where fields differ, the kind is the first of these that any has."""
 
@@ -40,8 +42,11 @@ def guess_fields(training: Sequence[Record], settings: DataSettings, known_seque
     if kind != "text":
         _warn_of_non_residues(training, list(texts))
     main = max(texts, key=lambda name: sum(map(len, texts[name]))) if len(texts) > 1 else None
-    widths, first_index = _widths(training, [name for name in names if name not in texts])
-    return Reading(kind=kind, fields=names, widths=widths, main=main, first_index=first_index)
+    reading = Reading(kind=kind, fields=names, widths={}, main=main, first_index=None)
+    for name in names:
+        if name not in texts:
+            reading = _with_width(reading, training, name)
+    return reading
 
 
 def _kind_of(texts: Mapping[str, list[str]], known_sequences: bool) -> Kind:
@@ -49,21 +54,23 @@ def _kind_of(texts: Mapping[str, list[str]], known_sequences: bool) -> Kind:
     return next((kind for kind in _KINDS_OF_STRINGS if kind in kinds), "vectors")
 
 
-def _widths(training: Sequence[Record], names: list[str]) -> tuple[dict[str, int], int | None]:
-    """The width of each field of vectors and, for LIBSVM files, the index that they count from."""
-    widths, first_index = {}, None
-    for name in names:
-        row = training[0].fields[name]
-        width = row.width if isinstance(row, SparseRow) else len(row)
-        if width is None:
-            rows = [each for record in training if isinstance(each := record.fields.get(name), SparseRow)]
-            indices = np.concatenate([each.indices for each in rows])
-            first_index = int(indices.min(initial=1))
-            width = int(indices.max(initial=1)) + 1 - first_index
-        if not width:
-            raise Error(f"{training[0].where}: the vector for the field {name} is empty")
-        widths[name] = width
-    return widths, first_index
+def _with_width(reading: Reading, training: Sequence[Record], name: str) -> Reading:
+    """The reading with the width of a field of vectors and, for LIBSVM files, what their indices mean."""
+    row = training[0].fields[name]
+    width = row.width if isinstance(row, SparseRow) else len(row)
+    if width is None:
+        rows = [each for record in training if isinstance(each := record.fields.get(name), SparseRow)]
+        indices = np.concatenate([each.indices for each in rows])
+        first_index = int(indices.min(initial=1))
+        width = int(indices.max(initial=1)) + 1 - first_index
+        reading = reading.replace(first_index=first_index)
+        if width > _MOST_IDLE_COLUMNS:
+            used = np.unique(indices) - first_index
+            if width - len(used) > max(_MOST_IDLE_COLUMNS, len(used)):
+                reading, width = reading.replace(indices=used.tolist()), len(used)
+    if not width:
+        raise Error(f"{training[0].where}: the vector for the field {name} is empty")
+    return reading.replace(widths=reading.widths | {name: width})
 
 
 def _warn_of_non_residues(records: Sequence[Record], names: list[str]) -> None:

@@ -13,7 +13,15 @@ from seqsvm.core.errors import Error
 from seqsvm.data.files.find import Source, find_sources
 from seqsvm.data.files.text import TextFile
 from seqsvm.data.files.unpacked import UnpackedFile, open_unpacked
-from seqsvm.data.formats.base import FileFormat, KeyedFormat, RecordFormat, RecordSettings, WorkbookFormat
+from seqsvm.data.formats.base import (
+    BinaryFormat,
+    ColumnarFormat,
+    FileFormat,
+    JsonFormat,
+    RecordFormat,
+    RecordSettings,
+    WorkbookFormat,
+)
 from seqsvm.data.formats.delimited import Dialect, read_delimited
 from seqsvm.data.formats.detect import binary_format
 from seqsvm.data.formats.known import FORMATS
@@ -22,8 +30,11 @@ from seqsvm.data.guess.columns import ColumnGuess, guess_columns
 from seqsvm.data.guess.dialect import guess_dialect
 from seqsvm.data.guess.encoding import open_text, remark_on_encoding
 from seqsvm.data.guess.format import guess_format, guess_table_format
+from seqsvm.data.guess.json_items import guess_json_table
+from seqsvm.data.guess.rows import wanted_rows, warn_of_rejected_rows
 from seqsvm.data.guess.shape import guess_shape, guess_sheet
 from seqsvm.data.records import Piece
+from seqsvm.data.tables.nested import nested_table
 from seqsvm.data.tables.rows import table_blocks
 from seqsvm.data.tables.table import Grid, InputTable, grid_table
 
@@ -68,7 +79,9 @@ def open_file(source: Source, clues: Clues) -> Iterator[OpenFile]:
             yield OpenFile(FileSettings(format, text.encoding), format.read(text, how), text)
             return
         table, settings = _table(content, format, clues)
-        columns = guess_columns(table, clues)
+        table = wanted_rows(table, clues)
+        if columns := guess_columns(table, clues):
+            warn_of_rejected_rows(table, columns.spare, clues)
         pieces = table_blocks(table, columns.roles) if columns else iter(())
         yield OpenFile(replace(settings, columns=columns), pieces, text)
 
@@ -103,10 +116,8 @@ def _opened(
         if binary := binary_format(file):
             yield binary, file
             return
-        if isinstance(given, WorkbookFormat):
-            raise Error(
-                f"{source.name} is not an .{given.name} workbook; remove data.format, and it is detected"
-            )
+        if isinstance(given, BinaryFormat):
+            raise Error(f"{source.name} is no .{given.name} file; remove data.format, and it is detected")
         text = open_text(file, clues)
         format = given or guess(text, clues)
         yield format, text
@@ -118,14 +129,21 @@ def _table(
     content: TextFile | UnpackedFile, format: FileFormat, clues: Clues
 ) -> tuple[InputTable, FileSettings]:
     source = content.source
+    if isinstance(content, UnpackedFile) and isinstance(format, ColumnarFormat):
+        rows = enumerate(format.read(source, content.whole()), 1)
+        return nested_table(replace(source, unit="row"), rows, clues.wanted_names), FileSettings(format)
     if isinstance(content, UnpackedFile):
         assert isinstance(format, WorkbookFormat)
         sheets = format.read(source, content.whole())
         sheet = guess_sheet(sheets, source.name, clues)
         grid = Grid(replace(source, unit="row"), islice(sheet.rows(), clues.settings.skip, None))
         settings = FileSettings(format, sheet=sheet.title if len(sheets) > 1 else None)
-    elif isinstance(format, KeyedFormat):
-        return format.read(content, clues.wanted_names), FileSettings(format, content.encoding)
+    elif isinstance(format, JsonFormat):
+        found, path = guess_json_table(source, format.read(content), clues)
+        settings = FileSettings(format, content.encoding, sheet=path)
+        if isinstance(found, InputTable):
+            return found, settings
+        grid = found
     else:
         dialect = guess_dialect(content, clues).dialect
         grid = Grid(source, read_delimited(content, dialect))

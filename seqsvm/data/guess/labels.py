@@ -1,7 +1,6 @@
 """Where the labels are when no column or setting says, and what their values suggest."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 
 from seqsvm.core.errors import Error
@@ -12,7 +11,6 @@ from seqsvm.data.records import Record
 from seqsvm.data.settings import Labels
 from seqsvm.data.tables.numbers import is_number
 
-_SEPARATORS = "|;,"
 _BESIDE_SIDE = r"^(?:(?:train|test)[._-])?(.+?)(?:[._-](?:train|test))?$"
 
 
@@ -67,23 +65,6 @@ def guess_label_origin(training: Sequence[Record], clues: Clues, candidates: str
         "(--label-from and --pattern in seqsvm init), data.columns.label to a table's column (--label), "
         "or data.task to clustering"
     )
-
-
-def likely_separator(labels: Collection[str]) -> str | None:
-    """A mark that joins labels whose parts are labels too, or recur in other combinations.
-
-    >>> likely_separator({"a", "b", "a|b"}), likely_separator({"Food, drink", "Travel"})
-    ('|', None)
-    """
-    for mark in _SEPARATORS:
-        joined = [[part.strip() for part in label.split(mark)] for label in labels if mark in label]
-        parts = Counter(part for each in joined for part in set(each))
-        explained = sum(any(part in labels for part in each) for each in joined)
-        if joined and 2 * explained >= len(joined) and "" not in parts:
-            return mark
-        if mark != "," and len({len(each) for each in joined}) > 1 and len(parts) < len(joined):
-            return mark
-    return None
 
 
 def look_measured(labels: Collection[str], items: int) -> bool:

@@ -5,13 +5,21 @@ from collections.abc import Collection
 from itertools import islice
 
 from seqsvm.core.errors import Error
-from seqsvm.core.progress import note
+from seqsvm.core.progress import Listener, listening, note
 from seqsvm.core.wording import first_few
 from seqsvm.data.formats.base import Sheet
 from seqsvm.data.guess.clues import ALL_USUAL_NAMES, Clues
+from seqsvm.data.guess.subheaders import looks_like_subheader, subheaders
 from seqsvm.data.kinds import infer_kind
 from seqsvm.data.tables.numbers import is_number
 from seqsvm.data.tables.table import TITLE_ROWS, Grid, TableShape, filled_width, name_key
+
+
+class _Unheard(Listener):
+    """Drops warnings about sheets that are only looked at. The one that is read gives its own again."""
+
+    def warn(self, message: str) -> None:
+        pass
 
 
 def guess_sheet(sheets: list[Sheet], name: str, clues: Clues) -> Sheet:
@@ -36,7 +44,8 @@ def guess_sheet(sheets: list[Sheet], name: str, clues: Clues) -> Sheet:
             any(map(clues.names_a_column, rows)),
         )
 
-    sheet = max(sheets, key=merits)
+    with listening(_Unheard()):
+        sheet = max(sheets, key=merits)
     note(f"{name} has {len(sheets)} sheets; reading {sheet.title} (data.sheet picks another)")
     return sheet
 
@@ -59,7 +68,23 @@ def guess_shape(grid: Grid, clues: Clues) -> TableShape:
     if position:
         note(f"{grid.source.at(grid.top[position][0])} is the header; what is above it was passed over")
     width = max(widths[position], min(usual_width, len(rows[position])), 1)
-    return TableShape(rows[position], position + 1, width)
+    return TableShape(rows[position], _first_item(grid, position, clues), width)
+
+
+def _first_item(grid: Grid, header: int, clues: Clues) -> int:
+    """The position of the first row below the header and any further rows of it."""
+    rows = [cells for _, cells in grid.top]
+    first = header + 1 + subheaders(rows[header], rows[header + 1 :])
+    if first > header + 1:
+        where = grid.source.at(grid.top[first - 1][0])
+        note(f"{where} ends a header of {first - header} rows; the first names the columns")
+    elif rows[first : first + 1] != [rows[header]] and looks_like_subheader(rows[first:]):
+        clues.remarks.once(
+            "subheader",
+            f"{grid.source.at(grid.top[first][0])} looks like a second row of the header, but is read as an "
+            "item; if it is none, delete it, or make it the header with data.skip",
+        )
+    return first
 
 
 def _commonest(values: list[int]) -> int:

@@ -1,5 +1,6 @@
 """Refusing labels that cannot be learned, and naming those that look like mistakes."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from unicodedata import normalize
@@ -9,7 +10,7 @@ import numpy as np
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
-from seqsvm.data.guess.labels import likely_separator
+from seqsvm.data.guess.separators import likely_separator, lineage_separator
 from seqsvm.data.tables.numbers import is_number
 from seqsvm.tasks.base import Target
 
@@ -28,8 +29,20 @@ def warn_of_odd_labels(categories: Sequence[str], separator: str | None) -> None
         example = next(category for category in categories if mark in category)
         warn(
             f"Labels such as {example} seem to join several, but each is taken as one class; "
-            f"to split them, set data.labels.separator to '{mark}'"
+            f"to split them, set data.labels.separator to {_in_quotes(mark)}"
         )
+    elif separator is None and (mark := lineage_separator(set(categories))):
+        example = max(categories, key=lambda category: category.count(mark))
+        warn(
+            f"Labels such as {example} look like lineages, and each is taken as one class. To cut them at a "
+            f"rank, set data.labels.pattern; if they are several labels, set data.labels.separator to "
+            f"'{mark}'"
+        )
+
+
+def _in_quotes(mark: str) -> str:
+    """As YAML would have it, where only double quotes give `\\n` its meaning."""
+    return f"'{mark}'" if mark.isprintable() else json.dumps(mark)
 
 
 def review_classes(target: Target, training: int, given_test: bool, where: str) -> list[str]:
@@ -43,7 +56,9 @@ def review_classes(target: Target, training: int, given_test: bool, where: str) 
         raise Error(f"{where}: the training data has only one class, {' and '.join(seen)}; two are needed")
     if target.task.exclusive and training >= 20 and (sizes == 1).sum() > 0.9 * training:
         numeric = all(map(is_number, seen))
-        advice = "for a numeric target, set data.task to regression" if numeric else "are they ids?"
+        advice = "are they ids? If the label is a part of each, pick it out with data.labels.pattern"
+        if numeric:
+            advice = "for a numeric target, set data.task to regression"
         raise Error(f"{where}: nearly every item has a label of its own ({first_few(seen, 3)}); {advice}")
     tested = target.values[training:].any(axis=0)
     if target.task.exclusive and given_test and not sizes[tested].any():

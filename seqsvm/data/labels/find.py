@@ -7,8 +7,9 @@ from seqsvm.core.errors import Error
 from seqsvm.core.wording import count
 from seqsvm.data.gather import Gathered, agreed
 from seqsvm.data.guess.labels import guess_label_origin
+from seqsvm.data.labels.categories import set_categories
 from seqsvm.data.labels.sources import annotate, listed
-from seqsvm.data.records import Record, WrittenLabel
+from seqsvm.data.records import Record
 
 
 def find_labels(data: Gathered) -> bool:
@@ -37,7 +38,7 @@ def find_labels(data: Gathered) -> bool:
             f"{unlabelled.source.name} has no labels, though the other files have. To classify its items, "
             "train without it, and give it to seqsvm predict"
         )
-    _split_labels(data.records, labels.separator)
+    set_categories(data)
     return True
 
 
@@ -56,15 +57,3 @@ def _merge_copies(records: Sequence[Record]) -> list[Record]:
         else:
             original.label = (*listed(original.label), *listed(record.label))
     return kept
-
-
-def _split_labels(records: Sequence[Record], separator: str | None) -> None:
-    """Give each record its distinct, trimmed categories."""
-    known: dict[WrittenLabel | None, tuple[str, ...]] = {}
-    for record in records:
-        if record.label not in known:
-            parts = listed(record.label)
-            if separator:
-                parts = tuple(part for each in parts for part in each.split(separator))
-            known[record.label] = tuple(dict.fromkeys(part.strip() for part in parts if part.strip()))
-        record.categories = known[record.label]

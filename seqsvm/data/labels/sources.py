@@ -26,7 +26,14 @@ def annotate(data: Gathered, annotation: Annotation, role: Role) -> Sequence[Wri
     records = data.records
     if annotation.path is not None:
         require_unique_ids(records, f"{role}s")
-        return _joined(records, _table_values(data, annotation.path, role), annotation.path)
+        values = _joined(records, _table_values(data, annotation.path, role), annotation.path)
+        if annotation.pattern is None or role == "label":  # labels get theirs as they are split
+            return values
+        pattern, setting = re.compile(annotation.pattern), f"data.{role}s.pattern"
+        return [
+            value and matched(",".join(listed(value)), pattern, record, role, setting)
+            for record, value in zip(records, values, strict=True)
+        ]
     if annotation.origin == "header":
         names = [record.header for record in records]
     else:
@@ -36,15 +43,19 @@ def annotate(data: Gathered, annotation: Annotation, role: Role) -> Sequence[Wri
     if annotation.pattern is None:
         return names
     pattern = re.compile(annotation.pattern)
-    values = []
-    for record, name in zip(records, names, strict=True):
-        if not (match := pattern.search(name)):
-            raise Error(
-                f"{record.where}: the {annotation.origin} {name!r:.100} does not match "
-                f"data.{role}s.pattern, {pattern.pattern}"
-            )
-        values.append((match[1 if pattern.groups else 0] or "").strip())
-    return values
+    what, setting = str(annotation.origin), f"data.{role}s.pattern"
+    if role == "label" and annotation.origin == "header" and data.tables:
+        setting += " (for labels in a column, set data.columns.label too)"
+    return [
+        matched(name, pattern, record, what, setting) for record, name in zip(records, names, strict=True)
+    ]
+
+
+def matched(text: str, pattern: re.Pattern[str], record: Record, what: str, setting: str) -> str:
+    """The pattern's first group in a record's text. An error says `what` the text is."""
+    if not (match := pattern.search(text)):
+        raise Error(f"{record.where}: the {what} {text!r:.100} does not match {setting}, {pattern.pattern}")
+    return (match[1 if pattern.groups else 0] or "").strip()
 
 
 def _table_values(data: Gathered, path: str, role: Role) -> dict[str, WrittenLabel]:

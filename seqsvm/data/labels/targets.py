@@ -10,6 +10,7 @@ from seqsvm.core.memory import reserve
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.gather import Gathered
+from seqsvm.data.guess.clues import each_column
 from seqsvm.data.guess.labels import look_measured
 from seqsvm.data.labels.checks import review_classes, warn_of_odd_labels
 from seqsvm.data.records import Record
@@ -40,8 +41,8 @@ def make_target(data: Gathered, allowed: set[str] | None = None) -> Target:
 
 def _label_columns(data: Gathered) -> set[str]:
     """The categories that have a column of 0 and 1."""
-    lists = (table.settings.label for table in data.tables if isinstance(table.settings.label, tuple))
-    return {str(name) for names in lists for name in names}
+    flagged = (table for table in data.tables if isinstance(table.roles.label, list))
+    return {str(name) for table in flagged for name in each_column(table.settings.label)}
 
 
 def _task(data: Gathered) -> Task:

@@ -34,5 +34,10 @@ def id_files(path: Path) -> tuple[Path, Path]:
     return path.with_name(f"{path.name}.ids"), path.with_name(f"{path.name}.column_ids")
 
 
+def label_file(path: Path) -> Path:
+    """The table of the classes that LIBSVM's numbers stand for."""
+    return path.with_name(f"{path.name}.labels")
+
+
 def held_out_file(path: Path) -> Path:
     return path.with_name(f"{path.name}.t")

@@ -16,9 +16,10 @@ from seqsvm.core.files import written_aside
 from seqsvm.core.progress import note
 from seqsvm.core.threads import checkpoint
 from seqsvm.core.wording import first_few
-from seqsvm.data.matrices.names import COMPRESSED_SUFFIXES, format_of, held_out_file, id_files
+from seqsvm.data.matrices.names import COMPRESSED_SUFFIXES, format_of, held_out_file, id_files, label_file
 from seqsvm.data.tables.formulas import guarded
 
+_WHOLE_NUMBER = re.compile(r"[-+]?\d{1,9}(\.0*)?")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -30,14 +31,20 @@ def write_matrix(
     labels: list[str] | None = None,
     format: str | None = None,
     diagonal: Floats | None = None,
+    classes: bool = False,
 ) -> None:
-    """`labels` and `diagonal` have one entry per row. `.npz` keeps both, and LIBSVM's format the labels."""
+    """`labels` and `diagonal` have one entry per row. `.npz` keeps both, and LIBSVM's format the labels.
+
+    `classes` says that the labels name classes, even if they look like the values of a regression.
+    """
     path, rows, columns = Path(path), list(row_ids), list(column_ids)
     format = format_of(path, format)
     if path.suffix.lower() in COMPRESSED_SUFFIXES:
         raise Error(f"cannot write {path} compressed; write {path.with_suffix('')} and compress that")
     with ExitStack() as stack:  # no file replaces its old version until all are written
         file = stack.enter_context(stack.enter_context(written_aside(path)).open("wb"))
+        if format == "libsvm" and labels:
+            labels = _numbered(stack, label_file(path), labels, classes)
         if format == "npz":
             _write_npz(file, matrix, rows, columns, labels, diagonal)
         elif format in ("tsv", "csv"):
@@ -101,7 +108,7 @@ def _write_libsvm(
     held_out: IO[bytes] | None = None,
 ) -> None:
     """With `held_out`, the rows past the first `len(columns)` go there."""
-    labels = _numbered(labels) if labels else ["0"] * len(rows)
+    labels = labels or ["0"] * len(rows)
     own_column = {name: column for column, name in enumerate(columns, 1)}
     template = " ".join(f"{column}:%s" for column in range(1, len(columns) + 1))
     for row, (name, label, values) in enumerate(zip(rows, labels, matrix, strict=True)):
@@ -112,11 +119,22 @@ def _write_libsvm(
         target.write(f"{label} 0:{serial} {template % tuple(values.astype(str).tolist())}\n".encode())
 
 
-def _numbered(labels: list[str]) -> list[str]:
-    """Labels as LIBSVM needs them. They stay as they are if each is a different number."""
+def _numbered(stack: ExitStack, path: Path, labels: list[str], classes: bool) -> list[str]:
+    """Labels as LIBSVM needs them, with a table at `path` if they had to change.
+
+    They stay as they are if each is a different number. LIBSVM cuts a class's number to a whole one.
+    """
     names = sorted(set(labels))
-    if all(map(_NUMBER.fullmatch, names)) and len(set(map(float, names))) == len(names):
-        return labels
-    numbers = {name: str(number) for number, name in enumerate(names, 1)}
-    note("LIBSVM's labels are numbers: " + first_few([f"{n} is {name}" for name, n in numbers.items()], 20))
+    usable = _WHOLE_NUMBER if classes else _NUMBER
+    if all(map(usable.fullmatch, names)) and len(set(map(float, names))) == len(names):
+        numbers = {name: name for name in names}
+        if not path.exists():  # or else an older export's table would stay beside this one
+            return labels
+    else:
+        numbers = {name: str(number) for number, name in enumerate(names, 1)}
+        listing = first_few([f"{number} is {name}" for name, number in numbers.items()], 20)
+        note(f"LIBSVM's labels are numbers, which {path} lists: {listing}")
+    with stack.enter_context(written_aside(path)).open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerows([("number", "label"), *((n, guarded(name)) for name, n in numbers.items())])
     return [numbers[label] for label in labels]

@@ -4,7 +4,11 @@ import math
 import re
 from collections.abc import Iterable
 
+from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
+
+LARGEST = 1e30
+"""Sums of larger values overflow single precision, in which trees and most kernels work."""
 
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+|\d{1,3}([,. \xa0\u202f]\d{3})+([.,]\d+)?)([eE][-+]?\d+)?")
 _GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -48,4 +52,21 @@ def read_number(cell: object, decimal_comma: bool, where: str) -> float:
     if not math.isfinite(value):
         found = f"{cell!r:.40} is not a finite number" if text else "a number is missing"
         raise Error(f"{where}: {found}; fill it in or remove the row")
+    if abs(value) > LARGEST:
+        raise too_large(value, where)
     return value
+
+
+def too_large(value: float, where: str) -> Error:
+    return Error(
+        f"{where}: {value:g} is too large to compute with (the limit is {LARGEST:g}); if it stands for a "
+        "missing value, fill that in or remove the row, and otherwise rescale the numbers or take logarithms"
+    )
+
+
+def check_sizes(values: Array, where: str) -> None:
+    """Refuse finite values that are too large."""
+    if values.size:
+        for extreme in (float(values.max()), float(values.min())):
+            if abs(extreme) > LARGEST:
+                raise too_large(extreme, where)

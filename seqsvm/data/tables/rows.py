@@ -10,7 +10,7 @@ import numpy as np
 from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
 from seqsvm.data.records import Block, FieldValue, SparseRow, WrittenLabel
-from seqsvm.data.tables.numbers import read_number
+from seqsvm.data.tables.numbers import LARGEST, check_sizes, read_number
 from seqsvm.data.tables.table import Cell, InputTable, Row, cell_text
 
 YES = frozenset(("1", "1.0", "1,0", "+1", "true", "yes", "y", "x"))
@@ -27,7 +27,7 @@ class VectorColumns:
     indices: Sequence[int]
     decimal_comma: bool
     finite: bool = True
-    """Whether `nan` and `inf` are errors."""
+    """Whether `nan`, `inf` and huge values are errors."""
 
     def read(self, table: InputTable, row: Row) -> Array | SparseRow:
         line, cells = row
@@ -35,12 +35,13 @@ class VectorColumns:
         indices = self.indices
         if len(values) == 1 and not isinstance(only := values[0], str):
             if not isinstance(only, tuple):
+                check_sizes(only.values if isinstance(only, SparseRow) else only, table.source.at(line))
                 return only
             values, indices = only, [indices[0]] * len(only)
         if not self.decimal_comma:
             with suppress(ValueError, TypeError):  # cell by cell is slower, but says which one is at fault
                 vector = np.array(values, np.float64)
-                if vector.ndim == 1 and (not self.finite or np.isfinite(vector).all()):
+                if vector.ndim == 1 and (not self.finite or np.abs(vector).max(initial=0) <= LARGEST):
                     return vector
         where = table.source.at(line)
         return np.array(
@@ -56,11 +57,22 @@ def _title(table: InputTable, index: int) -> str:
 
 
 @dataclass(frozen=True)
+class NameColumns:
+    """Columns that each hold one of an item's labels, or nothing."""
+
+    indices: Sequence[int]
+
+    def read(self, cells: Sequence[Cell]) -> WrittenLabel:
+        names = tuple(name for index in self.indices if (name := cell_text(cells[index])))
+        return names if len(names) > 1 else "".join(names)
+
+
+@dataclass(frozen=True)
 class ColumnRoles:
     """What each column of one table holds. Columns are numbered from 0."""
 
     fields: Mapping[str, int | VectorColumns]
-    label: int | list[int] | None = None
+    label: int | list[int] | NameColumns | None = None
     """A list is a column of 0 and 1 for each category."""
     id: int | None = None
     description: int | None = None
@@ -99,9 +111,13 @@ def _texts(rows: list[Row], index: int | None) -> list[str]:
     return [] if index is None else [cell_text(cells[index]) for _, cells in rows]
 
 
-def _labels(table: InputTable, rows: list[Row], columns: int | list[int] | None) -> list[WrittenLabel]:
+def _labels(
+    table: InputTable, rows: list[Row], columns: int | list[int] | NameColumns | None
+) -> list[WrittenLabel]:
     if columns is None:
         return []
+    if isinstance(columns, NameColumns):
+        return [columns.read(cells) for _, cells in rows]
     if isinstance(columns, list):
         return [_flagged(table, row, columns) for row in rows]
     return [written_label(cells[columns]) for _, cells in rows]

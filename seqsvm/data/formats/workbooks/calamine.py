@@ -1,0 +1,104 @@
+"""Excel's old .xls workbooks, and OpenDocument's .ods."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import IO, TYPE_CHECKING
+
+from seqsvm.core.errors import Error
+from seqsvm.data.files.find import Source, open_zip, reading_errors
+from seqsvm.data.formats.base import Sheet
+from seqsvm.data.formats.workbooks.cells import Merge, sheet_rows, unreadable, value_as_shown
+from seqsvm.data.tables.table import TextRow
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+def is_old_office(start: bytes) -> bool:
+    return start.startswith(b"\xd0\xcf\x11\xe0")
+
+
+def is_ods(start: bytes) -> bool:
+    """The first member of an OpenDocument zip states its type, and is not compressed."""
+    return start.startswith(b"PK\x03\x04") and b"opendocument.spreadsheet" in start[:200]
+
+
+def read_xls(source: Source, content: bytes) -> list[Sheet]:
+    try:
+        return _sheets(source, content, {})
+    except Error as error:
+        raise Error(
+            f"{source.name} is an Office file that is damaged, has a password or is no workbook; "
+            "save it as .xlsx or CSV"
+        ) from error
+
+
+def read_ods(source: Source, content: bytes) -> list[Sheet]:
+    with (
+        reading_errors(source.name),
+        open_zip(io.BytesIO(content), len(content), source.name) as archive,
+        _workbook_errors(source),
+        archive.open("content.xml") as xml,
+    ):
+        merges = _ods_merges(xml)
+    return _sheets(source, content, merges)
+
+
+@contextmanager
+def _workbook_errors(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # a panic in calamine's Rust is no `Exception`
+        raise unreadable(source, error) from error
+
+
+def _sheets(source: Source, content: bytes, merges: Mapping[str, list[Merge]]) -> list[Sheet]:
+    """`merges` holds, by sheet, those that calamine does not report."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with _workbook_errors(source):
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    return [
+        Sheet(
+            each.name,
+            each.visible == SheetVisibleEnum.Visible,
+            partial(_rows, source, book, each.name, merges.get(each.name, [])),
+        )
+        for each in book.sheets_metadata
+        if each.typ == SheetTypeEnum.WorkSheet
+    ]
+
+
+def _rows(source: Source, book: "CalamineWorkbook", title: str, merges: list[Merge]) -> Iterator[TextRow]:
+    with _workbook_errors(source):
+        sheet = book.get_sheet_by_name(title)
+        rows, ranges = sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges or []
+    reported = [Merge(top + 1, bottom + 1, left) for (top, left), (bottom, _) in ranges]
+    return sheet_rows((list(map(value_as_shown, values)) for values in rows), merges + reported)
+
+
+def _ods_merges(xml: IO[bytes]) -> dict[str, list[Merge]]:
+    """By sheet. A row or a cell may stand for several that are alike, so positions must be counted."""
+    from defusedxml.ElementTree import iterparse
+
+    merges: dict[str, list[Merge]] = defaultdict(list)
+    title, row = "", 1
+    for event, element in iterparse(xml, ("start", "end")):
+        if event == "start" and element.tag == f"{_TABLE}table":
+            title, row = element.get(f"{_TABLE}name", ""), 1
+        elif event == "end" and element.tag == f"{_TABLE}table-row":
+            column = 0
+            for cell in element:
+                if (height := int(cell.get(f"{_TABLE}number-rows-spanned", 1))) > 1:
+                    merges[title].append(Merge(row, row + height - 1, column))
+                column += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+            row += int(element.get(f"{_TABLE}number-rows-repeated", 1))
+            element.clear()
+    return merges
