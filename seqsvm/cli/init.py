@@ -6,9 +6,7 @@ from typing import Annotated
 import typer
 
 from seqsvm.cli.console import from_here
-from seqsvm.cli.options import (
-    refuse_overwriting,
-)
+from seqsvm.cli.options import refuse_overwriting
 from seqsvm.core.errors import Error
 from seqsvm.core.wording import printable, shell_quote
 
@@ -44,6 +42,14 @@ def init(
         str | None,
         typer.Option("--task", metavar="TASK", help="multiclass, multilabel, regression or clustering."),
     ] = None,
+    reference: Annotated[
+        str | None,
+        typer.Option(metavar="SEQUENCE", help="For variants like V39I: the sequence, or its FASTA file."),
+    ] = None,
+    preset: Annotated[
+        str | None,
+        typer.Option("--preset", metavar="PRESET", help="quick, standard (the default) or best."),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Look at your data and write a pipeline for it."""
@@ -56,6 +62,7 @@ def init(
     given = {
         "kind": kind,
         "task": task,
+        "reference": reference,
         "columns.content": one_or_many(content),
         "columns.label": one_or_many(label),
         "labels.from": "table" if is_table else label_from,
@@ -64,10 +71,10 @@ def init(
         "labels.separator": separator,
     }
     output = output or Path("pipeline.yaml")
-    refuse_overwriting(output, [*data, *(test or []), *([label_from] if label_from else [])])
+    refuse_overwriting(output, [*data, *(test or []), *filter(None, [label_from, reference])])
     if output.exists() and not force:
         raise Error(f"{output} exists already; name another file with -o, or replace it with --force")
     chosen = {f"data.{key}": value for key, value in given.items() if value is not None}
-    for finding in write_starter(output, data, test or [], chosen):
+    for finding in write_starter(output, data, test or [], chosen, preset):
         print(printable(from_here(finding)))
     print(f"\nWrote {output}. Next: seqsvm run {shell_quote(str(output))}")

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, Self, TypeVar, overload
+from typing import Any, Protocol, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from seqsvm.core.arrays import Array, Indices, Matrix, Sparse
+from seqsvm.core.arrays import Array, Indices, Mask, Matrix, Sparse
 from seqsvm.core.errors import Error, did_you_mean
 
 
@@ -47,6 +47,35 @@ def take(column: Any, rows: Indices) -> object:
     return column[rows] if is_matrix else column.take(rows)
 
 
+ContextValues: TypeAlias = Array | list[str]
+"""Numbers as float64, dates as datetime64[s], or categories. Missing ones are NaN, NaT or empty."""
+
+
+def missing_values(values: ContextValues) -> Mask:
+    if isinstance(values, list):
+        return np.array([not value for value in values], bool)
+    missing: Mask = np.isnan(values)
+    return missing
+
+
+@dataclass(frozen=True, eq=False)
+class ContextTable:
+    """What is known of some items beside their content, by column. There is at least one column."""
+
+    columns: Mapping[str, ContextValues]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def take(self, rows: Indices) -> "ContextTable":
+        return ContextTable({name: take(values, rows) for name, values in self.columns.items()})
+
+    def blank(self) -> Mask:
+        """The items of which nothing is known."""
+        blank: Mask = np.logical_and.reduce([missing_values(values) for values in self.columns.values()])
+        return blank
+
+
 @dataclass(frozen=True, eq=False)
 class Items:
     """Documents, sequences or vectors.
@@ -58,6 +87,8 @@ class Items:
     ids: list[str]
     fields: Mapping[str, list[str] | Matrix]
     descriptions: list[str] | None = None
+    context: ContextTable | None = None
+    """It is no part of the content, so only a stage that reads context sees it."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -67,6 +98,7 @@ class Items:
             take(self.ids, rows),
             {name: take(column, rows) for name, column in self.fields.items()},
             self.descriptions and take(self.descriptions, rows),
+            None if self.context is None else self.context.take(rows),
         )
 
     def content(self, field: str | None = None) -> list[str] | Matrix:

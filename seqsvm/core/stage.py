@@ -30,6 +30,7 @@ class Flow(Enum):
 
     STRINGS = "text or sequences"  # list[str], as the user gave them
     IDS = "item ids"  # list[str]
+    CONTEXT = "context columns"  # ContextTable
     MATRIX = "features"  # Matrix
     KERNEL = "a kernel"  # Points
 

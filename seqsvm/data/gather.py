@@ -17,6 +17,8 @@ from seqsvm.data.records import Record, flattened
 from seqsvm.data.settings import DataSettings, in_memory
 from seqsvm.data.splits import settle_sides
 from seqsvm.data.tables.rows import table_blocks
+from seqsvm.data.variants.expand import with_whole_sequences
+from seqsvm.data.variants.load import with_reference
 
 T = TypeVar("T")
 
@@ -73,6 +75,7 @@ def agreed(values: Sequence[T]) -> T | None:
 def gather(clues: Clues, hashed: bool = True) -> Gathered:
     """Read both sides of the data. Files are hashed unless that has just been done."""
     data = Gathered(clues)
+    data.clues = with_reference(clues, data.hashes)
     data.records = _read_side(data, "train", hashed)
     settings = data.settings
     if settings.test is None and clues.training:
@@ -126,4 +129,4 @@ def _read_objects(data: Gathered, objects: object, name: str) -> list[Record]:
     if (columns := guess_columns(table, data.clues)) is None:
         return []
     data.tables.append(columns)
-    return list(flattened(table_blocks(table, columns.roles)))
+    return list(flattened(with_whole_sequences(table_blocks(table, columns.roles), data.clues)))

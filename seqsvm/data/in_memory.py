@@ -9,25 +9,29 @@ import numpy as np
 
 from seqsvm.core.arrays import Matrix
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Items
+from seqsvm.core.items import ContextTable, Items
 from seqsvm.core.objects import as_list, as_matrix, as_string, as_strings, is_biopython
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
+from seqsvm.data.context.read import read_context
 from seqsvm.data.files.find import Source
 from seqsvm.data.files.text import tidy
-from seqsvm.data.guess.clues import Clues
+from seqsvm.data.guess.clues import Clues, Remarks
 from seqsvm.data.guess.columns import guess_columns
+from seqsvm.data.guess.context import lacks_context
 from seqsvm.data.items import FieldColumn, assemble
 from seqsvm.data.kinds import KindWatch
 from seqsvm.data.reading import Reading
-from seqsvm.data.records import SparseRow, flattened
+from seqsvm.data.records import Block, SparseRow, flattened
 from seqsvm.data.settings import ColumnSettings, DataSettings
 from seqsvm.data.tables.numbers import check_sizes
 from seqsvm.data.tables.rows import table_blocks
 from seqsvm.data.tables.table import SAMPLE_ROWS, Cell, InputTable, Row, name_key
+from seqsvm.data.variants.expand import with_whole_sequences
 from seqsvm.letters.residues import all_without_layout
 
 _WIDEST_ROW = 1000
+_INPUT = Source("the input", unit="item")
 
 _Columns = dict[str, Any]
 """The user's objects by column name. Each is a list, a matrix or, under `content`, more columns."""
@@ -49,8 +53,10 @@ def as_items(objects: object, reading: Reading) -> Items:
         if name not in columns and name_key(column) in spellings:
             columns[name] = columns[column if column in columns else spellings[name_key(column)]]
     fields: dict[str, FieldColumn] = {}
-    if own and size and columns.keys().isdisjoint(own):
-        fields |= _guessed_fields(columns, reading)
+    context_keys = set(map(name_key, reading.context))
+    others = {name: column for name, column in columns.items() if name_key(name) not in context_keys}
+    if own and size and others and columns.keys().isdisjoint(own):
+        fields |= _guessed_fields(others, reading.without_context())
     for name in reading.fields:
         if name in fields:
             continue
@@ -60,7 +66,25 @@ def as_items(objects: object, reading: Reading) -> Items:
             fields[name] = _strings(columns, name, reading, size)
     ids = list(map(as_string, columns["id"]) if "id" in columns else map(str, range(1, size + 1)))
     described = "description" in columns and "description" not in reading.fields
-    return Items(ids, fields, as_strings(columns["description"]) if described else None)
+    descriptions = as_strings(columns["description"]) if described else None
+    return Items(ids, fields, descriptions, _context(columns, reading, size))
+
+
+def _context(columns: _Columns, reading: Reading, size: int) -> ContextTable | None:
+    by_key = {name_key(name): column for name, column in columns.items()}
+    if size and (lacking := [name for name in reading.context if name_key(name) not in by_key]):
+        warn(lacks_context("The input", lacking))
+    cells = []
+    for name, column in reading.context.items():
+        values = columns.get(name, by_key.get(name_key(name), [None] * size))
+        cells.append([_context_cell(value, column.holds == "numbers") for value in values])
+    return read_context(reading.context, cells, lambda row: _INPUT.at(row + 1), Remarks())
+
+
+def _context_cell(value: object, among_numbers: bool) -> str:
+    if among_numbers and isinstance(value, float | np.floating):
+        return f"{value:.17e}"  # unlike 1.234, this means the same where training had decimal commas
+    return tidy(as_string(value)).strip()
 
 
 def _column_names(reading: Reading) -> dict[str, str]:
@@ -87,15 +111,25 @@ def _refuse_a_row(objects: Any, names: list[str]) -> None:
 def _guessed_fields(columns: _Columns, reading: Reading) -> Mapping[str, FieldColumn]:
     """The fields, from columns that have none of their names. They are found as they would be in a file."""
     table = _table(columns, "the items")
-    guess = guess_columns(table, Clues(earlier=reading, labelled=False, training=False))
+    guess = guess_columns(table, clues := _clues(reading))
     assert guess is not None  # there are items
-    return assemble(list(flattened(table_blocks(table, guess.roles))), reading, {}).fields
+    pieces = with_whole_sequences(table_blocks(table, guess.roles), clues)
+    return assemble(list(flattened(pieces)), reading, {}).fields
+
+
+def _clues(reading: Reading) -> Clues:
+    return Clues(earlier=reading, labelled=False, training=False)
 
 
 def _strings(columns: _Columns, name: str, reading: Reading, size: int) -> list[str]:
-    if name not in columns and size and len(columns.keys() - {"id", "description"}) > 1:
+    has_other_columns = len(columns.keys() - {"id", "description"}) > 1 or reading.context
+    if name not in columns and size and has_other_columns:
         warn(f"The items have no field {name}, which was read as empty")
     strings = as_strings(columns.get(name, [""] * size))
+    block = Block(_INPUT, range(1, size + 1), {name: strings})
+    pieces = list(with_whole_sequences([block], _clues(reading)))
+    if reading.reference:
+        strings = [str(record.fields[name]) for record in flattened(pieces)]
     KindWatch(reading.kind).look_at(strings, "the input")
     return list(map(tidy, strings)) if reading.kind == "text" else all_without_layout(strings)
 

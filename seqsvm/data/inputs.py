@@ -11,6 +11,7 @@ from seqsvm.data.guess.columns import ColumnGuess
 from seqsvm.data.guess.file import OpenFile, open_file
 from seqsvm.data.guess.folders import PlacedFile, guess_layout
 from seqsvm.data.records import Block, Piece, flattened
+from seqsvm.data.variants.expand import with_whole_sequences
 
 
 def open_inputs(
@@ -22,7 +23,8 @@ def open_inputs(
     with ExitStack() as stack:
         advance = stack.enter_context(step("Reading documents", len(layout.files))) if layout.listed else None
         for placed in layout.files:
-            with open_file(placed.source, clues) as file:
+            with open_file(placed.source, clues) as opened:
+                file = replace(opened, pieces=with_whole_sequences(opened.pieces, clues))
                 if layout.listed:
                     yield OpenFile(file.settings, _as_listed(file.pieces, placed), file.text)
                 elif len(layout.files) > 1:

@@ -1,6 +1,7 @@
 """From records to `Items` with the fields that a `Reading` asks for."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -8,9 +9,11 @@ import scipy.sparse
 
 from seqsvm.core.arrays import Indices, Matrix, Sparse
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Items
-from seqsvm.core.progress import warn
+from seqsvm.core.items import ContextTable, Items
 from seqsvm.core.wording import count
+from seqsvm.data.context.read import read_context
+from seqsvm.data.guess.clues import Remarks
+from seqsvm.data.guess.context import lacks_context
 from seqsvm.data.reading import Reading
 from seqsvm.data.records import Block, FieldValue, Record, SparseRow
 from seqsvm.data.tables.table import name_key
@@ -26,23 +29,36 @@ def assemble(
     supplied: Mapping[str, SuppliedVectors],
     *,
     bare_residues: bool = False,
-    tell: Callable[[str], None] = warn,
+    remarks: Remarks | None = None,
 ) -> Items:
     """The records as items, joined by id to any vectors that were `supplied`.
 
-    `bare_residues` says that the reader has already removed spaces and position numbers. `tell` is told
-    of features that the training data did not have.
+    `bare_residues` says that the reader has already removed spaces and position numbers. `remarks` are
+    made of what the training data did not have.
     """
+    remarks = remarks or Remarks()
+    context = _context(records, reading, remarks)
     if isinstance(records, Block) and (ready := _ready_columns(records, reading)) is not None:
         ids, descriptions, fields = records.ids, records.descriptions, ready
     else:
         records = records.records() if isinstance(records, Block) else records
         ids, descriptions = [record.id for record in records], [record.description for record in records]
-        fields = _columns(records, reading, tell)
+        fields = _columns(records, reading, partial(remarks.once, "unknown features"))
     if reading.kind != "text" and not bare_residues:
         fields |= {name: all_without_layout(each) for name, each in fields.items() if isinstance(each, list)}
     fields |= {name: vectors.of(ids) for name, vectors in supplied.items()}
-    return Items(ids, fields, descriptions if any(descriptions) else None)
+    return Items(ids, fields, descriptions if any(descriptions) else None, context)
+
+
+def _context(records: Sequence[Record] | Block, reading: Reading, remarks: Remarks) -> ContextTable | None:
+    if not reading.context:
+        return None
+    rows = records.records() if isinstance(records, Block) else records
+    if bare := next((record for record in rows if not record.context), None):  # it is not from a table
+        remarks.once("no context", lacks_context(bare.source.name, list(reading.context)))
+    unknown = ("",) * len(reading.context)
+    cells = list(zip(*(record.context or unknown for record in rows), strict=True))
+    return read_context(reading.context, cells, lambda row: rows[row].where, remarks)
 
 
 def _ready_columns(block: Block, reading: Reading) -> dict[str, FieldColumn] | None:

@@ -11,6 +11,7 @@ from seqsvm.data.corpora.manifests import Manifest, find_manifest
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.gather import Gathered, gather
 from seqsvm.data.guess.clues import Clues
+from seqsvm.data.guess.context import guess_context
 from seqsvm.data.guess.fields import guess_fields
 from seqsvm.data.ids import require_unique_ids
 from seqsvm.data.items import assemble
@@ -74,9 +75,13 @@ def _dataset(
     else:
         supplied = {name: SuppliedVectors(path, data.hashes) for name, path in data.settings.vectors.items()}
         reading = _with_vectors(guess_fields(data.training, data.settings, data.only_sequences), supplied)
+        if context := guess_context(data.training, data.clues.earlier.columns or data.settings.columns):
+            reading = reading.replace(context=context)
     if supplied:
         require_unique_ids(data.records, "vectors")
-    items = assemble(data.records, reading, supplied, bare_residues=data.only_sequences)
+    items = assemble(
+        data.records, reading, supplied, bare_residues=data.only_sequences, remarks=data.clues.remarks
+    )
     groups = number_groups(data.records)
     settings = settled_settings(data, reading.kind, target)
     return Dataset(

@@ -1,13 +1,14 @@
 """What a model remembers of how its training data was read, so that it reads new items the same way."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError
 
 from seqsvm.core.errors import Error
 from seqsvm.core.settings import Settings
 from seqsvm.core.stage import Kind
+from seqsvm.data.context.columns import ContextColumn
 from seqsvm.data.settings import ColumnSettings, DataSettings, Format, LabelOrigin, Labels
 from seqsvm.tasks.base import TaskName
 
@@ -42,6 +43,8 @@ class Precedent(Settings):
     width: NonNegativeInt | None = None
     """The number of columns in the table."""
     labels: LabelReading = Field(default_factory=LabelReading)
+    reference: str | None = Field(None, pattern="^[A-Z]+$")
+    """The sequence that the names of variants refer to."""
 
 
 class Reading(Precedent):
@@ -57,6 +60,8 @@ class Reading(Precedent):
     """What LIBSVM files counted from."""
     indices: tuple[NonNegativeInt, ...] | None = None
     """The columns in use, from 0, if LIBSVM files left most unused. Items then have only these."""
+    context: dict[str, ContextColumn] = Field(default_factory=dict)
+    """In the order of `columns.context`."""
 
     @property
     def own_fields(self) -> list[str]:
@@ -65,6 +70,12 @@ class Reading(Precedent):
 
     def is_vector(self, field: str) -> bool:
         return field in self.widths or self.kind == "vectors"
+
+    def without_context(self) -> Self:
+        """For a model that reads none, and so should neither ask for it nor hold its categories."""
+        if not self.context:
+            return self
+        return self.replace(context={}, columns=self.columns and self.columns.replace(context=None))
 
     def written(self) -> dict[str, Any]:
         """As a model file holds it."""
@@ -91,6 +102,9 @@ def check_reading(reading: Mapping[str, object]) -> Reading:
         indices = list(checked.indices or ())
         if indices and (indices != sorted(set(indices)) or len(indices) not in checked.widths.values()):
             raise Error("its feature indices do not fit its width")
+        listed = checked.columns.context if checked.columns else None
+        if len(checked.context) != len(listed if isinstance(listed, tuple) else ()):
+            raise Error("its context columns do not match")
     except (ValidationError, Error) as error:
         raise Error(f"the model's record of how its data was read is damaged: {error!s:.200}") from None
     return checked

@@ -43,6 +43,8 @@ class Record:
     split: str = ""
     kept: tuple[str, ...] = ()
     """The cells of the columns that are carried through to the predictions."""
+    context: tuple[str, ...] = ()
+    """The cells of the context columns."""
     categories: tuple[str, ...] = ()
     """The label, once it has been split and trimmed."""
 
@@ -73,6 +75,7 @@ class Block:
     folds: Sequence[str] = ()
     splits: Sequence[str] = ()
     kept: Sequence[list[str]] = ()
+    context: Sequence[list[str]] = ()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -89,6 +92,7 @@ class Block:
             self.folds[span],
             self.splits[span],
             [column[span] for column in self.kept],
+            [column[span] for column in self.context],
         )
 
     def records(self) -> list[Record]:
@@ -108,6 +112,7 @@ class Block:
             self.folds or repeat(""),
             self.splits or repeat(""),
             zip(*self.kept, strict=True) if self.kept else repeat(()),
+            zip(*self.context, strict=True) if self.context else repeat(()),
         )
         return list(records)
 

@@ -36,6 +36,12 @@ def in_memory(source: object) -> bool:
     return isinstance(source, Mapping) or hasattr(source, "columns")
 
 
+def is_a_sequence(reference: str, folder: Path = Path()) -> bool:
+    """Whether `data.reference` is the sequence itself. A short word in lower case is taken for a file."""
+    letters = re.fullmatch(r"([A-Z\s]+|[acgtu\s]+|[A-Za-z\s]{20,})\*?\s*", reference)
+    return bool(letters) and not os.path.lexists(folder / reference)
+
+
 def _as_text(path: object) -> object:
     return os.fspath(path) if isinstance(path, os.PathLike) else path
 
@@ -69,6 +75,8 @@ class ColumnSettings(Settings):
     label: Column | tuple[Column, ...] | None = None
     """A column, or a list of columns: of 0 and 1 and named after their categories, or with a label
     each. Detected when evident. With a table of labels, it is one column of that table."""
+    context: Column | tuple[Column, ...] | None = None
+    """Columns of numbers, categories or dates, which are read beside the content. Values may be missing."""
     id: Column | None = None
     """By default a column named like `id` or `accession`, or else the item's number."""
     group: Column | None = None
@@ -180,6 +188,8 @@ class DataSettings(Settings):
     """Where folds come from when no column holds them."""
     vectors: dict[str, FilePath] = Field(default_factory=dict)
     """Your own vectors, keyed by id: field names, each with an `.npz`, an `.npy` or a table."""
+    reference: FilePath | None = Field(None, min_length=1)
+    """A sequence, or a FASTA file of one. Content such as `V39I:D40W` is then read as a variant of it."""
 
     @field_validator("labels")
     @classmethod
@@ -291,6 +301,8 @@ def rebased(raw: dict[str, Any], folder: Path) -> dict[str, Any]:
             result[key] = absolute(value, globs=True)
         elif key in ("labels", "groups", "folds") and isinstance(value, Mapping) and "path" in value:
             result[key] = {**value, "path": absolute(value["path"])}
+        elif key == "reference" and not (isinstance(value, str) and is_a_sequence(value, folder)):
+            result[key] = absolute(value)
         elif key == "vectors" and isinstance(value, Mapping):
             result[key] = {name: absolute(path) for name, path in value.items()}
     return result

@@ -66,5 +66,6 @@ def with_precedent(reading: Reading, data: Gathered, settled: DataSettings) -> R
         sheet=settled.sheet,
         columns=data.clues.earlier.columns,
         width=data.clues.earlier.width,
+        reference=data.clues.earlier.reference,
         labels=labels,
     )

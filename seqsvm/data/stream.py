@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
@@ -19,6 +18,7 @@ from seqsvm.data.load import make_dataset
 from seqsvm.data.reading import Reading
 from seqsvm.data.records import Block, Piece, Record, flattened
 from seqsvm.data.settings import DataSettings, data_settings
+from seqsvm.data.variants.load import with_reference
 from seqsvm.data.vectors import vectors_for_model
 
 BATCH_ITEMS = 4096
@@ -36,6 +36,7 @@ _READING_KEYS = (
     "where",
     "columns",
     "vectors",
+    "reference",
 )
 
 
@@ -51,8 +52,9 @@ def read_batches(
 ) -> Iterator[Batch]:
     """Every record of the sources, in order and in constant memory. `overrides` holds keys of `data`."""
     clues = Clues(_settings(overrides, reading), reading, labelled=False, training=False, keep=keep)
+    clues = with_reference(clues)
     supplied = vectors_for_model(reading, clues.settings.vectors)
-    watch, tell = KindWatch(reading.kind), partial(clues.remarks.once, "unknown features")
+    watch = KindWatch(reading.kind)
     bare_residues, total = True, 0
 
     def pieces() -> Iterator[Piece]:
@@ -71,7 +73,7 @@ def read_batches(
         else:
             _look_at(batch, watch)
             kept = [[record.kept[column] for record in batch] for column in range(len(keep))]
-        items = assemble(batch, reading, supplied, bare_residues=bare_residues, tell=tell)
+        items = assemble(batch, reading, supplied, bare_residues=bare_residues, remarks=clues.remarks)
         yield Batch(items, dict(zip(keep, kept, strict=True)))
     if not total:
         warn(f"{first_few(sources)} holds no items")

@@ -7,7 +7,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error, did_you_mean
-from seqsvm.core.items import Items
+from seqsvm.core.items import ContextTable, Items
 from seqsvm.core.progress import note
 from seqsvm.core.threads import checkpoint, spans
 from seqsvm.core.wording import first_few
@@ -131,7 +131,7 @@ class _ItemExplainer:
         by_pair = self._outputs.pairs is not None
         stages = predictor.transform(items)
         learner_input = stages[predictor.node.name]
-        assert not isinstance(learner_input, list)
+        assert not isinstance(learner_input, list | ContextTable)
         raw = learned.outputs(learner_input, len(items))
         prediction = learned.predict(raw, featureless(predictor.node, items, stages))
         for row, scores in enumerate(prediction.scores):

@@ -60,7 +60,9 @@ class Subject:
         return take(self.outputs[node.name], np.array([self.row]))
 
     def text(self, node: Node) -> str:
-        return str(node.read(self.items.take(np.array([self.row])))[0])
+        texts = node.read(self.items.take(np.array([self.row])))
+        assert isinstance(texts, list)
+        return texts[0]
 
 
 class Explainer(ABC):
@@ -110,7 +112,7 @@ class Columns:
     def shares(self, values: Floats, subject: Subject | None = None) -> Shares:
         """For an item, each column's value is also split evenly between the places where it occurs."""
         first, by_position = self._first, None
-        if subject and self.names and isinstance(first.stage, Features):
+        if subject and self.names and isinstance(first.stage, Features) and Flow.STRINGS in first.stage.reads:
             text = subject.text(first)
             found = first.stage.occurrences(self._states[first.name], text)
             times = np.bincount([column for column, _, _ in found], minlength=1)

@@ -1,9 +1,10 @@
 """Stages that turn items into rows of numbers. Importing one here registers it."""
 
+from seqsvm.features.context import Context
 from seqsvm.features.embedding.stage import Embedding
 from seqsvm.features.kmers import Kmers
 from seqsvm.features.standardize import Standardize
 from seqsvm.features.tfidf import Tfidf
 from seqsvm.features.words.stage import Words
 
-__all__ = ["Embedding", "Kmers", "Standardize", "Tfidf", "Words"]
+__all__ = ["Context", "Embedding", "Kmers", "Standardize", "Tfidf", "Words"]

@@ -14,6 +14,7 @@ from seqsvm.core.items import Items
 from seqsvm.core.progress import Listener, listening
 from seqsvm.core.stage import Transform
 from seqsvm.core.state import State, require
+from seqsvm.data.context.read import missing_context
 from seqsvm.data.reading import check_reading
 from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
@@ -112,7 +113,7 @@ def _try_out(predictor: Predictor) -> None:
     fields = {name: np.zeros((1, widths[name])) if name in widths else [""] for name in reading.fields}
     # An `Error`, as for a supplied matrix that has moved, is the user's to mend when the model is used.
     with suppress(Error), np.errstate(all="ignore"), listening(_Silent()):
-        scores = predictor.predict(Items([""], fields)).scores
+        scores = predictor.predict(Items([""], fields, context=missing_context(reading.context, 1))).scores
         has_categories = not TASKS[learned.task].numeric
         if scores.shape != (1, len(learned.categories) or 1) or bool(learned.categories) != has_categories:
             raise ValueError("its scores do not fit its categories")

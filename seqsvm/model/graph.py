@@ -11,13 +11,13 @@ import numpy as np
 
 from seqsvm.core.arrays import Mask, Matrix
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Items
+from seqsvm.core.items import ContextTable, Items
 from seqsvm.core.stage import FLOW_FROM, Flow, Stage, Transform
 from seqsvm.core.state import State
 from seqsvm.gram.points import Points
 from seqsvm.learners.base import Learner
 
-Value: TypeAlias = list[str] | Matrix | Points
+Value: TypeAlias = list[str] | Matrix | Points | ContextTable
 """What passes from one stage to the next, with an entry for each item."""
 
 
@@ -83,10 +83,14 @@ class Node:
             copies[node.name] = node
         return copies[self.name]
 
-    def read(self, items: Items) -> list[str] | Matrix:
+    def read(self, items: Items) -> list[str] | Matrix | ContextTable:
         """What a node with no inputs takes from the items."""
         if Flow.IDS in self.stage.reads:
             return items.ids
+        if Flow.CONTEXT in self.stage.reads:
+            if items.context is None:
+                raise Error(f"{self.name}: the items have no context; list columns in data.columns.context")
+            return items.context
         content = items.content(self.field)
         flow = Flow.STRINGS if isinstance(content, list) else Flow.MATRIX
         if flow not in self.stage.reads:
@@ -108,11 +112,14 @@ def digest(value: object) -> str:
 def featureless(root: Node, items: Items, outputs: Mapping[str, Value]) -> Mask:
     """The items in which no stage found anything. `outputs` holds each stage's output, by name.
 
-    A vector of zeros is an ordinary point, so only stages that read text or sequences can find nothing.
+    A vector of zeros is an ordinary point, so only stages that read strings or context can find nothing.
     """
     blank = np.ones(len(items), bool)
     for node in root.walk():
         if node.inputs:
+            continue
+        if Flow.CONTEXT in node.stage.reads and items.context is not None:
+            blank &= items.context.blank()
             continue
         if Flow.STRINGS not in node.stage.reads:
             return np.zeros(len(items), bool)
@@ -121,6 +128,6 @@ def featureless(root: Node, items: Items, outputs: Mapping[str, Value]) -> Mask:
             blank &= output.blank()
         elif isinstance(output, np.ndarray):
             blank &= ~output.any(axis=1)
-        elif not isinstance(output, list):
+        elif not isinstance(output, list | ContextTable):
             blank &= np.diff(output.indptr) == 0
     return blank

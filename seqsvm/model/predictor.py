@@ -6,7 +6,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from seqsvm.core.items import Items
+from seqsvm.core.items import ContextTable, Items
 from seqsvm.core.state import State
 from seqsvm.core.threads import spans
 from seqsvm.data.reading import Reading
@@ -67,7 +67,7 @@ class Predictor:
     def _predict_batch(self, items: Items, with_deviations: bool) -> Prediction:
         outputs = self.transform(items)
         value = outputs[self.node.name]
-        assert not isinstance(value, list)
+        assert not isinstance(value, list | ContextTable)
         raw = self.learned.outputs(value, len(items))
         prediction = self.learned.predict(raw, featureless(self.node, items, outputs))
         return (

@@ -35,6 +35,12 @@ def _check_reading(errors: Errors, keys: KeyPath, node: Node, dataset: Dataset) 
     """A stage with no input reads the items, which must have its field, in a form that it takes."""
     if node.inputs or Flow.IDS in node.stage.reads:
         return
+    if Flow.CONTEXT in node.stage.reads:
+        if node.field:
+            errors.add((*keys, "field"), f"{node.stage.type} reads the context columns, not a field")
+        elif dataset.items.context is None:
+            errors.add(keys, "the items have no context; list its columns in data.columns.context")
+        return
     try:
         content = dataset.items.take(np.arange(1)).content(node.field)
     except Error as error:

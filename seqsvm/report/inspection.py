@@ -8,6 +8,7 @@ from rich.text import Text
 
 from seqsvm.core.memory import format_size
 from seqsvm.core.wording import count, first_few, printable
+from seqsvm.data.reading import Reading
 from seqsvm.explain.contents import ModelContents
 from seqsvm.features.embedding.stage import Pretrained
 from seqsvm.model.graph import Node
@@ -32,6 +33,8 @@ def print_contents(contents: ModelContents, console: Console) -> None:
         "Task": f"{learned.task}, on {predictor.reading.kind} data",
         "Trained on": count(about["trained_on"], "item"),
         "Categories": ", ".join(learned.categories),
+        "Reference": _reference(predictor.reading),
+        "Context": _context(predictor.reading),
         "Holds": _holdings(contents),
         "Needs": "; ".join(
             f"{state.model} at revision {state.revision}"
@@ -85,6 +88,22 @@ def _holdings(contents: ModelContents) -> str:
     return "; ".join([*parts, f"{' and '.join(held)}, as text, sequences or feature rows"])
 
 
+def _reference(reading: Reading) -> str:
+    if not reading.reference:
+        return ""
+    return f"{count(len(reading.reference), 'residue')}, which the file holds: {reading.reference}"
+
+
+def _context(reading: Reading) -> str:
+    described = []
+    for name, column in reading.context.items():
+        holds: str = column.holds
+        if column.categories:
+            holds = f"{count(len(column.categories), 'category', 'categories')}, whose names the file holds"
+        described.append(f"{name} ({holds})")
+    return ", ".join(described)
+
+
 def _labelling_rule(learned: Learned) -> str:
     decision = learned.decision
     if TASKS[learned.task].numeric:
@@ -131,6 +150,6 @@ def _problems(learned: Learned) -> Iterator[blocks.Block]:
         columns["Threshold"] = [f"{threshold:.3f}" for threshold in learned.decision.thresholds]
     columns = {name: cells for name, cells in columns.items() if len(cells) == len(summary.problems)}
     rows = list(zip(summary.problems, *columns.values(), strict=True))
-    yield blocks.Table("Training", ["Problem", *columns], rows[:_MOST_PROBLEMS])
+    yield blocks.ReportTable("Training", ["Problem", *columns], rows[:_MOST_PROBLEMS])
     if len(rows) > _MOST_PROBLEMS:
-        yield blocks.Text(f"and {len(rows) - _MOST_PROBLEMS:,} more", "quiet")
+        yield blocks.Paragraph(f"and {len(rows) - _MOST_PROBLEMS:,} more", "quiet")

@@ -25,7 +25,7 @@ def surface(predictor: Predictor, dataset: Dataset) -> Surface | None:
     (name, vectors), *others = dataset.items.fields.items() or [("", [])]
     if others or not isinstance(vectors, np.ndarray) or vectors.shape[1] not in _GRID_SIDES:
         return None
-    if any(Flow.IDS in node.stage.reads for node in predictor.node.walk()):
+    if any({Flow.IDS, Flow.CONTEXT} & set(node.stage.reads) for node in predictor.node.walk()):
         return None
     low, high = vectors.min(axis=0), vectors.max(axis=0)
     margin = 0.05 * np.where(high > low, high - low, 1)

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse
 
 from seqsvm.core.arrays import Indices, Mask, Matrix
-from seqsvm.core.items import Items, take
+from seqsvm.core.items import ContextTable, Items, take
 from seqsvm.core.progress import note, step
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import State
@@ -35,7 +35,7 @@ class StageResults:
         self.from_cache: dict[str, bool] = {}
         """For each stage computed so far, by name, whether it came from the cache."""
         self._results: dict[str, tuple[State | None, Value]] = {}
-        self._digests: dict[tuple[str | None, bool], str] = {}
+        self._digests: dict[tuple[str | None, bool, bool], str] = {}
 
     def subset(self, train: Indices, test: Indices) -> "StageResults":
         rows = np.concatenate([train, test])
@@ -55,7 +55,7 @@ class StageResults:
     def features_for(self, model: Node) -> Matrix:
         """The rows that a learner on features reads."""
         features = self._inputs(model)[0]
-        assert not isinstance(features, list | Points)
+        assert not isinstance(features, list | Points | ContextTable)
         return features
 
     def blank(self, model: Node) -> Mask:
@@ -118,7 +118,7 @@ class StageResults:
 
     def _digest(self, leaf: Node) -> str:
         """A hash of what a stage reads from the items."""
-        key = (leaf.field, Flow.IDS in leaf.stage.reads)
+        key = (leaf.field, Flow.IDS in leaf.stage.reads, Flow.CONTEXT in leaf.stage.reads)
         if key not in self._digests:
             self._digests[key] = _content_digest(leaf.read(self.items))
         return self._digests[key]
@@ -127,11 +127,14 @@ class StageResults:
 def _stacked(top: Value, bottom: Value) -> Matrix:
     if isinstance(top, np.ndarray) and isinstance(bottom, np.ndarray):
         return np.vstack([top, bottom])
-    assert not isinstance(top, list | Points) and not isinstance(bottom, list | Points)
+    assert not isinstance(top, list | Points | ContextTable)
+    assert not isinstance(bottom, list | Points | ContextTable)
     return scipy.sparse.vstack([scipy.sparse.csr_array(top), scipy.sparse.csr_array(bottom)], format="csr")
 
 
-def _content_digest(content: list[str] | Matrix) -> str:
+def _content_digest(content: list[str] | Matrix | ContextTable) -> str:
+    if isinstance(content, ContextTable):
+        return digest([(name, _content_digest(values)) for name, values in content.columns.items()])
     hashed = hashlib.sha256()
     if isinstance(content, list):
         for text in content:
@@ -140,5 +143,5 @@ def _content_digest(content: list[str] | Matrix) -> str:
     hashed.update(f"{content.shape}{content.dtype}".encode())
     arrays = [content] if isinstance(content, np.ndarray) else [content.data, content.indices, content.indptr]
     for array in arrays:
-        hashed.update(np.ascontiguousarray(array).data)
+        hashed.update(np.ascontiguousarray(array).view(np.uint8).data)
     return hashed.hexdigest()

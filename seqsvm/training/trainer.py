@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from seqsvm.core.items import Items
-from seqsvm.core.stage import Kind
+from seqsvm.core.stage import Flow, Kind
 from seqsvm.data.reading import Reading
 from seqsvm.evaluation.results import Tuning
 from seqsvm.learners.learned import Learned
@@ -70,6 +70,8 @@ def as_predictor(training: Training, inputs: ComputedInputs, reading: Reading) -
             precise=inputs.route.float_type(points) is np.float64,
         )
     states = {source.name: results.state(source) for source in node.walk()[:-1]}
+    if not any(Flow.CONTEXT in source.stage.reads for source in node.walk()):
+        reading = reading.without_context()
     return Predictor(node, states, learned, reading)
 
 

@@ -1,5 +1,6 @@
 """Telling the user what was found in their data."""
 
+from seqsvm.commands.init.context import ContextOffer
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.gather import Gathered
@@ -29,6 +30,8 @@ def describe(dataset: Dataset, data: Gathered) -> list[str]:
     if dataset.reading.columns:
         sentences += _on_columns(dataset.reading.columns)
         sentences += _on_spare_columns(dataset, data)
+    if reference := dataset.reading.reference:
+        sentences.append(f"Variants are read against a reference of {count(len(reference), 'residue')}.")
     if origin := settings.labels.origin:
         sentences.append(f"The labels come from {settings.labels.path or _ORIGINS[origin]}.")
     task = f"The task is {target.task.name}"
@@ -36,6 +39,21 @@ def describe(dataset: Dataset, data: Gathered) -> list[str]:
         classes = count(len(target.categories), "category", "categories")
         task += f", with {classes}: {first_few(target.categories, 10)}"
     return [*sentences, f"{task}."]
+
+
+def describe_offer(offer: ContextOffer) -> list[str]:
+    """Sentences on the unread columns that could be context, and on those that had better not be."""
+    sentences = []
+    if offer.columns:
+        listing = first_few([f"{column} ({holds})" for column, holds in offer.columns.items()], 10)
+        sentences.append(
+            f"Could be read as context: {listing}. To use what is known before the label is, remove the # "
+            "before `context` in the pipeline."
+        )
+    if offer.leaking:
+        listing = _columns([str(column) for column in offer.leaking], 10)
+        sentences.append(f"Not offered as context, since the label may leak through: {listing}.")
+    return sentences + [f"Not offered as context: {problem}." for problem in offer.problems]
 
 
 def _on_columns(columns: ColumnSettings) -> list[str]:

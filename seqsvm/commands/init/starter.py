@@ -1,18 +1,21 @@
 """The short, commented pipeline that `seqsvm init` writes."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import yaml
 
 from seqsvm.commands.init.survey import propose
+from seqsvm.core.errors import Error
 from seqsvm.core.files import written_aside
-from seqsvm.data.settings import DataSettings, data_settings
+from seqsvm.data.settings import Column, DataSettings, data_settings, is_a_sequence
 from seqsvm.pipeline.extends import nested
 
+_PRESETS = ("quick", "standard", "best")
 _ADVICE = """
 # With no `models`, seqsvm tunes an SVM and sets naive Bayes, kNN and a tree beside it.
+# `preset: quick` takes one fixed kernel, `standard` lets the data choose, and `best` adds pretrained models.
 # `seqsvm check` looks the data over, and `seqsvm list` shows what else can go here. For example:
 #
 # evaluation: {group_similar: true}    # keep near-duplicates on one side of every fold
@@ -22,27 +25,43 @@ _ADVICE = """
 _COMMENTS = {
     "kind": "text, protein, dna or vectors",
     "task": "multiclass, multilabel, regression or clustering",
-    "columns": "by name, or by position from 1; also id, group, fold and split",
+    "columns": "by name, or by position from 1; also id, context, group, fold and split",
     "labels": "also separator, min_count and min_groups",
+    "reference": "the sequence that names like V39I refer to",
     "positive": "the class that a threshold decides on",
 }
 
 
-def write_starter(path: Path, train: list[str], test: list[str], given: Mapping[str, object]) -> list[str]:
+def write_starter(
+    path: Path, train: list[str], test: list[str], given: Mapping[str, object], preset: str | None = None
+) -> list[str]:
     """Write the pipeline, and say what was found and guessed. `given` holds dotted `data.…` keys."""
+    if preset not in (None, *_PRESETS):
+        raise Error(f"--preset should be quick, standard or best, not {preset!r}")
     sides = {"train": train, "test": test}
     inputs = {key: names[0] if len(names) == 1 else names for key, names in sides.items() if names}
     proposal = propose(data_settings(inputs | nested(given).get("data", {})))
     comments = dict(_COMMENTS)
     if proposal.cross_validated:
         comments["train"] = "with no `test`, it is cross-validated"
-    lines = ["data:"]
+    lines = [f"preset: {preset}", "data:"] if preset else ["data:"]
     for key, value in _with_relative_paths(proposal.settings, path.absolute().parent).written().items():
         comment = f"    # {comments[key]}" if key in comments else ""
-        lines.append(f"  {key}: {_one_line(value)}{comment}")
+        if key == "columns" and proposal.context:
+            lines += [f"  {key}:{comment}", *_columns_with_offer(value, proposal.context)]
+        else:
+            lines.append(f"  {key}: {_one_line(value)}{comment}")
     with written_aside(path) as aside:
         aside.write_text("\n".join([*lines, _ADVICE]), encoding="utf-8")
     return list(proposal.findings)
+
+
+def _columns_with_offer(columns: Mapping[str, object], context: Sequence[Column]) -> list[str]:
+    """A line for each role, so that the offer is taken by removing its #."""
+    lines = [f"    {role}: {_one_line(value)}" for role, value in columns.items()]
+    # A heading with a line end in it would otherwise run on beyond the comment.
+    offered = _one_line([" ".join(name.split()) if isinstance(name, str) else name for name in context])
+    return [*lines, f"    # context: {offered}    # keep only those that are known before the label is"]
 
 
 def _one_line(value: object) -> str:
@@ -60,6 +79,8 @@ def _with_relative_paths(settings: DataSettings, folder: Path) -> DataSettings:
             settings = settings.replace(**{side: [_relative(name, folder) for name in given]})
     if path := settings.labels.path:
         settings = settings.replace(labels=settings.labels.replace(path=_relative(path, folder)))
+    if settings.reference and not is_a_sequence(settings.reference):
+        settings = settings.replace(reference=_relative(settings.reference, folder))
     return settings
 
 

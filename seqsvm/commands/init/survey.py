@@ -7,7 +7,8 @@ how it is tested, and so are written down for the user to see.
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from seqsvm.commands.init.findings import describe
+from seqsvm.commands.init.context import offer_context
+from seqsvm.commands.init.findings import describe, describe_offer
 from seqsvm.commands.init.headers import label_candidates
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import Listener, listening, warn
@@ -36,6 +37,8 @@ class Proposal:
     """What is worth writing: the keys that were given, and those that were guessed and are not plain."""
     cross_validated: bool
     findings: tuple[str, ...]
+    context: tuple[Column, ...]
+    """Columns that are not read, but could be as context."""
 
 
 @dataclass(frozen=True)
@@ -74,11 +77,13 @@ def propose(given: DataSettings) -> Proposal:
             break
         settings = outcome.settings
         reasons.append(outcome.reason)
-    findings = [*describe(outcome, data), *reasons, *outcome.notes]
+    offer = offer_context(outcome, data)
+    findings = [*describe(outcome, data), *reasons, *outcome.notes, *describe_offer(offer)]
     if outcome.target.categories and (outcome.target.values.sum(axis=0) == 1).any():
         findings.append("To leave out small classes, set min_count under labels in the pipeline.")
     findings += [f"{warning.rstrip('.')}." for warning in dict.fromkeys(warnings.heard)]
-    return Proposal(_worth_writing(settings, outcome.settings), not outcome.splits, tuple(findings))
+    worth_writing = _worth_writing(settings, outcome.settings)
+    return Proposal(worth_writing, not outcome.splits, tuple(findings), tuple(offer.columns))
 
 
 def _attempt(data: Gathered) -> Dataset | _Amendment:

@@ -27,6 +27,7 @@ USUAL_NAMES = {
         "label", "labels", "class", "classes", "category", "categories", "target", "y", "topic", "topics",
         "tag", "tags", "sentiment", "intent",
     ),
+    "variant": ("mutant", "mutants", "mutation", "mutations", "variant", "variants", "hgvs", "hgvs pro"),
     "group": ("group", "groups", "cluster"),
     "fold": ("fold", "partition"),
     "split": ("split", "set", "subset"),

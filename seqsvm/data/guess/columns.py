@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note
 from seqsvm.core.wording import first_few
 from seqsvm.data.guess.clues import Clues, each_column
+from seqsvm.data.guess.context import find_context
 from seqsvm.data.guess.evident_columns import EvidentColumns
 from seqsvm.data.guess.label_columns import (
     label_role,
@@ -20,6 +22,7 @@ from seqsvm.data.settings import Column, ColumnSettings
 from seqsvm.data.tables.numbers import shows_decimal_comma
 from seqsvm.data.tables.rows import ColumnRoles, VectorColumns
 from seqsvm.data.tables.table import InputTable, name_key
+from seqsvm.data.variants.expand import advice_on_reference
 
 _Named = Column | Sequence[Column] | Mapping[str, Column | Sequence[Column]]
 """One role's columns as the settings give them."""
@@ -58,6 +61,7 @@ class _ColumnChooser:
         self._table, self._clues = table, clues
         self._evident = EvidentColumns(table, clues)
         self._chosen: dict[str, _Found] = {}
+        self._context = find_context(table, clues)
         self._wanted = ["content", "id"]
         if clues.wants_label_column:
             self._wanted.append("label")
@@ -73,6 +77,7 @@ class _ColumnChooser:
         guessed = [role for role in ("content", "label") if self._is_open(role)]
         # Each guess has fewer columns to choose from than the one before, so the surest come first.
         guesses: list[tuple[str, Callable[[], _Found | None]]] = [
+            ("content", evident.variants),
             ("id", evident.id),
             ("label", lambda: repeated_label_columns(table, evident.taken)),
             ("label", evident.label_by_name),
@@ -88,6 +93,8 @@ class _ColumnChooser:
         if isinstance(label := self._chosen.get("label"), list):
             named["label"] = shared_name(table, label) or named["label"]
         self._remark({role: named[role] for role in guessed if role in named})
+        if self._clues.training:
+            self._remark_on_content(was_guessed="content" in guessed)
         unread = [index for index in range(table.width) if index not in evident.taken]
         spare = {table.reference(index): evident.profiles[index] for index in unread}
         return ColumnGuess(
@@ -112,8 +119,12 @@ class _ColumnChooser:
         for role in self._wanted:
             if (given := getattr(self._clues.settings.columns, role)) is not None:
                 self._assign(role, self._find(role, given, f"data.columns.{role}"))
-        if both := _numbers(self._chosen.get("content")) & _numbers(self._chosen.get("label")):
-            raise Error(f"{self._table.source.name}: {self._table.listing(both)} is both content and label")
+        if context := [index for index in self._context if index is not None]:
+            self._assign("context", context)
+        for one, other in combinations(("content", "context", "label"), 2):
+            if both := _numbers(self._chosen.get(one)) & _numbers(self._chosen.get(other)):
+                name = self._table.source.name
+                raise Error(f"{name}: {self._table.listing(both)} is both {one} and {other}")
 
     def _find(self, role: str, named: _Named, setting: str) -> _Found:
         if role == "label" and isinstance(named, str) and len(several := namesakes(self._table, named)) > 1:
@@ -180,6 +191,27 @@ class _ColumnChooser:
             listing = "; ".join(f"{role}: {columns}" for role, columns in guessed.items())
             remarks.once("columns", f"{name}: chose the columns {listing:.200}", note)
 
+    def _remark_on_content(self, was_guessed: bool) -> None:
+        """Name what would be read as something that it is not."""
+        table, profiles, remarks = self._table, self._evident.profiles, self._clues.remarks
+        fields = self._fields(self._chosen["content"]).values()
+        texts = [column for column in fields if isinstance(column, int)]
+        for index in texts:
+            if holds := profiles[index].measures:
+                remarks.once(
+                    f"measures in {table.reference(index)}",
+                    f"{table.source.name}: the content column {table.reference(index)} holds {holds}, which "
+                    "were read as text; to use their values, move it to data.columns.context",
+                )
+        if was_guessed and not texts and self._clues.kind is None:
+            names = [index for index, profile in enumerate(profiles) if profile.mutations]
+            if names:
+                remarks.once(
+                    "mutations",
+                    f"{table.source.name}: the items were read as numbers, though {table.listing(names)} "
+                    f"names mutations; to learn from the sequences, {advice_on_reference(self._clues)}",
+                )
+
     def _label_candidates(self) -> str:
         if not self._is_open("label"):
             return ""
@@ -200,6 +232,7 @@ class _ColumnChooser:
             fold=single.get("fold"),
             split=single.get("split"),
             kept=[self._table.find(column, "--keep") for column in self._clues.keep],
+            context=self._context,
         )
 
     def _fields(self, content: _Found) -> dict[str, int | VectorColumns]:

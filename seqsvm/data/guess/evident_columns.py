@@ -29,6 +29,22 @@ class EvidentColumns:
         indices = [index for key in USUAL_NAMES[role] for index in self.table.positions.get(key, [])]
         return [index for index in indices if index not in self.taken]
 
+    def variants(self) -> int | None:
+        """The names of variants. With no reference they cannot be read, so any other content goes first."""
+        free, profiles = self.free(), self.profiles
+        if self.clues.kind in ("text", "vectors"):
+            return None
+        if self.clues.earlier.reference:
+            named = [index for index in self.named("variant") if index in free]
+            columns = [index for index in free if profiles[index].mutations or profiles[index].variants]
+            return max(columns, key=lambda i: (i in named, profiles[i].distinct), default=None)
+        names = next((index for index in free if profiles[index].mutations), None)
+        if names is None or any(profiles[i].sequence or profiles[i].prose for i in free if i != names):
+            return None
+        numeric = sum(profiles[index].numeric for index in free)
+        may_be_vectors = self.clues.kind is None and numeric > 1
+        return None if may_be_vectors or set(self.named("content")) - {names} else names
+
     def id(self) -> int | None:
         """A column named like one, or a first column of codes or row numbers that hardly repeat."""
         earlier = self.clues.earlier.columns
@@ -61,6 +77,8 @@ class EvidentColumns:
             return False
         has_strings = any(each.prose or each.sequence for each in self.profiles[1:])
         measured = all(each.numeric for each in self.profiles) or (bool(table.names) and not has_strings)
+        if profile.mutations:
+            return True
         return profile.codes or (all(map(str.isdecimal, profile.texts)) and not measured)
 
     def label_by_name(self) -> int | None:

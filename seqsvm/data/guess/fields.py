@@ -38,7 +38,9 @@ def guess_fields(training: Sequence[Record], settings: DataSettings, known_seque
             raise Error(f"{first.where}: data.kind is {settings.kind}, but this holds {found}")
     if texts and len(texts) == len(names) and not any(any(strings) for strings in texts.values()):
         raise Error(f"{first.source.name}: every item's content is empty; check data.columns.content")
-    kind = settings.kind or _kind_of(texts, known_sequences)
+    kind = settings.kind or _kind_of(texts, known_sequences or settings.reference is not None)
+    if settings.reference and not texts:
+        raise Error(f"{first.where}: data.reference is set, but the content is not variants or sequences")
     if kind != "text":
         _warn_of_non_residues(training, list(texts))
     main = max(texts, key=lambda name: sum(map(len, texts[name]))) if len(texts) > 1 else None

@@ -2,10 +2,12 @@
 
 from functools import cached_property
 
+from seqsvm.data.context.columns import what_it_holds
 from seqsvm.data.kinds import infer_kind
 from seqsvm.data.tables.numbers import is_number
 from seqsvm.data.tables.rows import NO, YES
 from seqsvm.data.tables.table import Cell
+from seqsvm.data.variants.names import changes_in, mostly_mutation_names
 
 
 class ColumnProfile:
@@ -40,6 +42,23 @@ class ColumnProfile:
     def codes(self) -> bool:
         """Such as `T-001` and `P12345`."""
         return not self.numeric and all(any(map(str.isdigit, t)) and " " not in t for t in self.texts)
+
+    @cached_property
+    def measures(self) -> str | None:
+        """`numbers` or `dates`, if it holds those."""
+        holds = what_it_holds([text[:100] for text in self.texts[:100]])
+        return None if holds == "categories" else holds
+
+    @cached_property
+    def mutations(self) -> bool:
+        """Whether most cells name variants, as `V39I:D40W` does."""
+        return mostly_mutation_names(self.texts)
+
+    @cached_property
+    def variants(self) -> bool:
+        """Whether some cells name variants, and nearly all the others are whole sequences."""
+        others = [text for text in self.texts if changes_in(text) is None]
+        return len(others) < len(self.texts) and sum(map(str.isalpha, others)) >= 0.9 * len(others)
 
     @cached_property
     def length(self) -> float:

@@ -80,6 +80,8 @@ class ColumnRoles:
     fold: int | None = None
     split: int | None = None
     kept: Sequence[int] = ()
+    context: Sequence[int | None] = ()
+    """None stands for a column of a model's that this table lacks."""
 
 
 def table_blocks(table: InputTable, roles: ColumnRoles) -> Iterator[Block]:
@@ -98,6 +100,7 @@ def table_blocks(table: InputTable, roles: ColumnRoles) -> Iterator[Block]:
             folds=_texts(rows, roles.fold),
             splits=_texts(rows, roles.split),
             kept=[_texts(rows, index) for index in roles.kept],
+            context=[_texts(rows, index) or [""] * len(rows) for index in roles.context],
         )
 
 

@@ -1,0 +1,1 @@
+"""Context: columns of numbers, categories or dates that are read beside the content."""

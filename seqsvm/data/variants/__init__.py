@@ -1,0 +1,1 @@
+"""Variants of a reference sequence, given by the names of their mutations."""
