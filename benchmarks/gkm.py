@@ -35,7 +35,8 @@ def measure() -> Iterator[Ratio]:
         start = time.perf_counter()
         fitted = SVM(C=1).fit(kernel.gram(train, dtype="float32"), labels)
         our_seconds = time.perf_counter() - start
-        roc = roc_auc_score(truth, fitted.decision_function(kernel.gram(test, train, dtype="float32")))
+        scores = fitted.decision_function(kernel.gram(test, train, dtype="float32"))
+        roc = roc_auc_score(truth, scores[:, 1])
         remark = f"test ROC {roc:.4f} against {peer_roc:.4f}"
         if masks is None:
             remark += (
