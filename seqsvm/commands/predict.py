@@ -13,10 +13,11 @@ from seqsvm.core.executor import current_cluster, spread
 from seqsvm.core.items import Items
 from seqsvm.core.progress import note, step
 from seqsvm.core.wording import count
-from seqsvm.data.stream import Batch, read_batches
+from seqsvm.data.stream import NOT_RESIDUES, Batch, read_batches
 from seqsvm.learners.learned import Prediction
 from seqsvm.model.file import read_model
 from seqsvm.model.predictor import Predictor
+from seqsvm.model.withhold import withheld
 from seqsvm.pipeline.extends import nested
 from seqsvm.predictions.batch import Predicted
 from seqsvm.predictions.write import write_predictions
@@ -85,7 +86,7 @@ def predict_files(
                 total += len(batch.items)
                 yield _predicted(predictor, batch, prediction)
     if not total:
-        empty = Batch(Items([], {}), {name: [] for name in keep})
+        empty = Batch(Items([], {}), {name: [] for name in keep}, np.empty(0, object))
         yield _predicted(predictor, empty, _predict_items(predictor, empty.items))
     note(f"Predicted {count(total, 'item')}")
 
@@ -95,11 +96,14 @@ def _predict_items(predictor: Predictor, items: Items) -> Prediction:
 
 
 def _predicted(predictor: Predictor, batch: Batch, prediction: Prediction) -> Predicted:
-    """A batch with its predictions, and a note on each item that says why it has no label."""
+    """A batch with its predictions, and a note on each item that has no label or a doubtful one."""
     learned = predictor.learned
-    notes = np.full(len(batch.items), "", object)
+    notes = batch.notes.copy()
+    refused = notes == NOT_RESIDUES
+    prediction = withheld(prediction, refused)
     if learned.decision.abstain_below is not None and prediction.chosen is not None:
         notes[~prediction.chosen.any(axis=1)] = "abstained"
     notes[prediction.blank] = "no_features"
+    notes[refused] = NOT_RESIDUES
     task = TASKS[learned.task]
     return Predicted(batch.items, prediction, task, learned.categories, notes.tolist(), batch.kept)

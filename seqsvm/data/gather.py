@@ -7,6 +7,7 @@ from typing import TypeVar
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
+from seqsvm.data.files.find import Source
 from seqsvm.data.guess.clues import Clues
 from seqsvm.data.guess.columns import ColumnGuess, guess_columns
 from seqsvm.data.guess.file import FileSettings
@@ -15,7 +16,7 @@ from seqsvm.data.in_memory import memory_table, table_digest
 from seqsvm.data.inputs import following, open_inputs
 from seqsvm.data.records import Record, flattened
 from seqsvm.data.settings import DataSettings, in_memory
-from seqsvm.data.splits import settle_sides
+from seqsvm.data.splits import choose_test_side, require_real_labels, sides_from_column
 from seqsvm.data.tables.rows import table_blocks
 from seqsvm.data.variants.expand import with_whole_sequences
 from seqsvm.data.variants.load import with_reference
@@ -31,6 +32,8 @@ class Gathered:
     records: list[Record] = field(default_factory=list)
     """The training items come first."""
     files: list[FileSettings] = field(default_factory=list)
+    file_of: dict[Source, FileSettings] = field(default_factory=dict)
+    """How the source of each record was read, unless it was given in Python."""
     tables: list[ColumnGuess] = field(default_factory=list)
     """The columns of each table, whether it was a file or was given in Python."""
     hashes: dict[str, str] = field(default_factory=dict)
@@ -46,9 +49,16 @@ class Gathered:
         return [record for record in self.records if record.split == "train"]
 
     @property
+    def training_files(self) -> list[FileSettings]:
+        """The files that hold training items. Only they may decide what a model stores."""
+        sources = dict.fromkeys(record.source for record in self.training)
+        return [self.file_of[source] for source in sources if source in self.file_of]
+
+    @property
     def only_sequences(self) -> bool:
-        """Whether everything came from formats that hold only sequences."""
-        return not self.tables and all(file.format.sequences for file in self.files)
+        """Whether the training items all came from formats that hold only sequences."""
+        files = self.training_files
+        return bool(files) and all(file.format.sequences for file in files)
 
     def leave_out(self, unwanted: Callable[[Record], bool], why: str, loud: bool = True) -> None:
         """Drop some records, with a warning or else a note. It is an error if that empties a side."""
@@ -72,27 +82,43 @@ def agreed(values: Sequence[T]) -> T | None:
     return values[0] if values and all(value == values[0] for value in values) else None
 
 
-def gather(clues: Clues, hashed: bool = True) -> Gathered:
-    """Read both sides of the data. Files are hashed unless that has just been done."""
+def gather(clues: Clues, hashed: bool = True, distinct_ids: bool = True) -> Gathered:
+    """Read both sides of the data. Files are hashed unless that has just been done.
+
+    A test item with no id gets its number in the test data. With `distinct_ids`, or if the settings join
+    anything by id, those numbers run on from the training items'.
+    """
     data = Gathered(clues)
     data.clues = with_reference(clues, data.hashes)
     data.records = _read_side(data, "train", hashed)
     settings = data.settings
-    if settings.test is None and clues.training:
-        settle_sides(data.records, settings.columns.split)
-    else:
+    _number(data.records, 1)
+    if settings.test is not None or settings.split or not clues.training:
         for record in data.records:
             record.split = "train"
+    elif settings.columns.split is not None:
+        data.records = sides_from_column(data.records, settings.columns.split)
+    else:
+        data.records = choose_test_side(data.records, data.notes)
     if settings.test is not None and settings.part == "all":
         training_format = agreed([file.format.name for file in data.files])
         data.clues = replace(data.clues, earlier=data.clues.earlier.replace(format=training_format))
-        for record in _read_side(data, "test", hashed):
+        test = _read_side(data, "test", hashed)
+        require_real_labels(test, data.records)
+        _number(test, len(data.records) + 1 if distinct_ids or _joins_by_id(settings) else 1)
+        for record in test:
             record.split = "test"
-            data.records.append(record)
-    for number, record in enumerate(data.records, 1):
-        record.id = record.id or str(number)
-    data.records.sort(key=lambda record: record.split == "test")
+        data.records += test
     return data
+
+
+def _number(records: Sequence[Record], first: int) -> None:
+    for number, record in enumerate(records, first):
+        record.id = record.id or str(number)
+
+
+def _joins_by_id(settings: DataSettings) -> bool:
+    return bool(settings.vectors or settings.labels.path or (settings.groups and settings.groups.path))
 
 
 def _read_side(data: Gathered, side: str, hashed: bool) -> list[Record]:
@@ -113,8 +139,11 @@ def _read_side(data: Gathered, side: str, hashed: bool) -> list[Record]:
 def _read_files(data: Gathered, paths: Sequence[str], hashed: bool) -> list[Record]:
     records: list[Record] = []
     for file in open_inputs(paths, data.clues, data.hashes if hashed else None):
-        records += flattened(file.pieces)
+        found = list(flattened(file.pieces))
+        records += found
         data.files.append(file.as_read())
+        if found:
+            data.file_of[found[0].source] = data.files[-1]
         if file.settings.columns:
             data.tables.append(file.settings.columns)
     return records

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from seqsvm.core.arrays import Matrix
+from seqsvm.core.arrays import Mask, Matrix
 from seqsvm.core.errors import Error
 from seqsvm.core.items import ContextTable, Items
 from seqsvm.core.objects import as_list, as_matrix, as_string, as_strings, is_biopython
@@ -23,12 +23,12 @@ from seqsvm.data.items import FieldColumn, assemble
 from seqsvm.data.kinds import KindWatch
 from seqsvm.data.reading import Reading
 from seqsvm.data.records import Block, SparseRow, flattened
+from seqsvm.data.residues import ResidueFilter
 from seqsvm.data.settings import ColumnSettings, DataSettings
 from seqsvm.data.tables.numbers import check_sizes
 from seqsvm.data.tables.rows import table_blocks
 from seqsvm.data.tables.table import SAMPLE_ROWS, Cell, InputTable, Row, name_key
 from seqsvm.data.variants.expand import with_whole_sequences
-from seqsvm.letters.residues import all_without_layout
 
 _WIDEST_ROW = 1000
 _INPUT = Source("the input", unit="item")
@@ -43,6 +43,18 @@ def as_items(objects: object, reading: Reading) -> Items:
     >>> as_items(["1 mkv", None], Reading(kind="protein", fields=("content",))).content()
     ['mkv', '']
     """
+    return checked_items(objects, reading)[0]
+
+
+def checked_items(objects: object, reading: Reading) -> tuple[Items, Mask]:
+    """`as_items`, and which of them should have no prediction, as they are not sequences."""
+    residues = ResidueFilter(reading)
+    items, refused = residues.apply(_as_written(objects, reading))
+    residues.report("has no prediction", "have no prediction")
+    return items, refused
+
+
+def _as_written(objects: object, reading: Reading) -> Items:
     own, column_names = reading.own_fields, _column_names(reading)
     _refuse_a_row(objects, [column_names[name] for name in own])
     main = (reading.main or own[-1]) if own else next(iter(reading.fields), "id")
@@ -131,7 +143,7 @@ def _strings(columns: _Columns, name: str, reading: Reading, size: int) -> list[
     if reading.reference:
         strings = [str(record.fields[name]) for record in flattened(pieces)]
     KindWatch(reading.kind).look_at(strings, "the input")
-    return list(map(tidy, strings)) if reading.kind == "text" else all_without_layout(strings)
+    return list(map(tidy, strings)) if reading.kind == "text" else strings
 
 
 def _vectors(columns: _Columns, name: str, reading: Reading, size: int) -> Matrix:

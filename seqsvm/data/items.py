@@ -18,7 +18,6 @@ from seqsvm.data.reading import Reading
 from seqsvm.data.records import Block, FieldValue, Record, SparseRow
 from seqsvm.data.tables.table import name_key
 from seqsvm.data.vectors import SuppliedVectors
-from seqsvm.letters.residues import all_without_layout
 
 FieldColumn = list[str] | Matrix
 
@@ -28,13 +27,11 @@ def assemble(
     reading: Reading,
     supplied: Mapping[str, SuppliedVectors],
     *,
-    bare_residues: bool = False,
     remarks: Remarks | None = None,
 ) -> Items:
     """The records as items, joined by id to any vectors that were `supplied`.
 
-    `bare_residues` says that the reader has already removed spaces and position numbers. `remarks` are
-    made of what the training data did not have.
+    Sequences are still as they were written. `remarks` are made of what the training data did not have.
     """
     remarks = remarks or Remarks()
     context = _context(records, reading, remarks)
@@ -44,8 +41,6 @@ def assemble(
         records = records.records() if isinstance(records, Block) else records
         ids, descriptions = [record.id for record in records], [record.description for record in records]
         fields = _columns(records, reading, partial(remarks.once, "unknown features"))
-    if reading.kind != "text" and not bare_residues:
-        fields |= {name: all_without_layout(each) for name, each in fields.items() if isinstance(each, list)}
     fields |= {name: vectors.of(ids) for name, vectors in supplied.items()}
     return Items(ids, fields, descriptions if any(descriptions) else None, context)
 

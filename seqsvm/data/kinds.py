@@ -32,8 +32,7 @@ def infer_kind(strings: Sequence[str], known_sequences: bool = False) -> Literal
     ('protein', 'dna', 'text')
     """
     if not known_sequences:  # a few cells such as `n/a` do not make a column of sequences into text
-        bare = (string if _UNBROKEN.fullmatch(string) else if_modified(string) for string in strings)
-        unbroken = list(filter(_UNBROKEN.fullmatch, bare))
+        unbroken = list(filter(_UNBROKEN.fullmatch, map(if_modified, strings)))
         strings = unbroken if len(unbroken) >= 0.9 * sum(map(bool, strings)) else strings
     counts = byte_counts(strings)
 

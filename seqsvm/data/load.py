@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from seqsvm.core.errors import Error
-from seqsvm.core.items import Split
+from seqsvm.core.items import Items, Split
 from seqsvm.data.corpora.manifests import Manifest, find_manifest
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.gather import Gathered, gather
@@ -19,16 +19,27 @@ from seqsvm.data.labels.find import find_labels
 from seqsvm.data.labels.sources import annotate, listed
 from seqsvm.data.labels.targets import make_target
 from seqsvm.data.reading import Reading
+from seqsvm.data.residues import ResidueFilter, warn_of_odd_characters
 from seqsvm.data.settings import DataSettings
 from seqsvm.data.settled import settled_settings, with_precedent
-from seqsvm.data.splits import given_splits, number_groups, read_tasks, straddling_groups
+from seqsvm.data.splits import (
+    choose_test_side,
+    given_splits,
+    number_groups,
+    read_tasks,
+    sides_from_words,
+    straddling_groups,
+)
 from seqsvm.data.vectors import SuppliedVectors, vectors_for_model
 from seqsvm.tasks import CLUSTERING
 from seqsvm.tasks.base import Target
 
 
-def load_dataset(settings: DataSettings) -> Dataset:
+def load_dataset(settings: DataSettings, distinct_ids: bool = True) -> Dataset:
     """Read the data that a pipeline's `data` section describes. Whatever it leaves open is guessed.
+
+    A test item with no id gets its own row number. With `distinct_ids`, as a matrix that is keyed by id
+    needs, the numbers run on from the training items'.
 
     >>> columns = {"content": ["wheat harvest", "bank loan"], "label": ["farm", "money"]}
     >>> dataset = load_dataset(DataSettings(train=columns))
@@ -39,11 +50,12 @@ def load_dataset(settings: DataSettings) -> Dataset:
         return _load_corpus(find_manifest(settings.corpus), settings)
     if settings.train is None:
         raise Error("data needs either `corpus` or `train`")
-    return make_dataset(gather(Clues(settings)))
+    return make_dataset(gather(Clues(settings), distinct_ids=distinct_ids))
 
 
 def make_dataset(data: Gathered, trained: Reading | None = None) -> Dataset:
     """The dataset of the gathered records. With `trained`, its items get the fields of that model."""
+    _annotate_sides(data)
     _set_aside_test(data)
     _annotate_groups_and_folds(data)
     if find_labels(data):
@@ -51,6 +63,12 @@ def make_dataset(data: Gathered, trained: Reading | None = None) -> Dataset:
     else:
         target = Target(CLUSTERING, (), np.zeros((len(data.records), 0), bool))
     return _dataset(data, target, given_splits(data.records, data.settings), trained)
+
+
+def _annotate_sides(data: Gathered) -> None:
+    if split := data.settings.split:
+        sides_from_words(data.records, [",".join(listed(each)) for each in annotate(data, split, "split")])
+        data.records = choose_test_side(data.records, data.notes)
 
 
 def _set_aside_test(data: Gathered) -> None:
@@ -79,8 +97,8 @@ def _dataset(
             reading = reading.replace(context=context)
     if supplied:
         require_unique_ids(data.records, "vectors")
-    items = assemble(
-        data.records, reading, supplied, bare_residues=data.only_sequences, remarks=data.clues.remarks
+    items = _only_residues(
+        assemble(data.records, reading, supplied, remarks=data.clues.remarks), reading, data
     )
     groups = number_groups(data.records)
     settings = settled_settings(data, reading.kind, target)
@@ -97,6 +115,20 @@ def _dataset(
     )
 
 
+def _only_residues(items: Items, reading: Reading, data: Gathered) -> Items:
+    residues, training = ResidueFilter(reading), len(data.training)
+    items, refused = residues.apply(items, lambda row: data.records[row].where)
+    if 2 * refused[:training].sum() > training:
+        which = "training items" if data.clues.training else "items"
+        raise Error(
+            f"most of the {which} are not sequences: {residues.first_refusal}; check data.kind and "
+            "data.columns.content"
+        )
+    residues.report("was read as empty", "were read as empty")
+    warn_of_odd_characters(items, reading, lambda row: data.records[row].where)
+    return items
+
+
 def _with_vectors(reading: Reading, supplied: dict[str, SuppliedVectors]) -> Reading:
     if not supplied:
         return reading
@@ -108,6 +140,8 @@ def _with_vectors(reading: Reading, supplied: dict[str, SuppliedVectors]) -> Rea
 
 
 def _load_corpus(manifest: Manifest, settings: DataSettings) -> Dataset:
+    if settings.split:
+        raise Error(f"data.split does not apply to a corpus, such as {manifest.name}")
     folder = manifest.locate()
     data = gather(Clues(manifest.settings(settings, folder)), hashed=False)  # `locate` has checked them
     data.records = [record for record in data.records if record.id not in manifest.without]

@@ -27,6 +27,7 @@ _FLANKED = re.compile(r"([A-Z-]\.)([A-Z]{5,})(\.[A-Z-])")
 """`K.PEPTIDE.R` has the residues that were on either side of the peptide."""
 _UNDERSCORED = re.compile(r"_([A-Za-z]+)_")
 
+_LONGEST_NAME = 50
 _RESIDUE_BYTES = (ascii_letters + GAPS + STOP + "?~").encode()
 _THREE_LETTERS = "Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val"
 _THREE_LETTER_CODES = re.compile(
@@ -40,13 +41,26 @@ _NUMBER_IN_A_WORD = re.compile(r"(?<=[A-Za-z_])\d+|(?<!\d)\d++(?=[A-Za-z])")
 _MUTATION = re.compile(r"(p\.)?[A-Z]([a-z]{2})?\d+[A-Z*]")
 
 
+def is_plain_sequence(text: str) -> bool:
+    """A quick test that nearly every sequence passes. True means that it needs no closer look.
+
+    >>> is_plain_sequence("MKVL"), is_plain_sequence("mk-vl*" * 20), is_plain_sequence("MetLys" * 20)
+    (True, True, False)
+    """
+    written = text.encode(errors="replace")
+    if len(written) <= _LONGEST_NAME:
+        return written.isalpha() and written.isupper()
+    letters = written if written.isalpha() else written.translate(None, (GAPS + STOP).encode())
+    return letters.isalpha() and not text[:3].istitle() and not text.endswith("OH")
+
+
 def without_tags(text: str) -> tuple[str, list[str]]:
     """A modified peptide's residues, and the tags that were set aside.
 
     >>> without_tags("_AM(Oxidation (M))C[+57.02]K_")
     ('AMCK', ['(Oxidation (M))', '[+57.02]'])
     """
-    tags = _TAGS.findall(text)
+    tags = _TAGS.findall(text) if _may_have_tags(text) else []
     residues = _TAGS.sub("", text) if tags else text
     if flanked := _FLANKED.fullmatch(residues):
         return flanked[2], [flanked[1], *tags, flanked[3]]
@@ -57,9 +71,16 @@ def without_tags(text: str) -> tuple[str, list[str]]:
 
 def if_modified(text: str) -> str:
     """The residues of what is evidently a modified peptide. Any other text is returned as it is."""
-    if _MODIFIED.fullmatch(text) and len(residues := without_tags(text)[0]) >= 4:
-        return residues
-    return text
+    if is_plain_sequence(text) or not _MODIFIED.fullmatch(text):
+        return text
+    residues, _ = without_tags(text)
+    return residues if len(residues) >= 4 else text
+
+
+def _may_have_tags(text: str) -> bool:
+    """A quick test, as the search for tags is slow."""
+    has_bracket = "(" in text or "[" in text or "{" in text
+    return has_bracket or "+" in text or "/" in text or ("-" in text and not is_plain_sequence(text))
 
 
 def what_else(text: str) -> str | None:

@@ -186,6 +186,8 @@ class DataSettings(Settings):
     """Where groups come from when no column holds them."""
     folds: Annotation | None = None
     """Where folds come from when no column holds them."""
+    split: Annotation | None = None
+    """Where `train` or `test` comes from when no column holds it."""
     vectors: dict[str, FilePath] = Field(default_factory=dict)
     """Your own vectors, keyed by id: field names, each with an `.npz`, an `.npy` or a table."""
     reference: FilePath | None = Field(None, min_length=1)
@@ -234,7 +236,7 @@ class DataSettings(Settings):
             raise ValueError("give either `corpus`, or `train` and optionally `test`")
         if self.delimiter and self.delimiter == self.quote:
             raise ValueError("`delimiter` and `quote` should differ")
-        for column, key in (("label", "labels"), ("group", "groups"), ("fold", "folds")):
+        for column, key in (("label", "labels"), ("group", "groups"), ("fold", "folds"), ("split", "split")):
             annotation = getattr(self, key)
             given = getattr(self.columns, column)
             of_the_table = key == "labels" and annotation.path and not isinstance(given, tuple)
@@ -247,6 +249,7 @@ class DataSettings(Settings):
             "columns.split": self.columns.split,
             "columns.fold": self.columns.fold,
             "folds": self.folds,
+            "split": self.split,
         }
         given = [f"`{key}`" for key, value in layouts.items() if value is not None]
         if len(given) > 1 and self.part == "all":
@@ -272,7 +275,7 @@ def data_settings(raw: Mapping[str, object]) -> DataSettings:
 def merged(base: Mapping[str, object], changes: Mapping[str, object]) -> dict[str, object]:
     """One raw `data` mapping over another. A new `from` drops the old one's `pattern` and `path`."""
     result = {**base, **changes}
-    for key in ("columns", "labels", "groups", "folds", "vectors"):
+    for key in ("columns", "labels", "groups", "folds", "split", "vectors"):
         old, new = base.get(key), changes.get(key)
         if isinstance(old, Mapping) and isinstance(new, Mapping):
             moved = new.get("from", old.get("from")) != old.get("from")
@@ -299,7 +302,7 @@ def rebased(raw: dict[str, Any], folder: Path) -> dict[str, Any]:
     for key, value in raw.items():
         if key in ("train", "test"):
             result[key] = absolute(value, globs=True)
-        elif key in ("labels", "groups", "folds") and isinstance(value, Mapping) and "path" in value:
+        elif key in ("labels", "groups", "folds", "split") and isinstance(value, Mapping) and "path" in value:
             result[key] = {**value, "path": absolute(value["path"])}
         elif key == "reference" and not (isinstance(value, str) and is_a_sequence(value, folder)):
             result[key] = absolute(value)

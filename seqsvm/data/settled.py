@@ -23,6 +23,7 @@ def settled_settings(data: Gathered, kind: Kind, target: Target) -> DataSettings
         ("labels", settings.labels),
         ("groups", settings.groups),
         ("folds", settings.folds),
+        ("split", settings.split),
     ):
         if annotation and annotation.origin:
             found[key] = annotation.replace(from_=annotation.origin)
@@ -57,15 +58,19 @@ def with_precedent(reading: Reading, data: Gathered, settled: DataSettings) -> R
     )
     if has_numbered_classes(data) and settled.task and TASKS[settled.task].classifies:
         labels = labels.replace(classes=sorted({name for each in data.training for name in each.categories}))
+    given, files = data.settings, data.training_files
+    format = agreed([file.format.name for file in files])
+    alike = files if format else []
+    from_table = not files or any(file.columns for file in files)
     return reading.replace(
         task=settled.task,
-        format=settled.format,
+        format=format or given.format,
         encoding=data.settings.encoding,  # a guess should not bind new files
-        delimiter=settled.delimiter,
-        header=settled.header,
-        sheet=settled.sheet,
-        columns=data.clues.earlier.columns,
-        width=data.clues.earlier.width,
+        delimiter=agreed([file.dialect.delimiter for file in alike if file.dialect]) or given.delimiter,
+        header=given.header if given.header is not None else agreed([file.header for file in alike]),
+        sheet=agreed([file.sheet for file in files]) or given.sheet,
+        columns=data.clues.earlier.columns if from_table else None,
+        width=data.clues.earlier.width if from_table else None,
         reference=data.clues.earlier.reference,
         labels=labels,
     )

@@ -7,32 +7,105 @@ import numpy as np
 from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
+from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.guess.clues import Clues
 from seqsvm.data.guess.file import open_table
-from seqsvm.data.guess.folders import SIDES
+from seqsvm.data.guess.folders import SIDES, side_named
 from seqsvm.data.ids import require_unique_ids
 from seqsvm.data.records import Record
 from seqsvm.data.settings import DataSettings
 from seqsvm.tasks import PER_CATEGORY
 from seqsvm.tasks.base import Target
 
+_NO_LABEL = frozenset(("", "-1", "-1.0", "-100", "?", "unknown", "none", "null", "nan", "na", "n/a"))
+"""What published test sets have in the place of the labels that they withhold."""
 
-def settle_sides(records: Sequence[Record], column: str | int | None) -> None:
-    """Make each record's split `train` or `test`. Without a column, one side alone is just the data."""
+
+def sides_from_column(records: Sequence[Record], column: str | int) -> list[Record]:
+    """The training records and then the test records. Each one's split was its cell in that column."""
     for record in records:
-        side = SIDES.get(record.split.lower())
-        if side is None and column is not None:
+        if record.split.lower() not in SIDES:
             raise Error(
                 f"{record.where}: the split column, {column}, holds {record.split!r:.40}, "
                 "which is neither train nor test"
             )
-        record.split = side or "train"
+        record.split = SIDES[record.split.lower()]
     if len(sides := {record.split for record in records}) == 1:
-        if column is not None:
-            raise Error(f"{records[0].source.name}: the split column, {column}, holds only {sides.pop()}")
-        for record in records:
-            record.split = "train"
+        raise Error(f"{records[0].source.name}: the split column, {column}, holds only {sides.pop()}")
+    training = [record for record in records if record.split == "train"]
+    test = [record for record in records if record.split == "test"]
+    require_real_labels(test, training)
+    return training + test
+
+
+def sides_from_words(records: Sequence[Record], words: Sequence[str]) -> None:
+    """Make each record's split the side that `data.split` found for it."""
+    for record, word in zip(records, words, strict=True):
+        record.split = side_named(word)
+        if not record.split:
+            raise Error(
+                f"{record.where}: data.split gives {word!r:.40}, which is not train, validation or test"
+            )
+    sides = {record.split for record in records}
+    if "train" not in sides or len(sides) == 1:
+        raise Error(f"{records[0].source.name}: data.split gives only {' and '.join(sorted(sides))}")
+
+
+def choose_test_side(records: Sequence[Record], notes: list[str]) -> list[Record]:
+    """The training records and then those to test on, with their splits made `train` and `test`.
+
+    The test side is tested on if it has real labels, and otherwise the validation side, if there is one.
+    One side alone is just the data.
+    """
+    sides: dict[str, list[Record]] = {}
+    for record in records:
+        sides.setdefault(record.split or "train", []).append(record)
+    training = sides.pop("train", None) or sides.popitem()[1]
+    test: list[Record] = []
+    for side in sorted(sides):  # test comes before validation
+        what = f"{count(len(sides[side]), f'{side} item')} of {_files(sides[side])}"
+        if test:
+            notes.append(f"Left out the {what}, as tuning is by cross-validation of the training items.")
+        elif has_real_labels(sides[side], training):
+            test = sides[side]
+            if side != "test":
+                notes.append(f"The test set is the {what}.")
+        else:
+            warn(f"Left out the {what}: {_no_real_labels(sides[side])}. To label them, use seqsvm predict")
+    for side, members in (("train", training), ("test", test)):
+        for record in members:
+            record.split = side
+    return training + test
+
+
+def has_real_labels(test: Sequence[Record], training: Sequence[Record]) -> bool:
+    """False if the training records hold labels, and the test records hold none or only a stand-in."""
+    known = {record.label for record in training}
+    if known == {None}:  # the labels are elsewhere, or not needed
+        return True
+    found = {record.label for record in test}
+    stand_ins = all(not label or str(label).strip().lower() in _NO_LABEL for label in found)
+    return not stand_ins or any(label in known for label in found if label)
+
+
+def require_real_labels(test: Sequence[Record], training: Sequence[Record]) -> None:
+    if any(record.label for record in test) and not has_real_labels(test, training):
+        raise Error(
+            f"{_files(test)} cannot be tested on: {_no_real_labels(test)}. Give a labelled file as "
+            "data.test, or none, and label this one with seqsvm predict"
+        )
+
+
+def _no_real_labels(records: Sequence[Record]) -> str:
+    stand_in = next((record.label for record in records if record.label), None)
+    if stand_in is None:
+        return "the items have no labels"
+    return f"the items have no real labels, only {stand_in}, which no training item has"
+
+
+def _files(records: Sequence[Record]) -> str:
+    return first_few(list(dict.fromkeys(record.source.name for record in records)), 2)
 
 
 def number_groups(records: Sequence[Record]) -> Indices | None:

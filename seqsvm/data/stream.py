@@ -2,7 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+import numpy as np
+from numpy.typing import NDArray
+
+from seqsvm.core.arrays import Mask
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
 from seqsvm.core.progress import warn
@@ -17,6 +22,7 @@ from seqsvm.data.kinds import WATCHED, KindWatch
 from seqsvm.data.load import make_dataset
 from seqsvm.data.reading import Reading
 from seqsvm.data.records import Block, Piece, Record, flattened
+from seqsvm.data.residues import ResidueFilter
 from seqsvm.data.settings import DataSettings, data_settings
 from seqsvm.data.variants.load import with_reference
 from seqsvm.data.vectors import vectors_for_model
@@ -24,6 +30,9 @@ from seqsvm.data.vectors import vectors_for_model
 BATCH_ITEMS = 4096
 BATCH_CHARACTERS = 4_000_000
 _LARGE_BLOCK = 500
+
+NOT_RESIDUES = "not_residues"
+NO_MAIN_FIELD = "no_main_field"
 
 _READING_KEYS = (
     "format",
@@ -45,6 +54,8 @@ class Batch:
     items: Items
     kept: dict[str, list[str]]
     """The cells of the columns that were to be carried through."""
+    notes: NDArray[np.object_]
+    """For each item, `NOT_RESIDUES`, `NO_MAIN_FIELD` or an empty string."""
 
 
 def read_batches(
@@ -54,13 +65,11 @@ def read_batches(
     clues = Clues(_settings(overrides, reading), reading, labelled=False, training=False, keep=keep)
     clues = with_reference(clues)
     supplied = vectors_for_model(reading, clues.settings.vectors)
-    watch = KindWatch(reading.kind)
-    bare_residues, total = True, 0
+    watch, residues = KindWatch(reading.kind), ResidueFilter(reading)
+    total = 0
 
     def pieces() -> Iterator[Piece]:
-        nonlocal bare_residues
         for file in open_inputs(sources, clues):
-            bare_residues = bare_residues and file.settings.format.sequences
             lists_ids = not reading.own_fields and file.settings.format.name == "lines"
             yield from _lines_as_ids(file.pieces) if lists_ids else file.pieces
 
@@ -73,8 +82,10 @@ def read_batches(
         else:
             _look_at(batch, watch)
             kept = [[record.kept[column] for record in batch] for column in range(len(keep))]
-        items = assemble(batch, reading, supplied, bare_residues=bare_residues, remarks=clues.remarks)
-        yield Batch(items, dict(zip(keep, kept, strict=True)))
+        items = assemble(batch, reading, supplied, remarks=clues.remarks)
+        items, refused = residues.apply(items, partial(_where, batch))
+        yield Batch(items, dict(zip(keep, kept, strict=True)), _notes(items, reading, refused))
+    residues.report("has no prediction", "have no prediction")
     if not total:
         warn(f"{first_few(sources)} holds no items")
 
@@ -98,6 +109,18 @@ def _settings(overrides: Mapping[str, object], reading: Reading) -> DataSettings
                 f"data.{key} was settled in training; new data takes {', '.join(_READING_KEYS)} and labels"
             )
     return settings
+
+
+def _notes(items: Items, reading: Reading, refused: Mask) -> NDArray[np.object_]:
+    notes = np.full(len(items), "", object)
+    if reading.main and isinstance(main := items.fields[reading.main], list):
+        notes[[row for row, text in enumerate(main) if not text]] = NO_MAIN_FIELD
+    notes[refused] = NOT_RESIDUES
+    return notes
+
+
+def _where(batch: Block | list[Record], row: int) -> str:
+    return batch.source.at(batch.lines[row]) if isinstance(batch, Block) else batch[row].where
 
 
 def _lines_as_ids(pieces: Iterator[Piece]) -> Iterator[Record]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from seqsvm.predictions.columns import Column, Columns, LabelLists
 from seqsvm.predictions.text import write_lines
-from seqsvm.report.cells import number_rows, safe_column, table_lines
+from seqsvm.report.cells import column_lines, number_rows, safe_column, table_lines
 
 _DIGITS = 8
 
@@ -17,7 +17,7 @@ def write_delimited(parts: Iterable[Columns], stream: IO[str], *, delimiter: str
         if number == 0:
             write_lines(table_lines([safe_column(list(columns))], delimiter), stream)
         cells = [_cells(column) for column in columns.values()]
-        write_lines(table_lines(zip(*cells, strict=True), delimiter), stream)
+        write_lines(column_lines(cells, delimiter), stream)
 
 
 def _cells(column: Column) -> list[str]:

@@ -73,6 +73,15 @@ def table_lines(rows: Iterable[Iterable[object]], delimiter: str) -> list[str]:
     return [line[:-2] for line in lines]
 
 
+def column_lines(columns: Sequence[Sequence[str]], delimiter: str) -> list[str]:
+    """`table_lines` of two or more columns. Most hold nothing to quote, and are simply joined."""
+    rows = zip(*columns, strict=True)
+    cells = "".join(map("".join, columns))
+    if any(mark in cells for mark in (delimiter, '"', "\r", "\n")):
+        return table_lines(rows, delimiter)
+    return list(map(delimiter.join, rows))
+
+
 class TableWriter:
     """A `csv.writer` that puts all text through `safe_cell`."""
 

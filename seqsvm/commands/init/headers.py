@@ -1,11 +1,12 @@
-"""Looking for the part of sequences' headers that is a label."""
+"""Looking for the part of sequences' headers that is a label, or that names a side."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from seqsvm.core.wording import count, first_few
+from seqsvm.core.wording import count, first_few, shell_quote
+from seqsvm.data.guess.folders import side_named
 
 _LABEL_KEYS = frozenset(("label", "labels", "class", "category", "target", "family", "location", "type"))
 _UNIPROT_KEYS = frozenset(("OX", "PE", "SV", "GN"))
@@ -30,10 +31,27 @@ class HeaderPattern(NamedTuple):
 
     def __str__(self) -> str:
         values = count(len(self.values), "value")
-        return f"--pattern '{self.pattern}' gives {values} ({first_few(self.values, 3)})"
+        return f"--pattern {shell_quote(self.pattern)} gives {values} ({first_few(self.values, 3)})"
 
 
 def label_candidates(headers: Sequence[str]) -> list[HeaderPattern]:
+    """The patterns that could give labels."""
+    return [each for each in _sorting_patterns(headers) if not _names_sides(each)]
+
+
+def side_pattern(headers: Sequence[str]) -> str | None:
+    """The pattern that finds `train` or `test` in every header, if there is one."""
+    if not any(map(side_named, re.findall("[A-Za-z]+", headers[0]))):
+        return None
+    return next((each.pattern for each in _sorting_patterns(headers) if _names_sides(each)), None)
+
+
+def _names_sides(candidate: HeaderPattern) -> bool:
+    sides = set(map(side_named, candidate.values))
+    return "" not in sides and "train" in sides and len(sides) > 1
+
+
+def _sorting_patterns(headers: Sequence[str]) -> list[HeaderPattern]:
     """Patterns that match every header and sort them into classes. Each way of sorting is listed once."""
     sample = headers[:: len(headers) // _SAMPLE + 1]
     found: dict[tuple[int, ...], HeaderPattern] = {}

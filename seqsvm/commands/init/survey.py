@@ -10,6 +10,7 @@ from pathlib import Path
 from seqsvm.commands.init.context import offer_context
 from seqsvm.commands.init.findings import describe, describe_offer
 from seqsvm.commands.init.headers import label_candidates
+from seqsvm.commands.init.sides import guess_sides
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import Listener, listening, warn
 from seqsvm.data.dataset import Dataset
@@ -87,6 +88,8 @@ def propose(given: DataSettings) -> Proposal:
 
 
 def _attempt(data: Gathered) -> Dataset | _Amendment:
+    if sides := guess_sides(data):
+        return _Amendment(*sides)
     if amendment := _guess_accepted_rows(data) or _guess_layout_column(data) or _guess_regression(data):
         return amendment
     try:
@@ -196,8 +199,8 @@ def _try_column(settings: DataSettings, role: str, column: Column) -> _Amendment
 
 
 def _guess_regression(data: Gathered) -> _Amendment | None:
-    labels = {"|".join(listed(record.label)) for record in data.records if record.label}
-    if data.settings.task or not look_measured(labels, len(data.records)):
+    labels = {"|".join(listed(record.label)) for record in data.training if record.label}
+    if data.settings.task or not look_measured(labels, len(data.training)):
         return None
     return _Amendment(
         data.settings.replace(task=REGRESSION.name),

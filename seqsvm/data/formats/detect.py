@@ -6,7 +6,7 @@ from seqsvm.core.errors import Error
 from seqsvm.data.files.unpacked import UnpackedFile
 from seqsvm.data.formats.base import BinaryFormat, FileFormat
 from seqsvm.data.formats.foreign import FOREIGN_BINARY
-from seqsvm.data.formats.known import FORMATS, UNREADABLE
+from seqsvm.data.formats.known import FORMATS
 
 _BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffixes}
 _SIGNATURES = [(re.compile(each.signature), each) for each in FORMATS.values() if each.signature]
@@ -22,9 +22,6 @@ def binary_format(file: UnpackedFile) -> BinaryFormat | None:
     for each in _BINARY:
         if each.recognises(file.start):
             return each
-    for first_bytes, what in UNREADABLE.items():
-        if file.start.startswith(first_bytes):
-            raise Error(f"{file.source.name} is {what}")
     return None
 
 

@@ -17,7 +17,7 @@ from seqsvm.data.files.find import Source
 from seqsvm.data.files.text import TextFile
 from seqsvm.data.formats.base import RecordSettings
 from seqsvm.data.formats.tracks import TRACK_RECORD, TRACK_RECORD_MARKS, count_tracks, without_tracks
-from seqsvm.data.notation import is_prose, what_else, without_tags
+from seqsvm.data.notation import is_plain_sequence, is_prose, what_else, without_tags
 from seqsvm.data.records import Block
 from seqsvm.letters.residues import ascii_codes, has_no_layout, without_layout
 
@@ -138,8 +138,8 @@ def _is_content(row: str) -> bool:
 
 
 def _untidy_residues(body: str, header_line: int, source: Source) -> str:
-    """A record's residues without their layout. What is no sequence keeps it, as that shows what it is."""
-    if (residues := body.replace("\n", "")).encode().isalpha():
+    """A record's residues without their layout. Tags, and what is no sequence, stay as they were written."""
+    if is_plain_sequence(residues := body.replace("\n", "")):
         return residues
     rows = []
     for number, row in enumerate(body.split("\n"), header_line + 1):
@@ -157,9 +157,9 @@ def _untidy_residues(body: str, header_line: int, source: Source) -> str:
                 "incomplete, so fetch it again, and otherwise remove the line"
             )
         rows.append(row)
-    written = " ".join(rows)
+    written = (" " if any(" " in row for row in rows) else "").join(rows)
     bare, tags = without_tags(written)
-    return written if what_else(bare) else without_layout("".join(rows) if tags else written)
+    return written if tags or what_else(bare) else without_layout(written)
 
 
 def _is_notice(row: str) -> bool:

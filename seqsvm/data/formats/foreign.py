@@ -135,6 +135,9 @@ FOREIGN = (
 
 _IN_A_ZIP = rb"(?s)PK\x03\x04(.*?PK\x03\x04)??.{26}"
 FOREIGN_BINARY = {
+    rb"%PDF-": "a PDF; extract its text first",
+    rb"\x93NUMPY": "a NumPy array; give it as data.vectors, beside a table of ids and labels",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*": "an image",
     _IN_A_ZIP + rb"word/document": f"a Word document; {_AS_TEXT}",
     _IN_A_ZIP + rb"ppt/(slides/|presentation)": f"a PowerPoint file; {_AS_TEXT}",
     rb"(?s)PK\x03\x04.{26}mimetypeapplication/(epub|vnd\.oasis\.opendocument\.(text|presentation))": (

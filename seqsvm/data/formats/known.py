@@ -113,11 +113,3 @@ _FORMATS: tuple[FileFormat, ...] = (
 )
 FORMATS: dict[Format, FileFormat] = {each.name: each for each in _FORMATS}
 """Signatures are tried in this order."""
-
-UNREADABLE = {
-    b"%PDF-": "a PDF; extract its text first",
-    b"\x93NUMPY": "a NumPy array; give it as data.vectors, beside a table of ids and labels",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-}
-"""Formats that are named but not read, by their first bytes."""

@@ -1,21 +1,16 @@
 """What kind of items the training records are, and which fields they have."""
 
 from collections.abc import Mapping, Sequence
-from string import ascii_letters
 
 import numpy as np
 
 from seqsvm.core.errors import Error
-from seqsvm.core.progress import warn
 from seqsvm.core.stage import Kind
-from seqsvm.core.wording import count, first_few
 from seqsvm.data.kinds import infer_kind
 from seqsvm.data.reading import Reading
 from seqsvm.data.records import Record, SparseRow
 from seqsvm.data.settings import DataSettings
-from seqsvm.letters.residues import GAPS, STOP, without_layout
 
-_RESIDUE_BYTES = (ascii_letters + GAPS + STOP).encode()
 _MOST_IDLE_COLUMNS = 100_000
 """A LIBSVM file that leaves more unused, and most of those that it spans, gets only the columns in use."""
 _KINDS_OF_STRINGS: tuple[Kind, ...] = ("text", "protein", "dna")
@@ -41,8 +36,6 @@ def guess_fields(training: Sequence[Record], settings: DataSettings, known_seque
     kind = settings.kind or _kind_of(texts, known_sequences or settings.reference is not None)
     if settings.reference and not texts:
         raise Error(f"{first.where}: data.reference is set, but the content is not variants or sequences")
-    if kind != "text":
-        _warn_of_non_residues(training, list(texts))
     main = max(texts, key=lambda name: sum(map(len, texts[name]))) if len(texts) > 1 else None
     reading = Reading(kind=kind, fields=names, widths={}, main=main, first_index=None)
     for name in names:
@@ -73,12 +66,3 @@ def _with_width(reading: Reading, training: Sequence[Record], name: str) -> Read
     if not width:
         raise Error(f"{training[0].where}: the vector for the field {name} is empty")
     return reading.replace(widths=reading.widths | {name: width})
-
-
-def _warn_of_non_residues(records: Sequence[Record], names: list[str]) -> None:
-    def is_odd(value: object) -> bool:
-        return isinstance(value, str) and bool(without_layout(value).encode().translate(None, _RESIDUE_BYTES))
-
-    if odd := [record for record in records for name in names if is_odd(record.fields.get(name))]:
-        places = first_few([f"{record.id} ({record.where})" for record in odd], 3)
-        warn(f"Characters that are no residues break the windows of {count(len(odd), 'sequence')}: {places}")

@@ -1,4 +1,4 @@
-"""How many files make one set: a folder per class, `train` and `test` folders, or NLTK's `cats.txt`."""
+"""How many files make one set: a folder per class, a folder or file per side, or NLTK's `cats.txt`."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from seqsvm.core.errors import Error
-from seqsvm.core.progress import note
+from seqsvm.core.progress import note, warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.files.find import Source
 from seqsvm.data.guess.clues import Clues
@@ -16,7 +16,7 @@ from seqsvm.data.settings import DataSettings
 SIDES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 """The side that each word stands for."""
 
-_OTHER_SIDES = {"", "val", "valid", "validation", "dev"}
+_VALIDATION = ("val", "valid", "validation", "dev", "devel")
 _ABOUT = re.compile(r"(readme|licen[cs]e|copying|citation|md5sums?|sha256sums?)(\.(txt|md|rst|cff))?", re.I)
 _LISTING = "cats.txt"
 
@@ -27,7 +27,7 @@ class PlacedFile:
 
     source: Source
     side: str = ""
-    """`train`, `test` or empty."""
+    """`train`, `validation`, `test` or empty."""
     labels: tuple[str, ...] | None = None
 
 
@@ -45,13 +45,24 @@ def guess_layout(sources: list[Source], clues: Clues) -> FolderLayout:
     sources = _without_side_files(sources, clues.settings)
     if any(source.inside == (_LISTING,) for source in sources):
         return FolderLayout(_listed_files(sources, clues), documents=True, listed=True)
-    files = _sides_by_folder(sources) or _sides_by_name(sources)
+    files = _placed_by_side(sources, clues) if clues.labelled else []
     if not files:
         by_folder = clues.labelled and clues.settings.labels.origin in (None, "folder")
         if by_folder and len({source.inside[0] for source in sources if len(source.inside) > 1}) > 1:
             sources = _pass_over(sources, lambda source: len(source.inside) == 1, "in no class's folder")
         files = [PlacedFile(source) for source in sources]
     return FolderLayout(files, _holds_documents([file.source for file in files], clues))
+
+
+def side_named(word: str) -> str:
+    """`train`, `validation` or `test`, or empty if the word stands for no side."""
+    return "validation" if word.lower() in _VALIDATION else SIDES.get(word.lower(), "")
+
+
+def side_in_name(source: Source) -> str:
+    """The side that a file's name ends or starts with, if any."""
+    words = re.split(r"[._ -]", source.stem)
+    return side_named(words[-1]) or side_named(words[0]) or side_named(source.suffix[1:])
 
 
 def is_about_the_data(source: Source) -> bool:
@@ -84,27 +95,54 @@ def _without_side_files(sources: list[Source], settings: DataSettings) -> list[S
     return _pass_over(sources, is_side_file, "about the data")
 
 
-def _sides_by_folder(sources: list[Source]) -> list[PlacedFile]:
-    """Empty unless the outermost folders are named for training and testing."""
+def _placed_by_side(sources: list[Source], clues: Clues) -> list[PlacedFile]:
+    """Empty unless folders or files are named for their sides."""
+    settings = clues.settings
+    told_otherwise = settings.test is not None or settings.split or settings.columns.split is not None
+    keeps_sides = clues.training and not told_otherwise
+    files = _sides_by_folder(sources, keeps_sides)
+    if not keeps_sides:
+        return files
+    if all(len(source.inside) == 1 for source in sources):
+        files = _sides_by_name(sources)
+    elif not any(source.inside for source in sources) and {"train", "test"} <= set(
+        map(side_in_name, sources)
+    ):
+        warn(
+            f"{first_few([source.name for source in sources])} are all read as training data; to test on "
+            "some of them, list those under data.test"
+        )
+    return sorted(files, key=lambda file: file.side != "train")  # the first file sets the precedent
 
-    def top(source: Source) -> str:
-        return source.inside[0].lower() if len(source.inside) > 1 else ""
 
-    if {SIDES.get(name) for name in set(map(top, sources)) - _OTHER_SIDES} != {"train", "test"}:
+def _is_a_split(sides: set[str]) -> bool:
+    return "train" in sides and not sides.isdisjoint(("validation", "test"))
+
+
+def _sides_by_folder(sources: list[Source], with_validation: bool) -> list[PlacedFile]:
+    """Empty unless all the outermost folders are named for sides."""
+
+    def side(source: Source) -> str:
+        return side_named(source.inside[0]) if len(source.inside) > 1 else ""
+
+    sides = {side(source) for source in sources if len(source.inside) > 1}
+    if "" in sides or not _is_a_split(sides):
         return []
-    sources = _pass_over(sources, lambda source: top(source) not in SIDES, "outside train and test")
-    return [PlacedFile(replace(source, inside=source.inside[1:]), SIDES[top(source)]) for source in sources]
+    unread = ("",) if with_validation else ("", "validation")
+    sources = _pass_over(sources, lambda source: side(source) in unread, "outside train and test")
+    return [PlacedFile(replace(source, inside=source.inside[1:]), side(source)) for source in sources]
 
 
 def _sides_by_name(sources: list[Source]) -> list[PlacedFile]:
-    """Empty unless the name of every file in a folder starts or ends with its side."""
-    if any(len(source.inside) != 1 for source in sources):
+    """Empty unless at least half of a folder's files are named for sides."""
+    files = [PlacedFile(source, side) for source in sources if (side := side_in_name(source))]
+    if not _is_a_split({file.side for file in files}) or 2 * len(files) < len(sources):
         return []
-    files = []
-    for source in sources:
-        words = re.split(r"[._ -]", source.stem.lower())
-        files.append(PlacedFile(source, SIDES.get(words[-1]) or SIDES.get(words[0], "")))
-    return files if {file.side for file in files} == {"train", "test"} else []
+    if others := [source.short_name for source in sources if not side_in_name(source)]:
+        warn(
+            f"Passed over {count(len(others), 'file')} named for neither train nor test: {first_few(others)}"
+        )
+    return files
 
 
 def _holds_documents(sources: list[Source], clues: Clues) -> bool:

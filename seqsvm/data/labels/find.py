@@ -18,7 +18,7 @@ def find_labels(data: Gathered) -> bool:
         if data.clues.labels_optional:
             return False
         candidates = data.tables[0].label_candidates if data.tables else ""
-        one_format = agreed([file.format.name for file in data.files]) is not None
+        one_format = agreed([file.format.name for file in data.training_files]) is not None
         guessed = guess_label_origin(data.training, data.clues, candidates, one_format)
         data.clues = replace(data.clues, settings=data.settings.replace(labels=guessed))
     labels, task = data.settings.labels, data.clues.given_task

@@ -1,4 +1,4 @@
-"""Labels, groups and folds that no column holds: from headers, names of files and folders, or a table."""
+"""Labels, groups, folds and sides that no column holds: from headers, file or folder names, or a table."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -16,20 +16,20 @@ from seqsvm.data.settings import Annotation
 from seqsvm.data.tables.rows import written_label
 from seqsvm.data.tables.table import InputTable, cell_text
 
-Role = Literal["label", "group", "fold"]
+Role = Literal["label", "group", "fold", "split"]
 _Entry = tuple[int, str, WrittenLabel]
 """A line of a table, with its id and its value."""
 
 
 def annotate(data: Gathered, annotation: Annotation, role: Role) -> Sequence[WrittenLabel | None]:
-    """Each record's label, group or fold. None where a table does not list the record."""
-    records = data.records
+    """Each record's label, group, fold or side. None where a table does not list the record."""
+    records, key = data.records, "split" if role == "split" else f"{role}s"
     if annotation.path is not None:
         require_unique_ids(records, f"{role}s")
         values = _joined(records, _table_values(data, annotation.path, role), annotation.path)
         if annotation.pattern is None or role == "label":  # labels get theirs as they are split
             return values
-        pattern, setting = re.compile(annotation.pattern), f"data.{role}s.pattern"
+        pattern, setting = re.compile(annotation.pattern), f"data.{key}.pattern"
         return [
             value and matched(",".join(listed(value)), pattern, record, role, setting)
             for record, value in zip(records, values, strict=True)
@@ -43,7 +43,7 @@ def annotate(data: Gathered, annotation: Annotation, role: Role) -> Sequence[Wri
     if annotation.pattern is None:
         return names
     pattern = re.compile(annotation.pattern)
-    what, setting = str(annotation.origin), f"data.{role}s.pattern"
+    what, setting = str(annotation.origin), f"data.{key}.pattern"
     if role == "label" and annotation.origin == "header" and data.tables:
         setting += " (for labels in a column, set data.columns.label too)"
     return [
@@ -63,10 +63,31 @@ def _table_values(data: Gathered, path: str, role: Role) -> dict[str, WrittenLab
     with open_table(path, side_table_clues(), data.hashes) as table:
         key, column = _key_and_value(table, role, data.clues)
         entries = [(line, cell_text(cells[key]), written_label(cells[column])) for line, cells in table.rows]
-    if table.names and IdIndex([record.id for record in data.records]).find(table.names[key]) is not None:
+    items = IdIndex([record.id for record in data.records], _are_files(data.records))
+    if table.names and items.find(table.names[key]) is not None:
         entries.insert(0, (1, table.names[key], table.names[column]))  # it only looked like a header
     task = data.clues.task
-    return _by_id(entries, table, role, several=role == "label" and task is not None and task.overlapping)
+    several = role == "label" and task is not None and task.overlapping
+    if not several and _lists_clusters(entries, items):
+        if role == "label":
+            raise Error(
+                f"{path} repeats the ids in its first column and has the items' ids in its second; if these "
+                "are clusters, give the table as data.groups.path, and if they are labels, swap the columns"
+            )
+        entries = [(line, str(member), cluster) for line, cluster, member in entries]
+    return _by_id(entries, table, role, several)
+
+
+def _lists_clusters(entries: Sequence[_Entry], items: IdIndex) -> bool:
+    """Whether each row is a cluster and then one of its members, as MMseqs2 and DIAMOND write them."""
+    clusters, members = {entry[1] for entry in entries}, {entry[2] for entry in entries}
+    if len(clusters) == len(entries) or len(members) < len(entries):
+        return False
+    return clusters <= members or all(items.find(str(member)) is not None for member in members)
+
+
+def _are_files(records: Sequence[Record]) -> bool:
+    return not any(record.line for record in records)
 
 
 def _key_and_value(table: InputTable, role: Role, clues: Clues) -> tuple[int, int]:
@@ -116,7 +137,7 @@ def _joined(
     records: Sequence[Record], values: dict[str, WrittenLabel], path: str
 ) -> list[WrittenLabel | None]:
     ids = list(values)
-    index = IdIndex(ids)
+    index = IdIndex(ids, _are_files(records))
     rows = [index.find(record.id) for record in records]
     used = set(rows) - {None}
     if not used:

@@ -46,14 +46,18 @@ def _label_columns(data: Gathered) -> set[str]:
 
 
 def _task(data: Gathered) -> Task:
-    """The task that was given, or else multilabel if any item has several labels or a list of none."""
+    """The task that was given, or else multilabel if a training item has several labels or none."""
     task = data.clues.task
-    several = next((record for record in data.records if len(record.categories) > 1), None)
     if task is None:
-        has_none = any(record.label == () for record in data.records)
-        return MULTILABEL if several or has_none or _label_columns(data) else MULTICLASS
+        not_one = any(len(record.categories) > 1 or record.label == () for record in data.training)
+        task = MULTILABEL if not_one or _label_columns(data) else MULTICLASS
+    several = next((record for record in data.records if len(record.categories) > 1), None)
     if several and task.classifies and task.exclusive:
-        advice = "set data.task to multilabel" if data.settings.task else "the model picks only one"
+        advice = (
+            "set data.task to multilabel"
+            if data.settings.task or data.clues.training
+            else "the model picks only one"
+        )
         raise Error(f"{several.where}: this item has several labels, in {task.name} data; {advice}")
     return task
 
