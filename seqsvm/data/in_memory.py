@@ -67,7 +67,8 @@ def _as_written(objects: object, reading: Reading) -> Items:
     fields: dict[str, FieldColumn] = {}
     context_keys = set(map(name_key, reading.context))
     others = {name: column for name, column in columns.items() if name_key(name) not in context_keys}
-    if own and size and others and columns.keys().isdisjoint(own):
+    only_context = bool(reading.context) and others.keys() <= {"id"}
+    if own and size and not only_context and columns.keys().isdisjoint(own):
         fields |= _guessed_fields(others, reading.without_context())
     for name in reading.fields:
         if name in fields:

@@ -37,7 +37,8 @@ def is_missing(cell: str) -> bool:
 
 
 def without_unit(cell: str, unit: str) -> str:
-    """
+    """A number without its column's currency sign or percent sign.
+
     >>> without_unit("-$5", "$"), without_unit("5 €", "€"), without_unit("5 €", "$")
     ('-5', '5', '5 €')
     """

@@ -1,6 +1,6 @@
 """From the cells of context columns to their values."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from typing import TypeVar
@@ -69,7 +69,7 @@ class _ColumnReader:
     def _categories(self) -> list[str]:
         spellings = {category.casefold(): category for category in self._column.categories}
         unseen = [row for row, cell in enumerate(self._cells) if cell and cell.casefold() not in spellings]
-        self._warn(unseen, "no training item has", "which counts as none of the categories")
+        self._warn(unseen, "is in no training item, so it counts as none of the categories")
         return [spellings.get(cell.casefold(), cell) for cell in self._cells]
 
     def _read_each(self, read: Callable[[int], Value | None]) -> list[Value | None]:
@@ -78,7 +78,8 @@ class _ColumnReader:
         misfits = [
             row for row, value in enumerate(values) if value is None and not is_missing(self._cells[row])
         ]
-        self._warn(misfits, f"among the {self._column.holds} is", "which was read as missing")
+        noun = "date" if self._column.holds == "dates" else "number"
+        self._warn(misfits, f"is not a {noun}, so it was read as missing")
         return values
 
     def _number(self, decimal_comma: bool, row: int) -> float | None:
@@ -105,16 +106,12 @@ class _ColumnReader:
     def _where(self, row: int) -> str:
         return f"{self._where_is_row(row)}, column {self._name}"
 
-    def _warn(self, rows: list[int], lead: str, outcome: str) -> None:
+    def _warn(self, rows: list[int], problem: str) -> None:
         if not rows:
             return
         first, *others = rows
-        message = f"{self._where(first)}: {lead} {self._cells[first]!r:.40}, {outcome}"
+        message = f"{self._where(first)}: {self._cells[first]!r:.40} {problem}"
         if others:
-            examples = _distinct(f"{self._cells[row]!r:.40}" for row in others)
+            examples = list(dict.fromkeys(f"{self._cells[row]!r:.40}" for row in others))
             message += f"; likewise {count(len(others), 'later cell')} ({first_few(examples, 3)})"
         self._remarks.once(f"context cells of {self._name}", message)
-
-
-def _distinct(texts: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(texts))

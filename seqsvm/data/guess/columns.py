@@ -93,13 +93,12 @@ class _ColumnChooser:
         if isinstance(label := self._chosen.get("label"), list):
             named["label"] = shared_name(table, label) or named["label"]
         self._remark({role: named[role] for role in guessed if role in named})
+        roles = self._roles()
         if self._clues.training:
-            self._remark_on_content(was_guessed="content" in guessed)
+            self._remark_on_content(roles, was_guessed="content" in guessed)
         unread = [index for index in range(table.width) if index not in evident.taken]
         spare = {table.reference(index): evident.profiles[index] for index in unread}
-        return ColumnGuess(
-            self._roles(), ColumnSettings(**named), table.width, spare, self._label_candidates()
-        )
+        return ColumnGuess(roles, ColumnSettings(**named), table.width, spare, self._label_candidates())
 
     def _nested_label(self) -> _Found | None:
         evident = self._evident
@@ -191,11 +190,10 @@ class _ColumnChooser:
             listing = "; ".join(f"{role}: {columns}" for role, columns in guessed.items())
             remarks.once("columns", f"{name}: chose the columns {listing:.200}", note)
 
-    def _remark_on_content(self, was_guessed: bool) -> None:
+    def _remark_on_content(self, roles: ColumnRoles, was_guessed: bool) -> None:
         """Name what would be read as something that it is not."""
         table, profiles, remarks = self._table, self._evident.profiles, self._clues.remarks
-        fields = self._fields(self._chosen["content"]).values()
-        texts = [column for column in fields if isinstance(column, int)]
+        texts = [column for column in roles.fields.values() if isinstance(column, int)]
         for index in texts:
             if holds := profiles[index].measures:
                 remarks.once(

@@ -52,7 +52,7 @@ class ColumnProfile:
     @cached_property
     def mutations(self) -> bool:
         """Whether most cells name variants, as `V39I:D40W` does."""
-        return mostly_mutation_names(self.texts)
+        return not self.numeric and mostly_mutation_names(self.texts)
 
     @cached_property
     def variants(self) -> bool:

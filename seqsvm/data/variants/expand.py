@@ -43,7 +43,8 @@ def _without_names(pieces: Iterator[Piece], clues: Clues) -> Iterator[Piece]:
     else:
         top += islice(pieces, _LOOKED_AT)
         records = list(flattened(top))
-    for field in records[0].fields if records else ():
+    is_document = bool(records) and not records[0].line
+    for field in records[0].fields if records and not is_document else ():
         cells = [cell if isinstance(cell := record.fields.get(field), str) else "" for record in records]
         if mostly_mutation_names(cells):
             first = next(row for row, cell in enumerate(cells) if changes_in(cell))
