@@ -133,8 +133,9 @@ def test_explanations_name_the_columns_and_add_up(models):
     assert [track.text for track in item.tracks] == ["please help me"]
 
 
-def test_other_context_for_the_same_text_is_not_taken_from_the_cache(models):
-    table = tickets()
+def test_other_context_for_the_same_text_is_not_taken_from_the_cache(monkeypatch):
+    monkeypatch.setattr("seqsvm.storage.cache._LEAST_SECONDS", -1)
+    train(table := tickets())
     table["amount"] = table["amount"].to_numpy()[::-1]
     assert train(table)["svm"].predict(table) == table["label"].tolist()
 
