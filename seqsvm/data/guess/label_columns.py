@@ -30,7 +30,7 @@ def shared_name(table: InputTable, columns: Sequence[int]) -> str | None:
 
 
 def repeated_label_columns(table: InputTable, taken: Collection[int]) -> list[int] | None:
-    named = [key for key in ("label", "labels") if key in table.positions]
+    named: list[str] = [key for key in ("label", "labels") if key in table.positions]
     named = named or [key for key in USUAL_NAMES["label"] if key in table.positions]
     columns = namesakes(table, named[0]) if len(named) == 1 else []
     return columns if len(columns) > 1 and set(columns).isdisjoint(taken) else None

@@ -73,12 +73,16 @@ def flat_cells(value: dict[str, object], prefix: str = "") -> _Cells:
 
 
 def _pooled(objects: list[object], prefix: str) -> _Cells:
+    """The values under each path. A lone one that is no object is plain text, as in any other cell."""
     pools: dict[str, list[str]] = {}
     for each in objects:
         if isinstance(each, dict):
             for name, cell in flat_cells(each, prefix).items():
                 pools.setdefault(name, []).extend([cell] if isinstance(cell, str) else cell)
-    return {name: pool[0] if len(pool) == 1 else tuple(pool) for name, pool in pools.items()}
+    return {
+        name: pool[0] if len(pool) == 1 and not pool[0].startswith('{"') else tuple(pool)
+        for name, pool in pools.items()
+    }
 
 
 def value_text(value: object) -> str:

@@ -86,7 +86,7 @@ def _rows(source: Source, book: "CalamineWorkbook", title: str, merges: list[Mer
 
 def _ods_merges(xml: IO[bytes]) -> dict[str, list[Merge]]:
     """By sheet. A row or a cell may stand for several that are alike, so positions must be counted."""
-    from defusedxml.ElementTree import iterparse
+    from openpyxl.xml.functions import iterparse  # which refuses XML that expands without end
 
     merges: dict[str, list[Merge]] = defaultdict(list)
     title, row = "", 1
