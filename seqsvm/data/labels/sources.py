@@ -10,10 +10,11 @@ from seqsvm.core.wording import count, first_few
 from seqsvm.data.gather import Gathered
 from seqsvm.data.guess.clues import USUAL_NAMES, Clues, side_table_clues
 from seqsvm.data.guess.file import open_table
+from seqsvm.data.guess.label_columns import namesakes
 from seqsvm.data.ids import IdIndex, require_unique_ids
 from seqsvm.data.records import Record, WrittenLabel
 from seqsvm.data.settings import Annotation
-from seqsvm.data.tables.rows import written_label
+from seqsvm.data.tables.rows import NameColumns, written_label
 from seqsvm.data.tables.table import InputTable, cell_text
 
 Role = Literal["label", "group", "fold", "split"]
@@ -62,7 +63,9 @@ def _table_values(data: Gathered, path: str, role: Role) -> dict[str, WrittenLab
     """The values in a table, by id."""
     with open_table(path, side_table_clues(), data.hashes) as table:
         key, column = _key_and_value(table, role, data.clues)
-        entries = [(line, cell_text(cells[key]), written_label(cells[column])) for line, cells in table.rows]
+        repeats = namesakes(table, table.names[column]) if table.names and role == "label" else []
+        read = NameColumns(repeats).read if len(repeats) > 1 else lambda cells: written_label(cells[column])
+        entries = [(line, cell_text(cells[key]), read(cells)) for line, cells in table.rows]
     items = IdIndex([record.id for record in data.records], _are_files(data.records))
     if table.names and items.find(table.names[key]) is not None:
         entries.insert(0, (1, table.names[key], table.names[column]))  # it only looked like a header
