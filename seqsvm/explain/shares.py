@@ -146,17 +146,17 @@ def item_names(
     """
     content = None if points is None else points.content()
     one_chain = all(len(node.inputs) < 2 for node in reader.walk())
-    words = Columns(predictor, reader).names if one_chain and scipy.sparse.issparse(content) else None
+    columns = Columns(predictor, reader) if one_chain and scipy.sparse.issparse(content) else None
 
     def name(index: int) -> str:
         label = ids[index] if ids else f"training item {index + 1}"
         if isinstance(content, list):
             text = " ".join(content[index].split())
             return f"{label}: {text[:_SNIPPET]}…" if len(text) > _SNIPPET else f"{label}: {text}"
-        if words and isinstance(content, scipy.sparse.csr_array):
+        if columns and columns.names and isinstance(content, scipy.sparse.csr_array):
             row = content[[index]]
             heaviest = row.indices[np.argsort(-row.data, kind="stable")[:_TERMS_NAMED]]
-            return f"{label}: {', '.join(show_spaces(words[column]) for column in heaviest)}"
+            return f"{label}: {', '.join(columns.name(column) for column in heaviest)}"
         return label
 
     return name
