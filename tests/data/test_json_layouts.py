@@ -41,6 +41,13 @@ REPLIES = {
     "deep": {"response": {"body": {"docs": RECORDS, "total": 4}}},
     "search hits": {"took": 3, "hits": {"hits": [{"_source": record} for record in RECORDS]}},
     "beside other objects": {"users": [{"id": 1, "role": "agent"}], "tickets": RECORDS},
+    "with links": {
+        "links": {"self": {"href": "a", "rel": "b"}, "up": {"href": "c", "rel": "d"}},
+        "it": RECORDS,
+    },
+    "in parts that share a key": {"meta": {"id": "a"}, "data": {"id": "b", "items": RECORDS}},
+    "pages in a list": [{"next": "b", "results": RECORDS[:3]}, {"next": None, "results": RECORDS[3:]}],
+    "columns with a version": {"version": 2, "text": TEXTS, "label": LABELS},
     "lists of columns": {"text": TEXTS, "label": LABELS},
     "rows of a sheet": {"range": "A1:B5", "values": [["text", "label"], *PAIRS]},
     "typed columns": {"columns": [{"name": "text"}, {"name": "label"}], "rows": PAIRS, "ok": True},
@@ -52,6 +59,19 @@ REPLIES = {
 def test_replies_of_web_services(name, indent):
     assert_all_read(write("t.json", json.dumps(REPLIES[name], indent=indent)))
     assert [text for _, text in streamed("t.json", "text")] == TEXTS
+
+
+def test_pages_that_were_saved_one_after_another():
+    pages = [{"tickets": RECORDS[:3], "next_page": 2}, {"tickets": RECORDS[3:], "next_page": None}]
+    assert_all_read(write("t.jsonl", "\n".join(map(json.dumps, pages))))
+    with pytest.raises(Error, match="page 3 has no list tickets"):
+        load(write("t.jsonl", "\n".join(map(json.dumps, [*pages, {"error": "too many requests"}]))))
+
+
+def test_two_tables_of_columns_are_not_two_items():
+    side = {"text": TEXTS, "label": LABELS}
+    with pytest.raises(Error, match=r"several lists .*train \(4\), test \(4\)"):
+        load(write("t.json", json.dumps({"train": side, "test": side})))
 
 
 def test_a_printed_document_may_have_any_number_of_lines():

@@ -4,7 +4,7 @@ With several values in the file, each is an item. A single value may be a whole 
 layouts that pandas writes, or may hold its items in a list somewhere within, as web services reply.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -21,6 +21,10 @@ _Object = dict[str, object]
 _Items = Sequence[object]
 _LINE_SUFFIXES = (".jsonl", ".ndjson")
 _HEADER_KEYS = ("columns", "fields", "header", "headers")
+_PAGING_KEYS = frozenset((
+    "next", "next page", "next cursor", "next token", "nextpagetoken", "has more", "per page", "total pages",
+    "startat", "@odata.nextlink",
+))  # fmt: skip
 _DEEPEST = 6
 _SAMPLE = 20
 
@@ -30,6 +34,8 @@ def guess_json_table(
 ) -> tuple[InputTable | Grid, str | None]:
     """The table, or a grid if its rows are lists; and its path, if there were several to choose from."""
     first = list(islice(values, 2))
+    if (pages := _paged_items(first, values, source, clues)) is not None:
+        return nested_table(replace(source, unit="item"), enumerate(pages, 1), clues.wanted_names), None
     document = first[0][1] if len(first) == 1 else None
     tables = dict(_tables(document, "", source, clues))
     if len(tables) < 2 and clues.settings.sheet not in (None, *tables):
@@ -48,13 +54,44 @@ def guess_json_table(
     return nested_table(source, enumerate(items, 1), clues.wanted_names), chosen
 
 
+def _paged_items(
+    first: list[tuple[int, object]], rest: Iterator[tuple[int, object]], source: Source, clues: Clues
+) -> Iterator[object] | None:
+    """The items of several replies that were saved one after another or in a list. None for other files."""
+    pages = [value for _, value in first]
+    if len(pages) == 1:
+        pages = pages[0] if isinstance(pages[0], list) else []
+    if not pages or not isinstance(page := pages[0], dict):
+        return None
+    lists = {key: each for key, each in page.items() if isinstance(each, list) and _holds_objects(each)}
+    is_paged = not _PAGING_KEYS.isdisjoint(map(name_key, page)) or clues.settings.sheet in lists
+    if not (lists and is_paged) or _is_one_item(page, lists.values(), source, clues):
+        return None
+    key = _choose(lists, source, clues)
+    clues.remarks.once("json", f"{source.name}: reading the items in each page's {key}", note)
+
+    def items() -> Iterator[object]:
+        for number, each in enumerate(chain(pages, (value for _, value in rest)), 1):
+            if not (isinstance(each, dict) and isinstance(found := each.get(key), list)):
+                raise Error(f"{source.name}: page {number} has no list {key}; fetch it again, or remove it")
+            yield from found
+
+    return items()
+
+
+def _holds_objects(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
 def _tables(value: object, path: str, source: Source, clues: Clues) -> Iterator[tuple[str, _Items]]:
     """Each part of a document that could be its items, with the keys that lead to it joined by dots."""
     if isinstance(value, list):
         if not path or all(isinstance(item, dict | list | str) and not is_number(item) for item in value):
             yield path, value
     elif isinstance(value, dict) and value:
-        items = _headed_rows(value) or _listed_columns(value) or _keyed_items(value, source, clues)
+        items = _headed_rows(value) or _listed_columns(value) or _keyed_texts(value, clues)
+        if not items and _is_keyed_table(value, at_top=not path):
+            items = _keyed_items(value, source, clues)
         if items:
             yield path, items
         elif path.count(".") < _DEEPEST:
@@ -86,29 +123,38 @@ def _numbered_repeats(names: list[str]) -> list[str]:
 
 def _listed_columns(value: _Object) -> list[_Object] | None:
     """A list of values under each column's name."""
-    columns = [each for each in value.values() if isinstance(each, list)]
-    if not 1 < len(columns) == len(value) or len(set(map(len, columns))) > 1:
+    columns = {name: each for name, each in value.items() if isinstance(each, list)}
+    if len(columns) < 2 or len(set(map(len, columns.values()))) > 1:
         return None
-    if any(column and isinstance(column[0], dict) for column in columns):
+    if any(isinstance(each, dict) or _holds_objects(each) for each in value.values()):
         return None
-    return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def _keyed_items(value: _Object, source: Source, clues: Clues) -> list[_Object] | None:
-    """Items under their ids, as in pandas' `index`, or cells under their columns and ids, its `columns`."""
-    if all(isinstance(each, str | None) for each in value.values()):
-        are_ids = len(value) > 1 and _are_codes(value) and not clues.names_a_column(list(value))
-        texts = not all(map(is_number, value.values()))
-        return (
-            _with_index(value, [{"content": each} for each in value.values()]) if are_ids and texts else None
-        )
-    inner = {key: each for key, each in value.items() if isinstance(each, dict) and each}
+def _keyed_texts(value: _Object, clues: Clues) -> list[_Object] | None:
+    """A text under each id, as pandas writes a single column."""
+    are_ids = len(value) > 1 and _are_codes(value) and not clues.names_a_column(list(value))
+    are_texts = all(isinstance(each, str | None) for each in value.values())
+    if are_ids and are_texts and not all(map(is_number, value.values())):
+        return _with_index(value, [{"content": each} for each in value.values()])
+    return None
+
+
+def _is_keyed_table(value: _Object, at_top: bool) -> bool:
+    """Whether an object of objects has ids for its outer or inner keys, and is not a reply's own parts."""
+    inner = [each for each in value.values() if isinstance(each, dict) and each]
     if len(inner) < len(value):
-        return None
+        return False
+    if _are_codes(value) or all(map(_are_codes, inner)):
+        return True
+    holds_tables = any(_listed_columns(each) or any(map(_holds_objects, each.values())) for each in inner)
+    return at_top and len(inner) > 1 and not holds_tables and bool(set.intersection(*map(set, inner)))
+
+
+def _keyed_items(value: _Object, source: Source, clues: Clues) -> list[_Object]:
+    """Items under their ids, as in pandas' `index`, or cells under their columns and ids, its `columns`."""
+    inner = {key: each for key, each in value.items() if isinstance(each, dict)}
     inner_keys = dict.fromkeys(key for each in inner.values() for key in each)
-    share_keys = len(value) > 1 and bool(set.intersection(*map(set, inner.values())))
-    if not (share_keys or _are_codes(value) or _are_codes(inner_keys)):
-        return None
     outer_merit, inner_merit = _merit_as_names(value, clues), _merit_as_names(inner_keys, clues)
     if outer_merit == inner_merit:
         raise Error(
@@ -155,10 +201,8 @@ def _is_one_item(document: object, tables: Iterable[_Items], source: Source, clu
     """An item may hold lists of its own, such as its tokens or its annotations."""
     if not isinstance(document, dict) or clues.settings.sheet is not None:
         return False
-    if (
-        source.suffix in _LINE_SUFFIXES
-        and _merit_as_items([document], clues)[0] == len(clues.wanted_names) > 0
-    ):
+    wanted_in_all, _ = _merit_as_items([document], clues)
+    if source.suffix in _LINE_SUFFIXES and wanted_in_all == len(clues.wanted_names) > 0:
         return True
     own = {key: value for key, value in document.items() if not isinstance(value, list | dict)}
     nested = {key: value for key, value in document.items() if isinstance(value, dict)}
@@ -180,7 +224,7 @@ def _longest_text(items: _Items) -> int:
     return max((len(value_text(cell)) for row in cells for cell in row), default=0)
 
 
-def _choose(tables: dict[str, _Items], source: Source, clues: Clues) -> str:
+def _choose(tables: Mapping[str, _Items], source: Source, clues: Clues) -> str:
     """The path that `data.sheet` gives, or else that of the only table that looks like the items."""
     if (given := clues.settings.sheet) is not None and given in tables:
         return given

@@ -1,11 +1,14 @@
 """Lists and mappings of labels that a program has written into one cell."""
 
+import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
 import yaml
 
 from seqsvm.core.errors import Error
+from seqsvm.data.tables.nested import value_text
 from seqsvm.data.tables.rows import NO, YES
 
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
@@ -40,11 +43,14 @@ def written_structures(texts: Collection[str]) -> dict[str, object]:
 
 
 def _parse(text: str) -> list[object] | dict[str, object] | None:
-    """YAML reads both JSON and what Python prints, and its base loader leaves every scalar as text."""
+    """YAML reads what Python prints, and its base loader leaves every scalar as text."""
     if call := _CALL.fullmatch(text):
         text = f"[{call[1] or ''}]"
     if not _BRACKETED.fullmatch(text) or _ALIAS.search(text):
         return None
+    with suppress(ValueError, RecursionError):  # far quicker than YAML on long lists of 0 and 1
+        parsed: list[object] | dict[str, object] = json.loads(text, parse_int=str, parse_float=str)
+        return parsed
     text = _NUMPY_SCALAR.sub(r"\1", text)
     if _NUMPY_ARRAY.fullmatch(text):
         text = f"[{', '.join(_ARRAY_ELEMENT.findall(text))}]"
@@ -64,13 +70,12 @@ def labels_within(value: object, where: str) -> tuple[str, ...]:
     if isinstance(value, list):
         return tuple(label for each in value for label in labels_within(each, where))
     if not isinstance(value, dict):
-        # JSON escapes a character beyond U+FFFF as two halves, which YAML does not put together.
-        return (str(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace"),)
+        return (value_text(value),)
     if all(each == "" for each in value.values()):  # a set
-        return tuple(value)
+        return tuple(map(value_text, value))
     if key := next((key for key in _NAME_KEYS if key in value), None):
         return () if str(value[key]) in _NOTHING else labels_within(value[key], where)
-    flags = {name: str(each).lower() for name, each in value.items()}
+    flags = {value_text(name): value_text(each).lower() for name, each in value.items()}
     if set(flags.values()) <= YES | NO:
         return tuple(name for name, flag in flags.items() if flag in YES)
     raise Error(

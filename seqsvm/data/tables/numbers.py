@@ -4,11 +4,13 @@ import math
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
 
 LARGEST = 1e30
-"""Sums of larger values overflow single precision, in which trees and most kernels work."""
+"""Trees work in single precision, which ends at 3e38. This leaves room for sums."""
 
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+|\d{1,3}([,. \xa0\u202f]\d{3})+([.,]\d+)?)([eE][-+]?\d+)?")
 _GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -64,9 +66,14 @@ def too_large(value: float, where: str) -> Error:
     )
 
 
+def surely_usable(values: Array) -> bool:
+    """True only if all are finite and none is too large. One sum of squares is the quickest test of both."""
+    return float(np.vdot(values, values)) <= LARGEST**2
+
+
 def check_sizes(values: Array, where: str) -> None:
     """Refuse finite values that are too large."""
-    if values.size:
+    if not surely_usable(values):
         for extreme in (float(values.max()), float(values.min())):
             if abs(extreme) > LARGEST:
                 raise too_large(extreme, where)

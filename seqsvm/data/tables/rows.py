@@ -10,7 +10,7 @@ import numpy as np
 from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
 from seqsvm.data.records import Block, FieldValue, SparseRow, WrittenLabel
-from seqsvm.data.tables.numbers import LARGEST, check_sizes, read_number
+from seqsvm.data.tables.numbers import check_sizes, read_number, surely_usable
 from seqsvm.data.tables.table import Cell, InputTable, Row, cell_text
 
 YES = frozenset(("1", "1.0", "1,0", "+1", "true", "yes", "y", "x"))
@@ -41,7 +41,7 @@ class VectorColumns:
         if not self.decimal_comma:
             with suppress(ValueError, TypeError):  # cell by cell is slower, but says which one is at fault
                 vector = np.array(values, np.float64)
-                if vector.ndim == 1 and (not self.finite or np.abs(vector).max(initial=0) <= LARGEST):
+                if vector.ndim == 1 and (not self.finite or surely_usable(vector)):
                     return vector
         where = table.source.at(line)
         return np.array(
