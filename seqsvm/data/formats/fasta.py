@@ -16,13 +16,14 @@ from seqsvm.data.files import limits
 from seqsvm.data.files.find import Source
 from seqsvm.data.files.text import TextFile
 from seqsvm.data.formats.base import RecordSettings
-from seqsvm.data.formats.tracks import TRACK_RECORD, TRACK_RECORD_MARKS, count_tracks, without_tracks
+from seqsvm.data.formats.tracks import TRACK_RECORD, count_tracks, may_name_tracks, without_tracks
 from seqsvm.data.notation import is_plain_sequence, is_prose, what_else, without_tags
 from seqsvm.data.records import Block
 from seqsvm.letters.residues import ascii_codes, has_no_layout, without_layout
 
 _COMMENTS = (";", "#")
 _INDENTED_HEADER = re.compile(r"^[ \t\0]+>", re.MULTILINE)  # MMseqs2 puts a NUL between alignments
+_SEQUENCES_PER_CHECK = 256
 _SAMPLED = 12
 """How many records of each block are searched for annotation tracks."""
 
@@ -30,7 +31,9 @@ _SAMPLED = 12
 def read_fasta(text: TextFile, settings: RecordSettings) -> Iterator[Block]:
     parser = _Parser(text.source)
     unfinished: list[str] = []  # a record ends only where the next begins
-    for block in map(_unindented, text.blocks()):
+    for block in text.blocks():
+        if "\n>" not in block:  # where only some headers are indented, the parser finds that out
+            block = _INDENTED_HEADER.sub(">", block) if ">" in block else block
         cut = block.rfind("\n>") + 1
         if cut or block.startswith(">"):
             if records := parser.parse("".join([*unfinished, block[:cut]])):
@@ -40,12 +43,6 @@ def read_fasta(text: TextFile, settings: RecordSettings) -> Iterator[Block]:
         limits.check_record(sum(map(len, unfinished)), text.source.at(parser.line))
     if records := parser.parse("".join(unfinished)):
         yield records
-
-
-def _unindented(block: str) -> str:
-    codes = ascii_codes(block)
-    before_marks = codes[np.flatnonzero(codes[1:] == ord(">"))]
-    return block if (before_marks == ord("\n")).all() else _INDENTED_HEADER.sub(">", block)
 
 
 class _Parser:
@@ -61,38 +58,36 @@ class _Parser:
 
     def parse(self, text: str) -> Block:
         codes = ascii_codes(text)
-        starts = np.append(
-            0, np.flatnonzero(codes == ord("\n")) + 1
-        )  # of each line, and of one past the last
+        starts = np.append(0, np.flatnonzero(codes == ord("\n")) + 1)  # of each line, and of the next
         rows = np.append(np.flatnonzero(codes[starts[:-1]] == ord(">")), len(starts) - 1)  # of headers, too
-        for number, row in enumerate(text[: starts[rows[0]]].split("\n"), self.line):
-            if _is_content(row):
-                raise Error(f"{self._source.at(number)}: a FASTA file should begin with a line like `>name`")
         flat = text.replace("\n", "")
         places = starts - np.arange(len(starts))  # where each line starts in `flat`
-        headers = _pieces(flat, places[rows[:-1]] + 1, places[rows[:-1] + 1])
         sequences = _pieces(flat, places[rows[:-1] + 1], places[rows[1:]])
+        preamble, tidy = text[: starts[rows[0]]], _are_tidy(sequences)
+        if (preamble or not tidy) and _INDENTED_HEADER.search(text):
+            return self.parse(_INDENTED_HEADER.sub(">", text))
+        for number, row in enumerate(preamble.split("\n"), self.line):
+            if _is_content(row):
+                raise Error(f"{self._source.at(number)}: a FASTA file should begin with a line like `>name`")
         lines = (self.line + rows[:-1]).tolist()
         self.line += len(starts) - 1
 
         body_starts, body_stops = starts[rows[:-1] + 1], starts[rows[1:]]
         sample = slice(None, None, len(lines) // _SAMPLED + 1)
         self._look_for_tracks(_pieces(text, body_starts[sample], body_stops[sample]), lines)
-        if self._tracks or ">" in (joined := "".join(sequences)) or not has_no_layout(joined):
+        if self._tracks or not tidy:
             bodies = _pieces(text, body_starts, body_stops)
             if self._tracks:
                 bodies = list(map(self._without_tracks, bodies, lines))
             sequences = list(map(_untidy_residues, bodies, lines, repeat(self._source)))
 
-        all_headers = "\n".join(headers)
-        if "\t" in all_headers:
-            headers = all_headers.replace("\t", " ").split("\n")
+        headers = _pieces(flat, places[rows[:-1]] + 1, places[rows[:-1] + 1])
+        if "\t" in flat:
+            headers = [header.replace("\t", " ") for header in headers]
         parts = [header.strip().partition(" ") for header in headers]
         ids, descriptions = [part[0] for part in parts], [part[2].lstrip() for part in parts]
         block = Block(self._source, lines, {"content": sequences}, ids, descriptions)
-        if any(mark in "\n".join(ids) for mark in TRACK_RECORD_MARKS):
-            return self._without_track_records(block)
-        return block
+        return self._without_track_records(block) if may_name_tracks(ids) else block
 
     def _look_for_tracks(self, bodies: list[str], lines: list[int]) -> None:
         """After many plain records, one or two that look annotated are proteins of low complexity."""
@@ -127,6 +122,15 @@ class _Parser:
             [block.ids[row] for row in kept],
             [block.descriptions[row] for row in kept],
         )
+
+
+def _are_tidy(sequences: list[str]) -> bool:
+    """Whether they have no layout and no header among them. A few at a time stay in the processor's cache."""
+    for start in range(0, len(sequences), _SEQUENCES_PER_CHECK):
+        joined = "".join(sequences[start : start + _SEQUENCES_PER_CHECK])
+        if ascii_codes(joined).min(initial=255) < ord("A") and (">" in joined or not has_no_layout(joined)):
+            return False
+    return True
 
 
 def _pieces(text: str, starts: Indices, stops: Indices) -> list[str]:

@@ -6,7 +6,10 @@ sequence above it, is wrapped alike, and has few different marks, mostly in runs
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+
+import numpy as np
+
+from seqsvm.letters.residues import ascii_codes
 
 _MOST_TRACKS = 3
 _PADDING = str.maketrans("", "", "-.*XN")
@@ -16,8 +19,12 @@ _FREE_ENERGY = re.compile(r"(?<=[().]) +\( *-?\d+\.\d+\)")
 
 TRACK_RECORD = re.compile(r"(ss|sa|aa)_(pred|conf|dssp)$|#=G[CR]|.*:(secstr|disorder)$")
 """The ids under which HH-suite, HMMER and the PDB write a track as a record of its own."""
-TRACK_RECORD_MARKS = ("_pred", "_conf", "_dssp", "#=G", ":secstr", ":disorder")
-"""One of these is in each such id."""
+
+
+def may_name_tracks(ids: Sequence[str]) -> bool:
+    """False if none of the ids matches `TRACK_RECORD`, which is quicker to see for all at once."""
+    joined = "".join(ids)
+    return any(mark in joined for mark in ("_pred", "_conf", "_dssp", "#=G", ":secstr", ":disorder"))
 
 
 def count_tracks(bodies: Sequence[str]) -> int:
@@ -72,4 +79,5 @@ def _is_track(text: str, residues: str, records: int) -> bool:
 
 
 def _share_in_runs(text: str) -> float:
-    return sum(first == second for first, second in pairwise(text)) / len(text)
+    codes = ascii_codes(text)
+    return np.count_nonzero(codes[1:] == codes[:-1]) / len(text)
