@@ -212,7 +212,14 @@ def test_a_column_of_sequences(warnings):
     dataset = load(write("p.tsv", text))
     assert dataset.kind == "protein"
     assert dataset.items.content()[1:] == data["content"][1:]
-    assert warnings == ["Characters that are no residues break the windows of 1 sequence: P0 (p.tsv:2)"]
+    assert warnings == [
+        "1 item is not a sequence, and was read as empty: item P0 (p.tsv:2), 'n/a', is other text"
+    ]
+
+
+def test_a_stray_character_among_residues_is_named(warnings):
+    load(write("p.fa", f">a\n{'MKVLA' * 9}/MKV\n>b\nWWCC\n"), labels={"from": "header"})
+    assert warnings == ["Characters that are no residues break the windows of 1 sequence: a (p.fa:1)"]
 
 
 def genbank(residues, molecule, *features):

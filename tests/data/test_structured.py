@@ -56,6 +56,11 @@ def test_a_reference_is_its_title_and_abstract(block_size):
     ]
 
 
+@pytest.mark.parametrize("mark", ["\xa0\xa0-", "  \u2013", "\t-"])
+def test_retyped_ris_tags_are_the_same_as_clean(mark):
+    assert streamed(write("a.ris", RIS.replace("  -", mark)), "text") == streamed(write("b.ris", RIS), "text")
+
+
 def test_references_are_known_under_any_name_and_labelled_by_it():
     dataset = load([write("in.txt", RIS), write("out.txt", RIS.replace("\n", "\r\n"))])
     assert (labels(dataset), dataset.reading.fields) == (["in", "in", "out", "out"], ("title", "abstract"))

@@ -21,6 +21,7 @@ from seqsvm.core.items import Items
 from seqsvm.learners.learned import Prediction
 from seqsvm.predictions.batch import Predicted
 from seqsvm.predictions.write import write_predictions
+from seqsvm.report.cells import column_lines, table_lines
 from seqsvm.tasks import MULTICLASS, MULTILABEL, REGRESSION
 
 COLUMNS = ["id", "description", "label", "score", "probability", "note"]
@@ -237,3 +238,10 @@ def test_a_pipe_gets_tsv_whatever_its_name(tmp_path):
 @pytest.mark.parametrize("name", ["p.tsv", "p.xlsx", "p.parquet"])
 def test_a_file_name_that_is_not_unicode_is_spelled_out(written, name):
     assert written(name, changed(items=Items(["caf\udce9"] * 3, {})))[0]["id"] == r"caf\udce9"
+
+
+@pytest.mark.parametrize("cell", ["plain", "", "a,b", "a\tb", 'a"b', "a\nb", "a\rb", " a "])
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+def test_joined_columns_are_what_the_csv_module_writes(cell, delimiter):
+    columns = [["1", "2"], [cell, ""]]
+    assert column_lines(columns, delimiter) == table_lines(zip(*columns, strict=True), delimiter)

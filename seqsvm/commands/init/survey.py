@@ -103,7 +103,7 @@ def _attempt(data: Gathered) -> Dataset | _Amendment:
             return amendment
         raise
     # Labels in headers and in tables of their own have been read only now.
-    return _guess_separator(dataset, data) or _guess_regression(data) or dataset
+    return _guess_separator(data) or _guess_regression(data) or dataset
 
 
 def _worth_writing(settings: DataSettings, settled: DataSettings) -> DataSettings:
@@ -208,11 +208,11 @@ def _guess_regression(data: Gathered) -> _Amendment | None:
     )
 
 
-def _guess_separator(dataset: Dataset, data: Gathered) -> _Amendment | None:
+def _guess_separator(data: Gathered) -> _Amendment | None:
     settings, task = data.settings, data.clues.given_task
     if settings.labels.separator or (task is not None and not task.overlapping):
         return None
-    if (mark := likely_separator(set(dataset.target.categories))) is None:
+    if (mark := likely_separator({name for record in data.training for name in record.categories})) is None:
         return None
     return _Amendment(
         settings.replace(labels=settings.labels.replace(separator=mark)),

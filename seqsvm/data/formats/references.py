@@ -1,7 +1,7 @@
 """Bibliographic references: RIS through rispy, and PubMed's own format through Biopython."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from seqsvm.core.errors import Error
 from seqsvm.data.files import limits
@@ -9,6 +9,10 @@ from seqsvm.data.files.text import TextFile
 from seqsvm.data.formats.base import RecordSettings
 from seqsvm.data.records import Record
 
+_RETYPED_TAG = re.compile(
+    r"^([A-Z][A-Z0-9])(?:\s\s|\t|(?<=TY|TI|T1|AB|N2|ER)\s)[-\u2010-\u2014](?:[^\S\n]|$)"
+)
+"""A tag with other spaces or another dash, as a word processor or a web page leaves it."""
 _WRAP = re.compile(r"\n(?![A-Z][A-Z0-9]  -)")
 
 _Tags = Mapping[str, str | list[str]]
@@ -19,7 +23,8 @@ def read_ris(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
     import rispy
 
     parser = rispy.RisParser(enforce_list_tags=False)  # or else only an abstract's first paragraph is kept
-    for line, lines in _references(text, "TY  -"):
+    standard_lines = (_RETYPED_TAG.sub(r"\1  - ", each) for each in text.lines())
+    for line, lines in _references(text, standard_lines, "TY  -"):
         where = text.source.at(line)
         ends = [number for number, each in enumerate(lines) if each.startswith("ER  -")]
         if not ends:
@@ -40,20 +45,20 @@ def read_ris(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
 def read_nbib(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
     from Bio import Medline
 
-    for line, lines in _references(text, "PMID-"):
+    for line, lines in _references(text, text.lines(), "PMID-"):
         tags = Medline.read(each for each in lines if each.strip())
         title, abstract = _first(tags, "TI", "BTI", "TT"), _first(tags, "AB", "OAB")
         yield _record(text, line, _first(tags, "PMID"), title, abstract)
 
 
-def _references(text: TextFile, opening: str) -> Iterator[tuple[int, list[str]]]:
+def _references(text: TextFile, all_lines: Iterable[str], opening: str) -> Iterator[tuple[int, list[str]]]:
     """The lines from each `opening` tag up to the next, with the first one's number.
 
     The parsers give no line numbers, and pass over a reference that is cut short.
     """
     lines: list[str] = []
     start = size = 0
-    for number, line in enumerate(text.lines(), 1):
+    for number, line in enumerate(all_lines, 1):
         if line.startswith(opening):
             if start:
                 yield start, lines
