@@ -110,7 +110,8 @@ def test_stockholm_tracks_are_not_sequences_and_families_are_in_the_header():
 
 
 def test_a3m_tracks_are_left_out(warnings):
-    text = f"#8\t1\n>ss_pred\nCCHHHHEE\n>ss_conf\n99887766\n>a\nMKVLAAGI\n\0>b {'homologue ' * 9}\nMKVwwLA-GI\n\0"
+    tracks = "#8\t1\n>ss_pred\nCCHHHHEE\n>ss_conf\n99887766\n"
+    text = f"{tracks}>a\nMKVLAAGI\n\0>b {'homologue ' * 9}\nMKVwwLA-GI\n\0"
     assert streamed(write("x.a3m", text)) == [("a", "MKVLAAGI"), ("b", "MKVwwLA-GI")]
     assert warnings == ["x.a3m: records such as ss_pred are annotation, and were left out"]
 

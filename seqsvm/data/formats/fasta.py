@@ -145,7 +145,7 @@ def _untidy_residues(body: str, header_line: int, source: Source) -> str:
     """A record's residues without their layout. Tags, and what is no sequence, stay as they were written."""
     if is_plain_sequence(residues := body.replace("\n", "")):
         return residues
-    rows = []
+    rows: list[str] = []
     for number, row in enumerate(body.split("\n"), header_line + 1):
         if not _is_content(row):
             continue
