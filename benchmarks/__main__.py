@@ -9,8 +9,8 @@ import warnings
 from benchmarks.harness import MISSED, Ratio, verdict
 from seqsvm.core.threads import thread_count
 
-USUAL = ("kernels", "solver", "alignment", "table", "prediction", "text", "memory")
-ON_REQUEST = ("scaling", "defaults")
+USUAL = ("kernels", "solver", "tree", "alignment", "table", "prediction", "text", "memory")
+ON_REQUEST = ("suite", "best", "gkm", "scaling", "defaults")
 
 
 def row(found: Ratio) -> str:

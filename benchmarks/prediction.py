@@ -42,7 +42,9 @@ def _compare(
     labels = np.array(dataset.target.categories)[dataset.target.values[rows].argmax(axis=1)]
     peer = make_pipeline(*steps, LinearSVC()).fit(dataset.items.take(rows).content(), labels)
     models = dict.fromkeys(["nb", "knn", "tree"]) | {"svm": {"tune": None}}
-    ours = seqsvm.run({"data": {"corpus": name}, "models": models, **stages}, cache=False).models["svm"]
+    ours = seqsvm.run(
+        {"data": {"corpus": name}, "preset": "quick", "models": models, **stages}, cache=False
+    ).models["svm"]
     agreement = np.mean(peer.predict(new[:2000]) == ours.predict(new[:2000]))
     assert agreement > 0.85, agreement  # LinearSVC squares the hinge loss, so they differ near the boundary
     times = in_turn(lambda: ours.predict(new), lambda: peer.predict(new), 3)

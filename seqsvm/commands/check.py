@@ -23,16 +23,19 @@ _BYTES_PER_SCORE = 17  # a score, a probability and whether the label was given
 
 
 def check_pipeline(pipeline: Pipeline) -> dict[str, list[str]]:
-    """Sentences for the user, by heading. It computes the features, but no Gram matrix."""
+    """Sentences for the user, by heading. It computes features and searches, but trains nothing."""
     dataset, settings = read_data(pipeline), pipeline.general
     specs = graph_for(pipeline, dataset).specs
     dataset, splits = lay_out_splits(dataset, settings.evaluation, settings.seed)
     experiment = Experiment(specs, dataset, splits, settings.evaluation, settings.seed)
-    return {
-        "Data": list(_about_data(dataset, specs)),
+    mixes = {mix.name: mix for spec in experiment.final_specs for mix in spec.mixes}
+    findings = {
+        "Data": list(_about_data(dataset, experiment.final_specs)),
         "Evaluation": [_about_splits(splits, dataset.target.task)],
+        "Kernels": [mix.in_words() for mix in mixes.values()],
         "Memory": list(_about_memory(dataset, splits, experiment)),
     }
+    return {heading: lines for heading, lines in findings.items() if lines}
 
 
 def _about_data(dataset: Dataset, specs: Sequence[ModelSpec]) -> Iterator[str]:
@@ -63,7 +66,7 @@ def _about_splits(splits: Sequence[Split], task: Task) -> str:
 
 
 def _about_memory(dataset: Dataset, splits: Sequence[Split], experiment: Experiment) -> Iterator[str]:
-    for spec in experiment.specs:
+    for spec in experiment.final_specs:
         route = experiment.routes[spec.node.name]
         if route.kind is RouteKind.FEATURES:
             experiment.results.features_for(spec.node)  # so that they count as held below

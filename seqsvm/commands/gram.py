@@ -1,21 +1,28 @@
 """`seqsvm gram`: a pipeline's Gram matrix, for other tools."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from seqsvm.commands.run import read_data
 from seqsvm.core.errors import Error, did_you_mean
+from seqsvm.core.items import Split
+from seqsvm.core.progress import note
 from seqsvm.core.stage import Flow
-from seqsvm.data.matrices.write import write_matrix
+from seqsvm.data.dataset import Dataset
 from seqsvm.gram.sources import MatrixGram
+from seqsvm.data.matrices.write import write_matrix
+from seqsvm.learners.svm import SVM
 from seqsvm.model.graph import Node
-from seqsvm.pipeline.load import Pipeline, graph_for
+from seqsvm.pipeline.defaults import KERNEL, quick_stage_names
+from seqsvm.pipeline.load import Pipeline, RunSettings, graph_for
 from seqsvm.tasks.base import Target
 from seqsvm.training.gram_store import GramStore
-from seqsvm.training.kernel_weights import open_sums
-from seqsvm.training.splits import training_size
+from seqsvm.training.kernel_weights import open_sums, searched_sums
+from seqsvm.training.search.searcher import search_mixes
+from seqsvm.training.spec import ModelSpec
+from seqsvm.training.splits import lay_out_splits, training_set_of, training_size
 from seqsvm.training.stage_results import StageResults
 
 
@@ -36,10 +43,35 @@ class LabelledGram:
 def compute_gram(pipeline: Pipeline, kernel: str) -> LabelledGram:
     """The matrix of the kernel of this name. With no test set, all the items are training items."""
     dataset = read_data(pipeline)
-    node = _find_kernel(graph_for(pipeline, dataset, report_unused=False).nodes, kernel, pipeline.name)
+    graph = graph_for(_with_stage(pipeline, kernel), dataset, report_unused=False)
+    node = _find_kernel(graph.nodes, kernel, pipeline.name)
+    node = _with_mixes(node, dataset, pipeline.general)
     results = StageResults(dataset.items, training_size(dataset, dataset.splits))
     source = GramStore().get(results, node, np.float64 if results.points(node).precise else np.float32)
     return LabelledGram(source, dataset.items.ids, _labels_as_text(dataset.target))
+
+
+def _with_stage(pipeline: Pipeline, name: str) -> Pipeline:
+    """Naming one of the `quick` preset's own kernels chooses that preset, as it does within a pipeline."""
+    if pipeline.general.preset is None and name in quick_stage_names() - {KERNEL}:
+        return replace(pipeline, general=pipeline.general.replace(preset="quick"))
+    return pipeline
+
+
+def _with_mixes(kernel: Node, dataset: Dataset, settings: RunSettings) -> Node:
+    """The kernel with any `weights: search` settled, as it is for the model that a run saves."""
+    if not searched_sums(kernel):
+        return kernel
+    dataset, splits = lay_out_splits(dataset, settings.evaluation, settings.seed)
+    rows = np.arange(training_size(dataset, splits))
+    _, training_set = training_set_of(
+        dataset, Split("all", rows, rows[:0]), settings.evaluation, settings.seed
+    )
+    model = ModelSpec(Node(f"{kernel.name} model", SVM(), (kernel,)), "")
+    ((searched,),) = search_mixes([model], dataset.items, [training_set], settings.seed)
+    for mix in searched.mixes:
+        note(mix.in_words())
+    return searched.node.inputs[0]
 
 
 def _find_kernel(nodes: dict[str, Node], name: str, pipeline: str) -> Node:

@@ -89,14 +89,14 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
     settings, recorder, libraries = pipeline.general, Recorder(current_listener()), versions()
     with listening(recorder):
         dataset = read_data(pipeline)
-        specs = graph_for(pipeline, dataset).specs
+        graph = graph_for(pipeline, dataset)
         dataset, splits = lay_out_splits(dataset, settings.evaluation, settings.seed)
         if out:
-            names = [spec.node.name for spec in specs]
+            names = [spec.node.name for spec in graph.specs]
             check_destination(out, run_files(names, grouped=dataset.groups is not None))
         # This comes before training, while no Gram matrix takes up the budget.
         leakage = check_leakage(dataset, splits, settings.seed) if dataset.target.task.supervised else None
-        experiment = Experiment(specs, dataset, splits, settings.evaluation, settings.seed)
+        experiment = Experiment(graph.specs, dataset, splits, settings.evaluation, settings.seed)
         model_runs, projection = _train(experiment, settings.seed, with_plots=out is not None)
         with step("Scoring"):
             models = _score(model_runs, dataset, splits, with_plots=out is not None)
@@ -112,6 +112,7 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
             warnings=tuple(recorder.warnings),
             leakage=leakage,
             projection=projection,
+            choices=graph.notes,
         )
         predictors = {
             model.name: replace(model_run.predictor, about=_about(model, libraries))

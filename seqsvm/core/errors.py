@@ -12,6 +12,10 @@ class SettingsError(Error, ValueError):
     """A stage was built in Python with settings that it does not allow."""
 
 
+class NothingFound(Error):
+    """A stage finds no features in the training items. A search then goes on without it."""
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A hint to end a message with, or nothing when no choice is close.
 

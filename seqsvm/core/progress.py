@@ -60,6 +60,22 @@ def on_command_line() -> bool:
     return any(listener.is_command_line for listener in _listeners.get())
 
 
+class _WithoutWarnings(Listener):
+    def __init__(self, listener: Listener) -> None:
+        self._listener, self.is_command_line = listener, listener.is_command_line
+
+    def step(self, title: str, total: int | None) -> AbstractContextManager[Advance]:
+        return self._listener.step(title, total)
+
+    def warn(self, message: str) -> None:
+        pass
+
+
+def without_warnings() -> AbstractContextManager[None]:
+    """For a trial on items that are not the user's whole data: progress shows, but no note or warning."""
+    return listening(_WithoutWarnings(current_listener()))
+
+
 def option(name: str, value: str | int | None = None) -> str:
     """An option as the user would type it, for a message that advises it.
 

@@ -1,6 +1,7 @@
 """What a stage is, and the registry of stage types."""
 
 import builtins
+import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from enum import Enum
@@ -134,6 +135,16 @@ class Transform(Stage, Generic[Learnt, Input, Output]):
     def learns_from_labels(self) -> bool:
         """Whether training has yet to fill in a setting from the labels, as it does for `weights: auto`."""
         return False
+
+    @property
+    def searches_inputs(self) -> bool:
+        """Whether its inputs are candidates that training has yet to choose among: `weights: search`."""
+        return False
+
+    @property
+    def most_letters(self) -> float:
+        """The most letters of training data on which it is worth its cost, as a candidate in a search."""
+        return math.inf
 
     @property
     def shortest_input(self) -> int:

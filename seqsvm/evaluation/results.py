@@ -8,6 +8,7 @@ import numpy as np
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.items import Split
 from seqsvm.data.dataset import Dataset
+from seqsvm.evaluation.mixes import Mix
 from seqsvm.learners.machine import Summary
 from seqsvm.metrics.entries import ComparedModels, ModelEntry, RunMetrics
 from seqsvm.metrics.scored import ScoredItems
@@ -82,6 +83,8 @@ class ModelResult:
     notes: tuple[str, ...] = ()
     """Sentences on its solver route, thresholds and calibration."""
     surface: Surface | None = None
+    mixes: tuple[Mix, ...] = ()
+    """What `weights: search` chose."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +122,8 @@ class RunResult:
     warnings: tuple[str, ...] = ()
     leakage: Leakage | None = None
     projection: EigenMap | None = None
+    choices: tuple[str, ...] = ()
+    """Sentences on what was chosen for the user, such as the default kernel."""
 
 
 @dataclass(frozen=True, eq=False)

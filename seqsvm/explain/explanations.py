@@ -133,7 +133,7 @@ class _ItemExplainer:
         learner_input = stages[predictor.node.name]
         assert not isinstance(learner_input, list | ContextTable)
         raw = learned.outputs(learner_input, len(items))
-        prediction = learned.predict(raw, featureless(predictor.node, items, stages))
+        prediction = learned.predict(raw, featureless(predictor.node, items, stages, predictor.states))
         for row, scores in enumerate(prediction.scores):
             checkpoint()
             chosen = [] if prediction.chosen is None else np.flatnonzero(prediction.chosen[row]).tolist()

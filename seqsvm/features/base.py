@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from seqsvm.core.arrays import Matrix
+from seqsvm.core.arrays import Mask, Matrix
 from seqsvm.core.stage import Input, Learnt, Section, Transform
 
 Occurrence = tuple[int, int, int]
@@ -30,6 +30,10 @@ class Features(Transform[Learnt, Input, Matrix]):
     def column_names(self, state: Learnt, input_names: list[str] | None) -> list[str] | None:
         """What each output column stands for, if people can read it. By default, as in the input."""
         return input_names
+
+    def telling_columns(self, state: Learnt) -> Mask | None:
+        """The columns of which an item needs one to be given a label. By default any will do."""
+        return None
 
     def occurrences(self, state: Learnt, text: str) -> list[Occurrence]:
         """For a stage that counts pieces of text: (column, start, end) of each, in `text`'s positions."""

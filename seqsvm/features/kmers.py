@@ -8,7 +8,7 @@ import scipy.sparse
 from pydantic import Field, model_validator
 
 from seqsvm.core.arrays import Indices, Mask, Matrix, Sparse
-from seqsvm.core.errors import Error
+from seqsvm.core.errors import Error, NothingFound
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import State, require
 from seqsvm.core.threads import checkpoint, in_threads
@@ -29,6 +29,7 @@ _FEW_KMERS = 2**18  # up to this many possible k-mers are numbered by arithmetic
 _SHORTEST_WORD = 3  # one letter between two spaces
 _TITLE = "Counting character n-grams"
 _ONLY_TEXT = "within_words needs the text alphabet, not {}"
+_MOST_COUNTS_IN_SEARCH = 60_000_000  # with their TF-IDF, about a gigabyte
 
 
 class KmerList(State, tag="kmer_list"):
@@ -156,6 +157,20 @@ class Kmers(LetterSettings, Features[KmerList, list[str]]):
         return found
 
     @property
+    def most_letters(self) -> float:
+        return _MOST_COUNTS_IN_SEARCH // (self.k - self._min_k + 1)
+
+    def telling_columns(self, state: KmerList) -> Mask | None:
+        """Any word shares two letters with some other, so only whole words and the longest runs count."""
+        if not self.within_words:
+            return None
+        telling = [
+            (kmers.shape[1] == self.k) | ((kmers[:, 0] == ord(" ")) & (kmers[:, -1] == ord(" ")))
+            for kmers in self._by_length(self._table(state).keys())
+        ]
+        return np.concatenate(telling)
+
+    @property
     def _min_k(self) -> int:
         return self.min_k or self.k
 
@@ -166,7 +181,7 @@ class Kmers(LetterSettings, Features[KmerList, list[str]]):
     def _chosen(self, table: WindowColumns, frequencies: Indices) -> Indices:
         """The table's columns that become features, shortest first and then in alphabetical order."""
         if not frequencies.any():
-            raise Error(
+            raise NothingFound(
                 f"no training item has {self.shortest_input} {self.alphabet} letters in a row, so there are "
                 "no k-mers; lower k, or check the kind of data"
             )
@@ -176,7 +191,7 @@ class Kmers(LetterSettings, Features[KmerList, list[str]]):
             by_length = self._by_length(table.keys(columns))
             columns = columns[np.concatenate([self._are_features(kmers) for kmers in by_length])]
         if not len(columns):
-            raise Error(
+            raise NothingFound(
                 f"the training items have {count(int((frequencies > 0).sum()), 'k-mer')}, "
                 f"but 0 are left after min_df: {self.min_df}; lower min_df"
             )

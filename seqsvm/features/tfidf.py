@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 
 from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
-from seqsvm.core.errors import Error
+from seqsvm.core.errors import Error, NothingFound
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import State, require
 from seqsvm.core.threads import in_threads, spans, strips
@@ -67,7 +67,7 @@ class Tfidf(Features[InverseFrequencies | None, Matrix]):
             return InverseFrequencies(1 + np.log((1 + items) / (1 + frequencies)))
         weights = np.log10(np.maximum(items / (1 + frequencies), 1))
         if frequencies.any() and not weights[frequencies > 0].any():
-            raise Error(
+            raise NothingFound(
                 f"tfidf gives every term the weight 0, as each is in nearly all of the "
                 f"{count(items, 'training item')}; set idf: smooth, or use more items"
             )

@@ -172,3 +172,13 @@ def batches(strings: Sequence[str], letters: int) -> list[slice]:
     ends = np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)) + 1)
     cuts = [0, *(np.flatnonzero(np.diff(ends // max(letters, 1))) + 1).tolist(), len(strings)]
     return [slice(start, stop) for start, stop in pairwise(cuts)]
+
+
+def short_length(strings: Sequence[str]) -> int:
+    """The length that nine in ten of the strings reach, leaving aside empty ones.
+
+    >>> short_length(["", "AC", "ACGT"])
+    2
+    """
+    lengths = sorted(filter(None, map(len, strings)))
+    return lengths[len(lengths) // 10] if lengths else 1

@@ -58,6 +58,21 @@ class FoldEntry(Figures):
     test: int
 
 
+class CandidateEntry(TypedDict):
+    score: float | None
+    share: float
+    left_out: str | None
+
+
+class SearchEntry(TypedDict):
+    """How a sum's mix was chosen."""
+
+    measure: str
+    score: float | None
+    items: int
+    candidates: dict[str, CandidateEntry]
+
+
 class ModelEntry(Figures, total=False):
     folds: list[FoldEntry]
     intervals: dict[str, list[float] | None]
@@ -66,6 +81,7 @@ class ModelEntry(Figures, total=False):
     converged: bool
     kernel_weights: dict[str, dict[str, float]]
     tuned: dict[str, object]
+    kernel_search: dict[str, SearchEntry]
 
 
 class Lead(TypedDict):

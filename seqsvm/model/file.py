@@ -11,7 +11,7 @@ from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
 from seqsvm.core.files import written_aside
 from seqsvm.core.items import Items
-from seqsvm.core.progress import Listener, listening
+from seqsvm.core.progress import without_warnings
 from seqsvm.core.stage import Transform
 from seqsvm.core.state import State, require
 from seqsvm.data.context.read import missing_context
@@ -112,15 +112,8 @@ def _try_out(predictor: Predictor) -> None:
     widths = reading.widths
     fields = {name: np.zeros((1, widths[name])) if name in widths else [""] for name in reading.fields}
     # An `Error`, as for a supplied matrix that has moved, is the user's to mend when the model is used.
-    with suppress(Error), np.errstate(all="ignore"), listening(_Silent()):
+    with suppress(Error), np.errstate(all="ignore"), without_warnings():
         scores = predictor.predict(Items([""], fields, context=missing_context(reading.context, 1))).scores
         has_categories = not TASKS[learned.task].numeric
         if scores.shape != (1, len(learned.categories) or 1) or bool(learned.categories) != has_categories:
             raise ValueError("its scores do not fit its categories")
-
-
-class _Silent(Listener):
-    """Drops warnings about the trial item, which is not the user's."""
-
-    def warn(self, message: str) -> None:
-        pass

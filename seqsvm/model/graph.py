@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -14,6 +14,7 @@ from seqsvm.core.errors import Error
 from seqsvm.core.items import ContextTable, Items
 from seqsvm.core.stage import FLOW_FROM, Flow, Stage, Transform
 from seqsvm.core.state import State
+from seqsvm.features.base import Features
 from seqsvm.gram.points import Points
 from seqsvm.learners.base import Learner
 
@@ -59,6 +60,11 @@ class Node:
         assert isinstance(self.stage, Transform)
         return self.stage
 
+    @property
+    def is_searched(self) -> bool:
+        """Whether it is a sum whose mix has yet to be chosen, by `weights: search`."""
+        return isinstance(self.stage, Transform) and self.stage.searches_inputs
+
     def walk(self) -> list["Node"]:
         """Each node once, inputs first and this one last."""
         found: dict[str, Node] = {}
@@ -82,6 +88,12 @@ class Node:
                 node = replace(node, stage=node.stage.replace(**own), inputs=inputs)
             copies[node.name] = node
         return copies[self.name]
+
+    def with_inputs(self, name: str, kept: Collection[str]) -> "Node":
+        """A private copy in which the node called `name` reads only the inputs that are `kept`."""
+        if self.name == name:
+            return replace(self, inputs=tuple(source for source in self.inputs if source.name in kept))
+        return replace(self, inputs=tuple(source.with_inputs(name, kept) for source in self.inputs))
 
     def read(self, items: Items) -> list[str] | Matrix | ContextTable:
         """What a node with no inputs takes from the items."""
@@ -109,8 +121,10 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
-def featureless(root: Node, items: Items, outputs: Mapping[str, Value]) -> Mask:
-    """The items in which no stage found anything. `outputs` holds each stage's output, by name.
+def featureless(
+    root: Node, items: Items, outputs: Mapping[str, Value], states: Mapping[str, State | None]
+) -> Mask:
+    """The items in which no stage found anything. The mappings hold each stage's results, by name.
 
     A vector of zeros is an ordinary point, so only stages that read strings or context can find nothing.
     """
@@ -126,8 +140,13 @@ def featureless(root: Node, items: Items, outputs: Mapping[str, Value]) -> Mask:
         output = outputs[node.name]
         if isinstance(output, Points):
             blank &= output.blank()
-        elif isinstance(output, np.ndarray):
-            blank &= ~output.any(axis=1)
-        elif not isinstance(output, list | ContextTable):
-            blank &= np.diff(output.indptr) == 0
+        elif isinstance(node.stage, Features) and not isinstance(output, list | ContextTable):
+            blank &= _empty_rows(output, node.stage.telling_columns(states[node.name]))
     return blank
+
+
+def _empty_rows(rows: Matrix, columns: Mask | None) -> Mask:
+    """The rows that have nothing in any of some columns, or with None in any column at all."""
+    if columns is not None:
+        return np.asarray(abs(rows) @ columns.astype(rows.dtype) == 0)
+    return np.asarray(~rows.any(axis=1) if isinstance(rows, np.ndarray) else np.diff(rows.indptr) == 0)

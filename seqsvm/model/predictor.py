@@ -69,7 +69,7 @@ class Predictor:
         value = outputs[self.node.name]
         assert not isinstance(value, list | ContextTable)
         raw = self.learned.outputs(value, len(items))
-        prediction = self.learned.predict(raw, featureless(self.node, items, outputs))
+        prediction = self.learned.predict(raw, featureless(self.node, items, outputs, self.states))
         return (
             replace(prediction, deviations=self.learned.deviations(value)) if with_deviations else prediction
         )

@@ -1,19 +1,20 @@
 """Whether a graph suits the data: what its stages read, and what its models are asked to learn."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
 from seqsvm.core.errors import Error
 from seqsvm.core.settings import KeyPath
-from seqsvm.core.stage import Flow, Transform
+from seqsvm.core.stage import Flow
 from seqsvm.data.dataset import Dataset
 from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
 from seqsvm.pipeline.errors import Errors
 from seqsvm.pipeline.stages import StageEntry
 from seqsvm.pipeline.wiring import Graph
-from seqsvm.training.spec import Labelling, ModelSpec
+from seqsvm.training.kernel_weights import open_sums, searched_sums
+from seqsvm.training.spec import ModelSpec
 
 
 def check_against_data(
@@ -71,29 +72,24 @@ def _check_model(errors: Errors, spec: ModelSpec, dataset: Dataset) -> None:
                 learner.replace(**{key: value}).check_target(dataset.target)
     except Error as error:
         errors.add(keys, str(error))
-    if not task.supervised and (spec.tune or _has_stage_that_learns_from_labels(spec.node)):
-        errors.add(keys, f"`tune` and `weights: auto` learn from labels, which {task.name} does not use")
-    for key, message in _labelling_mistakes(spec.labelling, dataset):
+    if not task.supervised and (spec.tune or open_sums(spec.node) or searched_sums(spec.node)):
+        errors.add(keys, f"`tune` and learned `weights` need labels, which {task.name} does not use")
+    _check_searches(errors, spec)
+    asked = spec.labelling.model_dump(exclude_defaults=True)
+    for key, message in task.labelling_problems(asked, dataset.target.categories).items():
         errors.add((*keys, key), message)
 
 
-def _has_stage_that_learns_from_labels(model: Node) -> bool:
-    return any(isinstance(node.stage, Transform) and node.stage.learns_from_labels for node in model.walk())
-
-
-def _labelling_mistakes(labelling: Labelling, dataset: Dataset) -> Iterator[tuple[str, str]]:
-    """Each key that could have no effect on this data, and why."""
-    task, classes = dataset.target.task, len(dataset.target.categories)
-    if not task.classifies:
-        for key in labelling.model_dump(exclude_defaults=True):
-            yield key, f"this is for classifiers, not {task.name}"
-        return
-    if labelling.threshold is not None and task.exclusive and classes > 2:
-        reason = f"with {classes} exclusive classes the best one is chosen"
-        yield "threshold", f"{reason}, so there is no threshold; see abstain_below"
-    if labelling.at_least_one and task.exclusive:
-        yield "at_least_one", "this is for multilabel data; here each item gets one label already"
-    if labelling.at_least_one and any(split.category is not None for split in dataset.splits):
-        yield "at_least_one", "each split tests one category, so every item would be given it"
-    if labelling.abstain_below is not None and not labelling.probabilities:
-        yield "abstain_below", "this needs `probabilities: true`"
+def _check_searches(errors: Errors, spec: ModelSpec) -> None:
+    """A search comes before tuning and before `weights: auto`, so it can depend on neither."""
+    for kernel in searched_sums(spec.node):
+        if inner := open_sums(kernel):
+            errors.add(
+                ("kernels", inner[0].name, "weights"), f"a candidate of {kernel.name} cannot be `auto`"
+            )
+        if f"{kernel.name}.weights" in spec.tune:
+            errors.add(
+                ("models", spec.node.name, "tune"), f"the weights of {kernel.name} are searched for already"
+            )
+    if any(searched_sums(variant) for variant in spec.kernel_variants()) and not searched_sums(spec.node):
+        errors.add(("models", spec.node.name, "tune"), "`weights: search` cannot be one of the values to try")

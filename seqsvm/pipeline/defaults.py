@@ -1,21 +1,33 @@
-"""Choosing stages for a pipeline that defines no model. The stages themselves are in `configs/`."""
+"""Choosing stages for a pipeline that defines no model. The stages themselves are in `configs/`.
+
+Only training items are looked at, so a test set never changes the model.
+"""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from seqsvm.core.items import Items
 from seqsvm.data.dataset import Dataset
+from seqsvm.features.words.stop_words import looks_english
+from seqsvm.letters.alphabets import short_length
+from seqsvm.letters.variants import is_variant_library
 from seqsvm.model.graph import Node
 from seqsvm.pipeline.document import SECTIONS, Document, YamlMapping, read_yaml
 from seqsvm.pipeline.extends import apply_overrides, bundled_files, read_configs
 from seqsvm.pipeline.merge import overlay
 
+Preset = Literal["quick", "standard", "best"]
+
 KERNEL = "kernel"
 """The name of the stage that the default kernel machines read."""
 
 MOST_LETTERS = {"protein": 20_000_000, "dna": 1_000_000}
-"""With more training residues than this, mismatch counts take gigabytes, so a lighter kernel is taken."""
+"""With more training residues than this, mismatch counts take gigabytes, and `quick` avoids them."""
+
+_QUICK_CONFIGS = ("text", "protein", "dna", "vectors")
+_FEW_PER_CLASS = 30
 
 
 @dataclass(frozen=True)
@@ -27,17 +39,18 @@ class Defaults:
     """The bundled config that was chosen for this kind of data."""
     reason: str
     """Why it was chosen, to follow the word "because"."""
+    remarks: tuple[str, ...] = ()
 
     def under(self, pipeline: Document) -> Document:
         """These stages, with the pipeline's own keys laid over them. An empty section changes nothing."""
         values: YamlMapping = {key: value for key, value in pipeline.values.items() if value is not None}
         return overlay(self.document, replace(pipeline, values=values))
 
-    def announce(self, kernel: Node) -> str:
-        """A sentence that says which kernel was taken, and why."""
-        return (
-            f"The default kernel is {_formula(kernel)}, from the config {self.config}, because {self.reason}."
-        )
+    def announce(self, kernel: Node) -> tuple[str, ...]:
+        """Sentences that say which kernel was taken, and why."""
+        taken = "a searched mix of the candidates" if kernel.is_searched else _formula(kernel) + ","
+        chosen = f"The default kernel is {taken} from the config {self.config}, because {self.reason}."
+        return chosen, *self.remarks
 
 
 def uses_defaults(pipeline: Document) -> bool:
@@ -56,28 +69,107 @@ def default_stage_names() -> frozenset[str]:
     return frozenset(name for config in configs for name in config.stages(*SECTIONS))
 
 
-def choose_defaults(dataset: Dataset) -> Defaults:
-    """The config for this kind of data, adjusted by those for its task. Test items have no say."""
-    config, reason = _config_for_kind(dataset)
-    task = dataset.target.task.name
-    known = bundled_files("configs")
-    document = read_configs([name for name in (config, task, f"{dataset.kind}-{task}") if name in known])
-    if not dataset.items.fields:
+def quick_stage_names() -> frozenset[str]:
+    """The names of the `quick` preset's features and kernels."""
+    return frozenset(read_configs(_QUICK_CONFIGS).stages("features", "kernels"))
+
+
+def implied_preset(pipeline: Document) -> Preset:
+    """The preset of a pipeline that names none: `quick` if it speaks of one of that preset's stages."""
+    named = set(pipeline.stages("features", "kernels"))
+    for stage in pipeline.stages(*SECTIONS).values():
+        inputs, tune = stage.get("input"), stage.get("tune")
+        named.update(map(str, inputs if isinstance(inputs, list) else [inputs]))
+        named.update(key.rpartition(".")[0] for key in (tune if isinstance(tune, dict) else ()))
+    return "quick" if named & quick_stage_names() else "standard"
+
+
+def choose_defaults(dataset: Dataset, preset: Preset) -> Defaults:
+    """The preset's config for this kind of data, adjusted by those for its task."""
+    task, items = dataset.target.task, _training_items(dataset)
+    strings = content if items.fields and isinstance(content := items.content(), list) else []
+    remarks = []
+    searches = preset != "quick" and task.supervised and bool(items.fields)
+    if not searches:
+        config, reason = _quick_config(dataset, strings)
+        names = [config, task.name, f"{dataset.kind}-{task.name}"]
+    else:
+        config, reason = _searched_config(dataset, strings, preset)
+        names = [config, task.name]
+        remarks += _on_best(dataset, preset, config, len(items))
+    if preset != "quick" and not task.supervised:
+        reason += f", and {task.name} has no labels to choose among kernels by"
+    document = read_configs([name for name in names if name in bundled_files("configs")])
+    if items.context is not None and searches:
+        document = _with_context(document)
+    if not items.fields:
         # Items with only ids have no features for these two models. A supplied kernel serves the rest.
         document = apply_overrides(document, {"models.nb": None, "models.tree": None}, "defaults")
-    return Defaults(document, config, reason)
+    if shortened := _shorter_kmers(document, strings):
+        document = apply_overrides(document, shortened, "defaults")
+        remarks.append(
+            "The default k-mers were shortened, because many of the sequences are too short for them."
+        )
+    return Defaults(document, config, reason, tuple(remarks))
 
 
-def _config_for_kind(dataset: Dataset) -> tuple[str, str]:
+def _quick_config(dataset: Dataset, strings: list[str]) -> tuple[str, str]:
     """A bundled config's name, and the reason for it."""
     kind = dataset.kind
     if kind not in MOST_LETTERS:
         return kind, f"the training items are {kind}"
-    letters, limit = _count_letters(_training_items(dataset)), MOST_LETTERS[kind]
+    letters, limit = sum(map(len, strings)), MOST_LETTERS[kind]
     found = f"the training items are {kind}, with {letters:,} residues"
     if letters > limit:
         return f"{kind}-large", f"{found}, and a mismatch kernel is too heavy for over {limit:,}"
     return kind, f"{found} (a lighter kernel is taken for over {limit:,})"
+
+
+def _searched_config(dataset: Dataset, strings: list[str], preset: Preset) -> tuple[str, str]:
+    family, what = str(dataset.kind), str(dataset.kind)
+    if dataset.kind == "protein" and is_variant_library(strings):
+        family, what = "variants", "variants of one protein"
+    elif dataset.kind == "text" and preset == "best" and not looks_english(strings):
+        family, what = "multilingual", "text that does not look English"
+    config = f"{family}-{preset}"
+    return config if config in bundled_files(
+        "configs"
+    ) else f"{family}-standard", f"the training items are {what}"
+
+
+def _with_context(document: Document) -> Document:
+    """The config `context` adds its kernels to the candidates."""
+    context, candidates = read_configs(["context"]), document.stages("kernels")[KERNEL]["input"]
+    assert isinstance(candidates, list)
+    extended = {f"kernels.{KERNEL}.input": [*candidates, *context.stages("kernels")]}
+    return apply_overrides(overlay(document, context), extended, "defaults")
+
+
+def _on_best(dataset: Dataset, preset: Preset, config: str, items: int) -> list[str]:
+    """What `best` would add, or that it has nothing to add."""
+    if preset == "best" and not config.endswith("-best"):
+        return ["The preset best has no pretrained model for such data, so it is the same as standard."]
+    classes = len(dataset.target.categories)
+    if config == "text-standard" and classes and items < _FEW_PER_CLASS * classes:
+        return [
+            f"With under {_FEW_PER_CLASS} labelled items a class, `preset: best` is likely to add "
+            "FEWSHOT points of accuracy, as it did on our benchmarks. It downloads a pretrained model."
+        ]
+    return []
+
+
+def _shorter_kmers(document: Document, strings: list[str]) -> dict[str, int]:
+    """Overrides for the `quick` preset's stages whose k-mers are longer than many of the sequences."""
+    least = short_length(strings)
+    overrides = {}
+    for section in ("features", "kernels"):
+        for name, stage in document.stages(section).items():
+            k = stage.get("k")
+            if isinstance(k, str) and least < int(k) and name in quick_stage_names():
+                overrides[f"{section}.{name}.k"] = shorter = (least + 1) // 2
+                if "m" in stage and shorter < 3:
+                    overrides[f"{section}.{name}.m"] = 0
+    return overrides
 
 
 def _training_items(dataset: Dataset) -> Items:
@@ -85,11 +177,6 @@ def _training_items(dataset: Dataset) -> Items:
     if not dataset.splits:
         return dataset.items
     return dataset.items.take(np.unique(np.concatenate([split.train for split in dataset.splits])))
-
-
-def _count_letters(items: Items) -> int:
-    texts = (column for column in items.fields.values() if isinstance(column, list))
-    return sum(len(text) for column in texts for text in column)
 
 
 def _formula(node: Node) -> str:

@@ -24,7 +24,7 @@ def resolved_config(dataset: Dataset, specs: Sequence[ModelSpec], settings: RunS
     values = {
         "data": dataset.settings.written(),
         **{section: stages for section, stages in sections.items() if stages},
-        **settings.model_dump(),
+        **settings.model_dump(exclude={"preset"}),
     }
     if not _makes_folds(dataset, settings):
         del values["evaluation"]["folds"]

@@ -12,14 +12,17 @@ from pydantic import Field
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note, warn
 from seqsvm.core.settings import Settings
+from seqsvm.core.stage import Flow
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.settings import DataSettings
 from seqsvm.pipeline.checks import check_against_data
 from seqsvm.pipeline.defaults import (
     KERNEL,
+    Preset,
     choose_defaults,
     default_stage_names,
     defines_kernel,
+    implied_preset,
     uses_defaults,
 )
 from seqsvm.pipeline.document import SECTIONS, Document
@@ -37,6 +40,10 @@ class RunSettings(Settings):
 
     evaluation: Evaluation = Field(default_factory=Evaluation)
     """How items are split for testing and tuning."""
+    preset: Preset | None = None
+    """Which defaults a pipeline gets if no model has a `type`. `quick` is one fixed kernel for each kind of
+    data. `standard` searches among kernels that need no download, and `best` adds pretrained embeddings.
+    By default `standard`, or `quick` if the pipeline names one of its features or kernels."""
     seed: int = Field(0, ge=0, lt=2**32)
     """Decides the folds, the error bars and every other random choice."""
 
@@ -70,6 +77,8 @@ def load_pipeline(
         errors.add(("data",), "a pipeline needs data, such as `data: {train: my.csv}`")
     else:
         data = errors.validate(DataSettings, values["data"], ("data",))
+    if values.get("preset") is not None and not uses_defaults(document):
+        errors.add(("preset",), "it chooses the default models, but this pipeline gives a model a type")
     _check_stages(document, errors)
     errors.raise_any()
     assert data and general
@@ -101,7 +110,8 @@ def graph_for(pipeline: Pipeline, dataset: Dataset, report_unused: bool = True) 
 
     With `report_unused`, there is a warning for each of the user's stages that no model reads.
     """
-    defaults = choose_defaults(dataset) if uses_defaults(pipeline.document) else None
+    preset = pipeline.general.preset or implied_preset(pipeline.document)
+    defaults = choose_defaults(dataset, preset) if uses_defaults(pipeline.document) else None
     document = defaults.under(pipeline.document) if defaults else pipeline.document
     errors = Errors(document)
     entries = {
@@ -115,10 +125,11 @@ def graph_for(pipeline: Pipeline, dataset: Dataset, report_unused: bool = True) 
     used = {node.name for spec in graph.specs for node in spec.node.walk()}
     if report_unused:
         _warn_of_unused(document, [entry for entry in entries.values() if entry.name not in used])
+        _warn_if_context_is_unread(graph, dataset)
     if defaults and KERNEL in used and not defines_kernel(pipeline.document):
-        announcement = defaults.announce(graph.nodes[KERNEL])
-        note(announcement)
-        graph = replace(graph, notes=(announcement,))
+        graph = replace(graph, notes=defaults.announce(graph.nodes[KERNEL]))
+        for sentence in graph.notes:
+            note(sentence)
     return graph
 
 
@@ -137,3 +148,9 @@ def _warn_of_unused(document: Document, unused: list[StageEntry]) -> None:
         is_bundled = document.location(entry.keys).source.startswith(("configs/", "pipelines/"))
         if not is_bundled:
             warn(document.describe(entry.keys, "no model uses this stage"))
+
+
+def _warn_if_context_is_unread(graph: Graph, dataset: Dataset) -> None:
+    stages = (node.stage for spec in graph.specs for node in spec.node.walk())
+    if dataset.items.context is not None and not any(Flow.CONTEXT in stage.reads for stage in stages):
+        warn("No model reads data.columns.context; use `preset: standard`, or add a `context` feature stage")

@@ -35,8 +35,11 @@ def model_result(model_run: ModelRun, dataset: Dataset, splits: Sequence[Split])
         metrics["kept"] = len(kept)
     if summary:
         metrics["converged"] = bool(summary.converged.all())
-    if weights:
-        metrics["kernel_weights"] = weights
+    searched = {mix.name: {part.name: part.weight for part in mix.chosen} for mix in spec.mixes}
+    if weights or searched:
+        metrics["kernel_weights"] = weights | searched
+    if searched:
+        metrics["kernel_search"] = {mix.name: mix.entry() for mix in spec.mixes}
     if tuning:
         metrics["tuned"] = plain(dict(tuning.trials[tuning.best].settings))
     return ModelResult(
@@ -50,6 +53,7 @@ def model_result(model_run: ModelRun, dataset: Dataset, splits: Sequence[Split])
         tuning=tuning,
         kernel_weights=weights,
         notes=tuple(notes),
+        mixes=spec.mixes,
     )
 
 

@@ -12,6 +12,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from seqsvm.core.arrays import Array, Floats, Indices, Mask
+from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
 from seqsvm.metrics.bootstrap import Resamples, Units
 from seqsvm.metrics.entries import Figures
@@ -120,6 +121,10 @@ class Task(ABC):
     @abstractmethod
     def criterion(self, target: "Target", folds: Sequence[Split], f1_thresholds: bool) -> Criterion:
         """What tuning goes by, on these inner folds. `f1_thresholds` says that the model learns those."""
+
+    def smooth_criterion(self, target: "Target") -> Criterion:
+        """What a search among kernels goes by: a figure of ridge predictions of `target`, 1 at best."""
+        raise Error(f"{self.name} has no labels to choose among kernels by")
 
     # Figures
 

@@ -12,9 +12,11 @@ from seqsvm.metrics.agreement import multiclass_mcc
 from seqsvm.metrics.bootstrap import Resamples
 from seqsvm.metrics.categories import exact_match
 from seqsvm.metrics.entries import Figures
-from seqsvm.metrics.figures import ACCURACY, MACRO_F1
+from seqsvm.metrics.figures import ACCURACY, MACRO_F1, ROC
+from seqsvm.metrics.ranking import roc_auc
 from seqsvm.metrics.resampling import Draws, resample_f1
 from seqsvm.metrics.scored import ScoredItems
+from seqsvm.metrics.smooth import true_class_probability
 from seqsvm.tasks.base import Criterion, Target
 from seqsvm.tasks.classification import Classification
 
@@ -51,6 +53,12 @@ class Multiclass(Classification):
             return float(target.values[np.arange(len(target)), scores.argmax(axis=1)].mean())
 
         return Criterion(ACCURACY.name, accuracy)
+
+    def smooth_criterion(self, target: Target) -> Criterion:
+        truth = target.values
+        if len(target.categories) == 2:
+            return Criterion(ROC.name, lambda scores: roc_auc(truth[:, 0], scores[:, 0]) or 0.0)
+        return Criterion("true-class probability", lambda scores: true_class_probability(truth, scores))
 
     def measure_labels(self, items: ScoredItems) -> Figures:
         truth, chosen = items.truth, items.chosen

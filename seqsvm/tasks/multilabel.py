@@ -13,6 +13,7 @@ from seqsvm.metrics.figures import BREAK_EVEN, MACRO_F1, MICRO_F1, ROC, Figure
 from seqsvm.metrics.ranking import break_even, roc_auc, within_folds
 from seqsvm.metrics.resampling import Draws, resample_break_even, resample_f1
 from seqsvm.metrics.scored import ScoredItems
+from seqsvm.metrics.smooth import average_precision
 from seqsvm.metrics.thresholds import category_cuts
 from seqsvm.tasks.base import Criterion, Target
 from seqsvm.tasks.classification import Classification
@@ -44,6 +45,10 @@ class Multilabel(Classification):
         if f1_thresholds:  # break-even has one cut for all categories, and would favour scores that suit it
             return Criterion(MICRO_F1.name, f1_at_best_cuts)
         return Criterion(BREAK_EVEN.name, lambda scores: ranking(break_even, scores))
+
+    def smooth_criterion(self, target: Target) -> Criterion:
+        truth = target.values.ravel()
+        return Criterion("average precision", lambda scores: average_precision(truth, scores.ravel()))
 
     def measure_labels(self, items: ScoredItems) -> Figures:
         return {"accuracy": exact_match(items.truth, items.chosen)}

@@ -33,6 +33,8 @@ class PerCategory(Multilabel):
     split_noun = "task"
 
     def split_target(self, target: Target, split: Split) -> tuple[Indices, Target]:
+        if split.category is None:  # the saved model learns every category, from all the items
+            return super().split_target(target, split)
         columns = np.array([split.category])
         return columns, target.only(columns).take(split.train)
 

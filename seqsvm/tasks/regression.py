@@ -12,6 +12,7 @@ from seqsvm.metrics.figures import MAE, R2, RMSE, SPEARMAN
 from seqsvm.metrics.regression import measure_values, rmse
 from seqsvm.metrics.resampling import Draws, resample_errors, resample_spearman
 from seqsvm.metrics.scored import ScoredItems
+from seqsvm.metrics.smooth import explained_variance
 from seqsvm.tasks.base import Criterion, Target, Task, Topic
 
 _MOST_QUANTILES = 20
@@ -37,6 +38,9 @@ class Regression(Task):
 
     def criterion(self, target: Target, folds: Sequence[Split], f1_thresholds: bool) -> Criterion:
         return Criterion(RMSE.name, lambda scores: rmse(target.values, scores[:, 0]), sign=-1)
+
+    def smooth_criterion(self, target: Target) -> Criterion:
+        return Criterion(R2.name, lambda scores: explained_variance(target.values, scores[:, 0]))
 
     def measure(self, items: ScoredItems) -> Figures:
         return measure_values(items.truth, items.scores[:, 0])

@@ -18,9 +18,10 @@ from seqsvm.model.predictor import Predictor
 from seqsvm.training.gram_store import GramStore
 from seqsvm.training.held_out import HeldOutCollector, SplitPrediction
 from seqsvm.training.inputs import ComputedInputs, Inputs
-from seqsvm.training.plan import Route, RouteKind, plan_routes
+from seqsvm.training.plan import Route, RouteKind, plan_routes, refuse_what_cannot_fit
+from seqsvm.training.search.searcher import search_mixes
 from seqsvm.training.spec import Evaluation, ModelSpec
-from seqsvm.training.splits import has_test_set, training_size
+from seqsvm.training.splits import has_test_set, training_set_of, training_size
 from seqsvm.training.stage_results import StageResults
 from seqsvm.training.trainer import Training, as_predictor, train_model
 from seqsvm.training.training_set import TrainingSet
@@ -31,7 +32,7 @@ class ModelRun:
     """One model's part of a run."""
 
     spec: ModelSpec
-    """With its solver decided."""
+    """With its solver decided and its mixes chosen."""
     held_out: HeldOut
     training: Training
     """Of the model that is saved."""
@@ -49,13 +50,32 @@ class _SplitJob:
 
 @dataclass(frozen=True, eq=False)
 class _PlannedModel:
-    spec: ModelSpec
     route: Route
+    folds: list[_SplitJob]
+    """Of a cross-validation. With a given test set there are none, as the final model is the one tested."""
+    final: _SplitJob
     held_out: HeldOutCollector
+
+    @property
+    def name(self) -> str:
+        return self.final.spec.node.name
+
+    @property
+    def refits(self) -> bool:
+        """Whether folds have stages of their own: ones that learn from items, or a searched mix."""
+        return any(job.spec.learns_from_items or job.spec.mixes for job in self.folds)
+
+    def stage_keys(self) -> set[str]:
+        """Of every stage that it reads in any fold, less each fold's own mix."""
+        keys = {node.key for node in self.final.spec.node.walk()}
+        for job in self.folds:
+            mixed = {mix.name for mix in job.spec.mixes}
+            keys.update(node.key for node in job.spec.node.walk() if node.name not in mixed)
+        return keys
 
 
 class Experiment:
-    """The models of one run. Making it plans their routes, and `run` trains them."""
+    """The models of one run. Making it chooses their kernels and plans their routes; `run` trains them."""
 
     def __init__(
         self,
@@ -65,60 +85,82 @@ class Experiment:
         evaluation: Evaluation,
         seed: int,
     ) -> None:
-        self._dataset, self._splits, self._evaluation, self._seed = dataset, splits, evaluation, seed
+        self._dataset, self._splits = dataset, splits
         self.results = StageResults(dataset.items, training_size(dataset, splits))
         self._store = GramStore()
-        routes = plan_routes(specs, self.results)
-        self.routes = {spec.node.name: route for spec, route in zip(specs, routes, strict=True)}
+        refuse_what_cannot_fit(specs, self.results.training)
+
+        everything = Split("all", *np.split(np.arange(len(dataset.items)), [self.results.training]))
+        all_splits = [everything] if has_test_set(splits) else [*splits, everything]
+        columns, training_sets = zip(
+            *(training_set_of(dataset, split, evaluation, seed) for split in all_splits), strict=True
+        )
+        by_model = list(zip(*search_mixes(specs, dataset.items, training_sets, seed), strict=True))
+        routes = plan_routes(by_model, self.results)
+
+        self._models = []
+        for versions, route in zip(by_model, routes, strict=True):
+            jobs = [
+                _SplitJob(spec.with_learner(route.learner), training_set, known, split.test)
+                for spec, training_set, known, split in zip(
+                    versions, training_sets, columns, all_splits, strict=True
+                )
+            ]
+            self._models.append(
+                _PlannedModel(route, jobs[:-1], jobs[-1], HeldOutCollector(dataset.target, splits))
+            )
+        self.routes = {model.name: model.route for model in self._models}
         self.specs = [spec.with_learner(route.learner) for spec, route in zip(specs, routes, strict=True)]
+        """As the pipeline wrote them, but with their solvers decided."""
+        self.final_specs = [model.final.spec for model in self._models]
+        """Of the models that will be saved, with their mixes."""
 
     def run(self) -> Iterator[ModelRun]:
         """Each model in turn. Its matrices are held until the next is asked for."""
         for name, route in self.routes.items():
             if route.description:
                 note(f"{name} {route.description}")
-        target, cross_validates = self._dataset.target, not has_test_set(self._splits)
-        waiting = [
-            _PlannedModel(spec, self.routes[spec.node.name], HeldOutCollector(target, self._splits))
-            for spec in self.specs
-        ]
-        if cross_validates:
-            self._refit_for_each_split([model for model in waiting if model.spec.learns_from_items])
-        while waiting:
-            model = waiting.pop(0)
-            if cross_validates and not model.spec.learns_from_items:
-                self._share_between_splits(model)
-            yield self._train_final_model(model)
-            wanted = {node.key for later in waiting for node in later.spec.node.walk()}
-            self.results.keep_only(wanted)
-            self._store.keep_only(self.results, wanted)
+        self._refit_for_each_split([model for model in self._models if model.refits])
+        while self._models:
+            self._keep_only_what_is_needed()
+            if self._models[0].folds and not self._models[0].refits:
+                self._share_between_splits(self._models[0])
+            yield self._train_final_model(self._models.pop(0))
+        self._keep_only_what_is_needed()
 
     def gram_source(self, model: Node) -> GramSource | None:
         """The kernel values that a model was trained on, if it reads a kernel."""
         source = self._inputs(self.routes[model.name], self.results).of(model)
         return source if isinstance(source, GramSource) else None
 
+    def _keep_only_what_is_needed(self) -> None:
+        wanted = {key for model in self._models for key in model.stage_keys()}
+        self.results.keep_only(wanted)
+        self._store.keep_only(self.results, wanted)
+
     def _refit_for_each_split(self, models: Sequence[_PlannedModel]) -> None:
-        """Cross-validate the models whose features learn from items. They share each split's features."""
+        """Cross-validate the models whose stages differ between folds. They share each fold's results."""
         if not models:
             return
-        title = f"{', '.join(model.spec.node.name for model in models)}: {self._splits_in_words()}"
+        title = f"{', '.join(model.name for model in models)}: {self._splits_in_words()}"
         with step(title, len(self._splits) * len(models)) as advance:
             for number, split in enumerate(self._splits):
                 results = self.results.subset(split.train, split.test)
                 rows, test = np.split(np.arange(len(results.items)), [results.training])
                 for model in models:
+                    job = model.folds[number]
+                    job = replace(job, training_set=replace(job.training_set, rows=rows), test=test)
                     inputs = self._inputs(replace(model.route, expendable=frozenset()), results)
-                    model.held_out.add(number, _run_split(inputs, self._job(model.spec, split, rows, test)))
+                    model.held_out.add(number, _run_split(inputs, job))
                     advance(1)
                 self._store.keep_only(results, ())
+                self._keep_only_what_is_needed()
 
     def _share_between_splits(self, model: _PlannedModel) -> None:
         """Cross-validate a model whose stages are computed once, for all the items."""
-        spec, computed = model.spec, self._inputs(model.route, self.results)
+        spec, jobs, computed = model.final.spec, model.folds, self._inputs(model.route, self.results)
         inputs = computed.fixed(spec.node) if spec.has_fixed_inputs else computed
-        jobs = [self._job(spec, split, split.train, split.test) for split in self._splits]
-        with step(f"{spec.node.name}: {self._splits_in_words()}", len(jobs)) as advance:
+        with step(f"{model.name}: {self._splits_in_words()}", len(jobs)) as advance:
             if spec.has_fixed_inputs and model.route.runs_folds_at_once(len(jobs[0].columns)):
                 for number, prediction in enumerate(spread(_run_split, inputs, jobs)):
                     model.held_out.add(number, prediction)
@@ -129,16 +171,14 @@ class Experiment:
 
     def _train_final_model(self, model: _PlannedModel) -> ModelRun:
         """Train the model to save: on the training set, or after cross-validation on everything."""
-        spec, route, name = model.spec, model.route, model.spec.node.name
-        inputs = self._inputs(route, self.results)
-        rows, test = np.split(np.arange(len(self.results.items)), [self.results.training])
-        job = self._job(spec, Split("all", rows, test), rows, test)
+        job, route, name = model.final, model.route, model.name
+        spec, inputs = job.spec, self._inputs(route, self.results)
         if spec.has_fixed_inputs:
             inputs.of(spec.node)  # now, so that its stages are announced and timed by themselves
         work = "tuning and training" if spec.tune else "training"
-        with step(f"{name}: {work} on {count(len(rows), 'item')}"):
+        with step(f"{name}: {work} on {count(self.results.training, 'item')}"):
             training = train_model(spec, job.training_set, inputs)
-            if has_test_set(self._splits):
+            if not model.folds:
                 model.held_out.add(0, _test(training, inputs, job))
         model.held_out.warn(name, training.remarks.warnings)
         if route.kind in (RouteKind.KERNEL_ROWS, RouteKind.LINEAR_SOLVER):
@@ -150,21 +190,6 @@ class Experiment:
     def _inputs(self, route: Route, results: StageResults) -> ComputedInputs:
         return ComputedInputs(route, results, self._store)
 
-    def _job(self, spec: ModelSpec, split: Split, rows: Indices, test: Indices) -> _SplitJob:
-        """`rows` and `test` are the split's items as the learner's inputs number them."""
-        dataset = self._dataset
-        target = dataset.target.take(split.train)
-        if split.category is None:
-            columns, target = target.present(), target.task.training_target(target)
-        else:
-            columns = np.array([split.category])
-            target = target.only(columns)
-        groups = None if dataset.groups is None else dataset.groups[split.train]
-        positive, inner_folds = dataset.settings.positive, self._evaluation.inner_folds
-        return _SplitJob(
-            spec, TrainingSet(rows, target, groups, positive, inner_folds, self._seed), columns, test
-        )
-
     def _warn_of_blank_items(self, model: Node) -> None:
         if names := [self._dataset.items.ids[row] for row in np.flatnonzero(self.results.blank(model))]:
             warn(
@@ -173,7 +198,7 @@ class Experiment:
             )
 
     def _splits_in_words(self) -> str:
-        return count(len(self._splits), "fold" if self._splits[0].category is None else "task")
+        return count(len(self._splits), self._dataset.target.task.split_noun)
 
 
 def _run_split(inputs: Inputs, job: _SplitJob) -> SplitPrediction:

@@ -49,7 +49,8 @@ class ComputedInputs(Inputs):
         dtype = route.float_type(points)
         if route.kind is RouteKind.WHOLE_MATRIX:
             source = self.store.get(results, kernel, dtype, route.expendable)
-            self.store.warn_if_indefinite(kernel, source)
+            if route.checks_eigenvalues:
+                self.store.warn_if_indefinite(kernel, source)
             return source
         self.store.make_room(min(len(points) * results.training * 4, memory.budget()))
         return LazyGram(points, results.training, dtype, row_cache_bytes(route, results.training))

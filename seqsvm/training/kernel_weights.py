@@ -14,6 +14,11 @@ def open_sums(model: Node) -> list[Node]:
     return [node for node in model.walk() if node.flow and node.transform.learns_from_labels]
 
 
+def searched_sums(model: Node) -> list[Node]:
+    """The sums whose mixes are yet to be searched for, inner ones first."""
+    return [node for node in model.walk() if node.is_searched]
+
+
 def with_weights(model: Node, weights: dict[str, Floats]) -> Node:
     return model.changed({f"{name}.weights": tuple(values.tolist()) for name, values in weights.items()})
 

@@ -19,7 +19,6 @@ from seqsvm.core.stage import Flow
 from seqsvm.gram.points import DerivedPoints, Points
 from seqsvm.gram.sources import LazyGram
 from seqsvm.learners.base import Learner
-from seqsvm.model.graph import Node
 from seqsvm.training.kernel_weights import evenly_weighted
 from seqsvm.training.spec import ModelSpec
 from seqsvm.training.stage_results import StageResults
@@ -64,6 +63,8 @@ class Route:
     """Whether kernel values are in float64 even if the kernel does not ask for that."""
     expendable: frozenset[str] = frozenset()
     """The keys of the kernels whose matrices nothing reads after another has been derived from them."""
+    checks_eigenvalues: bool = True
+    """Whether to warn of a matrix that is not positive semi-definite. A searched mix has proved itself."""
 
     def float_type(self, points: Points) -> FloatType:
         return np.float64 if self.float64 or points.precise else np.float32
@@ -77,27 +78,43 @@ class Route:
         return cores_are_idle and shares_its_input and not self.learner.needs().own_matrices
 
 
-def plan_routes(specs: Sequence[ModelSpec], results: StageResults, float64: bool = False) -> list[Route]:
-    """A route for each model, in the order of training. It computes the features that kernels read."""
-    for spec in specs:  # first, as this needs no features
-        _refuse_if_too_large(spec.node.name, spec.node.learner, results.training)
+def refuse_what_cannot_fit(specs: Sequence[ModelSpec], training: int) -> None:
+    """The part of the plan that needs no features, and so comes before any work."""
+    for spec in specs:
+        _refuse_if_too_large(spec.node.name, spec.node.learner, training)
+
+
+def plan_routes(
+    models: Sequence[Sequence[ModelSpec]], results: StageResults, float64: bool = False
+) -> list[Route]:
+    """A route for each model, in the order of training. It computes the features that kernels read.
+
+    A model is given as it is in each of its training sets, since a searched mix differs between them.
+    """
     routes = []
-    for position, spec in enumerate(specs):
-        if Flow.KERNEL in spec.node.stage.reads:
-            route = _kernel_route(spec, results, float64)
-            routes.append(replace(route, expendable=_read_once(spec, specs[position + 1 :])))
+    for position, versions in enumerate(models):
+        learner = versions[-1].node.learner
+        if Flow.KERNEL in learner.reads:
+            later = [others[-1] for others in models[position + 1 :]]
+            route = _kernel_route(versions, results, float64 or learner.needs().float64)
+            final = versions[-1]
+            routes.append(
+                replace(route, expendable=_read_once(final, later), checks_eigenvalues=not final.mixes)
+            )
         else:
-            routes.append(Route(RouteKind.FEATURES, spec.node.learner))
+            routes.append(Route(RouteKind.FEATURES, learner))
     return routes
 
 
-def _kernel_route(spec: ModelSpec, results: StageResults, float64: bool) -> Route:
-    name, kernel = spec.node.name, spec.node.inputs[0]
-    points = results.points(evenly_weighted(kernel))
-    variants = [results.points(evenly_weighted(model.inputs[0])) for model in spec.kernel_variants()]
-    float64 = float64 or spec.node.learner.needs().float64
-    widest = np.float64 if float64 or any(each.precise for each in [points, *variants]) else np.float32
-    route = replace(_choose_route(spec.node.learner, points, results.training, widest), float64=float64)
+def _kernel_route(versions: Sequence[ModelSpec], results: StageResults, float64: bool) -> Route:
+    """One route for every kernel that the model will read, planned for the most demanding of them."""
+    model = versions[-1].node
+    name, kernel = model.name, model.inputs[0]
+    variants = [each for spec in reversed(versions) for each in (spec.node, *spec.kernel_variants())]
+    every = [results.points(evenly_weighted(variant.inputs[0])) for variant in variants]
+    dtype = np.float64 if float64 or any(points.precise for points in every) else np.float32
+    points = max(every, key=lambda points: (not points.explicit, points.scratch_bytes()))
+    route = replace(_choose_route(model.learner, points, results.training, dtype), float64=float64)
     if route.kind is RouteKind.LINEAR_SOLVER and not points.explicit:
         raise Error(
             f"{name}: its solver needs a kernel with explicit features, such as linear, and "
@@ -108,6 +125,15 @@ def _kernel_route(spec: ModelSpec, results: StageResults, float64: bool) -> Rout
         advice = "use a lighter kernel, such as a spectrum"
         memory.reserve(route.least_bytes, f"{name}: training on {kernel.name}", advice)
     return route
+
+
+def _read_once(spec: ModelSpec, later: Sequence[ModelSpec]) -> frozenset[str]:
+    """The keys of the stages that only one other stage reads, from this model to the end of the run."""
+    if not spec.has_fixed_inputs:
+        return frozenset()
+    nodes = {node.key: node for each in [spec, *later] for node in each.node.walk()}
+    readers = Counter(source.key for node in nodes.values() for source in node.inputs)
+    return frozenset(key for key, times in readers.items() if times == 1)
 
 
 def _choose_route(learner: Learner, points: Points, training: int, dtype: FloatType) -> Route:
@@ -129,7 +155,7 @@ def _choose_route(learner: Learner, points: Points, training: int, dtype: FloatT
         why = f"that is quicker than a Gram matrix for {training:,} items"
     else:
         why = "the pipeline says so"
-    scratch = points.scratch_bytes() * training // len(points)  # test items are scored in strips
+    scratch = points.total_scratch_bytes() * training // len(points)  # test items are scored in strips
     if learner.takes_rows:
         description = f"uses the linear solver on feature rows, because {why}"
         return Route(RouteKind.LINEAR_SOLVER, learner, description, working + _ROW_COPIES * scratch)
@@ -154,15 +180,6 @@ def _refuse_if_too_large(name: str, learner: Learner, training: int) -> None:
     """Some machines factorise whole matrices, and no route helps them."""
     advice = "train on fewer items, or use an svm or svr, which need no whole matrix"
     memory.reserve(_own_bytes(learner, training), f"{name}: {learner.type} on {training:,} items", advice)
-
-
-def _read_once(spec: ModelSpec, later: Sequence[ModelSpec]) -> frozenset[str]:
-    """The keys of the stages that only one other stage reads, from this model to the end of the run."""
-    if not spec.has_fixed_inputs:
-        return frozenset()
-    nodes: list[Node] = [node for each in [spec, *later] for node in each.node.walk()]
-    readers = Counter(source.key for node in nodes for source in node.inputs)
-    return frozenset(key for key, times in readers.items() if times == 1)
 
 
 def _least_to_fill(points: Points, size: int) -> int:

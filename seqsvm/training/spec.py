@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 
 from seqsvm.core.settings import Settings
 from seqsvm.core.stage import Flow
+from seqsvm.evaluation.mixes import Mix
 from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
 from seqsvm.training.kernel_weights import open_sums
@@ -64,6 +65,8 @@ class ModelSpec:
     labelling: Labelling = field(default_factory=Labelling)
     tune: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     """Values to try, by setting: `C` for the model's own, `mismatch.k` for another stage's."""
+    mixes: tuple[Mix, ...] = ()
+    """What searches chose, for sums that had `weights: search`."""
 
     @property
     def has_fixed_inputs(self) -> bool:
@@ -100,3 +103,13 @@ class ModelSpec:
 
     def with_learner(self, learner: Learner) -> "ModelSpec":
         return replace(self, node=replace(self.node, stage=learner))
+
+    def with_mix(self, mix: Mix) -> "ModelSpec":
+        """The model with a searched sum's weights filled in, and without the candidates that got none."""
+        weights = {part.name: part.weight for part in mix.chosen}
+        node = self.node.with_inputs(mix.name, weights).changed(
+            {f"{mix.name}.weights": tuple(weights.values())}
+        )
+        stages = {"", *(each.name for each in node.walk())}
+        tune = {key: values for key, values in self.tune.items() if key.rpartition(".")[0] in stages}
+        return replace(self, node=node, tune=tune, mixes=(*self.mixes, mix))

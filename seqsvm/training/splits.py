@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
 from seqsvm.core.progress import warn
@@ -12,6 +13,7 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.evaluation.leakage import similar_groups
 from seqsvm.tasks.folds import make_folds
 from seqsvm.training.spec import Evaluation
+from seqsvm.training.training_set import TrainingSet
 
 
 def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple[Dataset, tuple[Split, ...]]:
@@ -46,3 +48,14 @@ def has_test_set(splits: Sequence[Split]) -> bool:
 def training_size(dataset: Dataset, splits: Sequence[Split]) -> int:
     """How many items, counted from the first, the saved models are trained on."""
     return len(splits[0].train) if has_test_set(splits) else len(dataset.items)
+
+
+def training_set_of(
+    dataset: Dataset, split: Split, evaluation: Evaluation, seed: int
+) -> tuple[Indices, TrainingSet]:
+    """Which of the dataset's categories a split's model scores, and all that it may learn from."""
+    columns, target = dataset.target.task.split_target(dataset.target, split)
+    groups = None if dataset.groups is None else dataset.groups[split.train]
+    return columns, TrainingSet(
+        split.train, target, groups, dataset.settings.positive, evaluation.inner_folds, seed
+    )

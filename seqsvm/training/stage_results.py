@@ -60,8 +60,9 @@ class StageResults:
 
     def blank(self, model: Node) -> Mask:
         """The items in which none of a model's stages finds anything."""
-        leaves = {node.name: self._result(node)[1] for node in model.walk()[:-1] if not node.inputs}
-        return featureless(model, self.items, leaves)
+        leaves = [node for node in model.walk()[:-1] if not node.inputs]
+        outputs = {node.name: self._result(node)[1] for node in leaves}
+        return featureless(model, self.items, outputs, {node.name: self.state(node) for node in leaves})
 
     def keep_only(self, keys: Iterable[str]) -> None:
         self._results = {key: self._results[key] for key in keys if key in self._results}

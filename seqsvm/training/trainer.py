@@ -79,7 +79,7 @@ def train_alone(model: Node, items: Items, target: Target, float64: bool) -> tup
     """Train a model on all of some items, outside any run. Its machine is also given as it was trained."""
     results = StageResults(items, len(items))
     spec = ModelSpec(model, model.name)
-    (route,) = plan_routes([spec], results, float64)
+    (route,) = plan_routes([[spec]], results, float64)
     inputs = ComputedInputs(route, results, GramStore())
     training = train_model(
         spec.with_learner(route.learner), TrainingSet(np.arange(len(items)), target), inputs

@@ -1,6 +1,6 @@
 """All that a model may learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from seqsvm.core.arrays import Indices
@@ -27,3 +27,11 @@ class TrainingSet:
     def folds(self) -> list[Split]:
         """The inner folds, as positions in `rows`. There are none if all the items are in one group."""
         return make_folds(self.target, self.groups, self.inner_folds, self.seed)
+
+    def take(self, positions: Indices) -> "TrainingSet":
+        """Some of the items, less the categories that have no member among them."""
+        target = self.target.take(positions)
+        groups = None if self.groups is None else self.groups[positions]
+        return replace(
+            self, rows=self.rows[positions], target=target.task.training_target(target), groups=groups
+        )

@@ -1,5 +1,6 @@
 """Word counts."""
 
+import math
 import re
 from functools import cached_property
 from typing import ClassVar, Literal, Self
@@ -7,8 +8,8 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from seqsvm.core.arrays import Sparse
-from seqsvm.core.errors import Error
+from seqsvm.core.arrays import Mask, Sparse
+from seqsvm.core.errors import Error, NothingFound
 from seqsvm.core.progress import warn
 from seqsvm.core.stage import Flow, Kind
 from seqsvm.core.state import State, require
@@ -28,17 +29,25 @@ from seqsvm.features.words.stop_words import STOP_WORDS
 
 _LONGEST_PHRASE = 8
 _TITLE = "Counting words"
+_MOST_LETTERS_FOR_PHRASES = 50_000_000  # their table then takes about a gigabyte
+_PUNCTUATION = " .,;:!?'\"-"
 
 
 class Vocabulary(State, tag="vocabulary"):
     terms: list[str]
     """Each column's word, or its words joined by spaces."""
     stop_words: list[str]
+    discounts_punctuation: bool = False
+    """Whether a text counts as featureless if punctuation is all that is known of it."""
 
     @cached_property
     def counters(self) -> dict[WordRules, PhraseCounter]:
         """The hash tables that find these terms, built on first use and kept for later batches."""
         return {}
+
+    @cached_property
+    def beyond_punctuation(self) -> Mask:
+        return np.array([bool(term.strip(_PUNCTUATION)) for term in self.terms])
 
     def check(self) -> None:
         require(self.terms, "the vocabulary is empty")
@@ -101,6 +110,14 @@ class Words(Features[Vocabulary, list[str]]):
             raise Error("words reads text, but the data holds vectors")
         return self
 
+    @property
+    def most_letters(self) -> float:
+        return _MOST_LETTERS_FOR_PHRASES if self.ngrams > 1 else math.inf
+
+    def telling_columns(self, state: Vocabulary) -> Mask | None:
+        """A full stop must not earn a label for a text in which no word is known."""
+        return state.beyond_punctuation if state.discounts_punctuation else None
+
     def fit(self, *inputs: list[str]) -> Vocabulary:
         return self.fit_apply(*inputs)[0]
 
@@ -112,14 +129,16 @@ class Words(Features[Vocabulary, list[str]]):
         common = frequencies >= self.min_df
         kept = np.flatnonzero(common & (frequencies / max(len(texts), 1) <= self.max_df))
         if not len(kept):
-            raise Error(self._why_nothing_is_left(counter.lexicon, int(common.sum()), len(texts)))
+            raise NothingFound(self._why_nothing_is_left(counter.lexicon, int(common.sum()), len(texts)))
 
         names = counter.phrases.names(kept, list(counter.lexicon.stems))
         order = np.array(sorted(range(len(names)), key=names.__getitem__))
         if self.max_terms:
             most_frequent = np.argsort(-frequencies[kept[order]], kind="stable")[: self.max_terms]
             order = order[np.sort(most_frequent)]
-        vocabulary = Vocabulary([names[i] for i in order.tolist()], sorted(counter.lexicon.stop_words))
+        vocabulary = Vocabulary(
+            [names[i] for i in order.tolist()], sorted(counter.lexicon.stop_words), self.symbols
+        )
         return vocabulary, keep_terms(blocks, kept[order], len(frequencies))
 
     def apply(self, state: Vocabulary, *inputs: list[str]) -> Sparse:

@@ -19,3 +19,17 @@ _BY_KIND = {
 
 # "us" is not among them: lower-cased, it is also the country.
 STOP_WORDS = frozenset(" ".join(_BY_KIND.values()).split())
+
+_TEXTS_SAMPLED, _WORDS_SAMPLED = 1000, 200
+_LEAST_ENGLISH_SHARE = 0.2  # English prose has about 0.45, and Dutch or Spanish under 0.12 by coincidence
+
+
+def looks_english(texts: list[str]) -> bool:
+    """Whether the texts have English's share of its function words.
+
+    >>> looks_english(["Where is my new card?"]), looks_english(["Wo ist meine neue Karte?"])
+    (True, False)
+    """
+    some = texts[:: len(texts) // _TEXTS_SAMPLED + 1]
+    words = [word for text in some for word in text.lower().split()[:_WORDS_SAMPLED]]
+    return sum(word in STOP_WORDS for word in words) > _LEAST_ENGLISH_SHARE * len(words)

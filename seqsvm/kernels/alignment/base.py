@@ -1,5 +1,6 @@
 """What the kernels that compare two strings letter by letter share: their ends, and work in tiles."""
 
+import math
 from abc import abstractmethod
 from contextlib import nullcontext
 from typing import ClassVar, Self
@@ -23,6 +24,9 @@ Tile = tuple[Indices, Indices, int]
 """Rows, columns, and how many pairs of letters they make."""
 
 
+_MOST_LETTERS_IN_SEARCH = 400_000
+
+
 class PairwiseKernel(Kernel[Learnt, list[str]]):
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)
 
@@ -32,6 +36,11 @@ class PairwiseKernel(Kernel[Learnt, list[str]]):
     """Read only this many letters from the start, where signal peptides lie."""
     last: int | None = Field(default=None, ge=1)
     """Read only this many letters from the end. With `first`, the two ends are joined."""
+
+    @property
+    def most_letters(self) -> float:
+        """Every letter meets every other, so a search can afford some twenty seconds' worth."""
+        return _MOST_LETTERS_IN_SEARCH if self.first is None and self.last is None else math.inf
 
     def letters(self, string: str) -> str:
         """What is compared: the residues, or just those at the ends."""

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from seqsvm.core.arrays import Floats, Indices
-from seqsvm.core.errors import Error, did_you_mean
+from seqsvm.core.errors import Error
 from seqsvm.core.items import take
 from seqsvm.core.stage import Kind
 from seqsvm.core.state import State, remembered, require
@@ -15,6 +15,7 @@ from seqsvm.core.threads import in_threads
 from seqsvm.kernels.alignment.base import PairwiseKernel, PairwisePoints
 from seqsvm.kernels.alignment.lanes import LANES, lane_sums
 from seqsvm.kernels.alignment.wide import log_one_plus_sum, wide
+from seqsvm.letters.substitutions import known_matrix
 
 _DEFAULT_MATRICES = {"protein": "BLOSUM62", "dna": "NUC.4.4"}
 _UNKNOWN = {"protein": "X", "dna": "N"}
@@ -83,16 +84,7 @@ class LocalAlignment(PairwiseKernel[Scoring]):
     @field_validator("matrix")
     @classmethod
     def _known(cls, name: str | None) -> str | None:
-        if name is None:
-            return None
-        from Bio.Align import substitution_matrices
-
-        known = [other for other in substitution_matrices.load() if other != "SCHNEIDER"]  # it scores codons
-        if name.upper() not in known:
-            raise ValueError(
-                f"unknown matrix {name}" + (did_you_mean(name, known) or f"; use {', '.join(known)}")
-            )
-        return name.upper()
+        return None if name is None else known_matrix(name)
 
     def in_pipeline(self, kind: Kind, seed: int) -> Self:
         stage = super().in_pipeline(kind, seed)

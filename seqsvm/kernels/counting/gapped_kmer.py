@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, groupby
-from math import comb
+from math import comb, sqrt
 from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
@@ -25,6 +25,8 @@ _MASKS_PER_TERM = 2  # fewer take more passes over the matrix, and more take mor
 
 Offsets = tuple[int, ...]
 """A mask: the places in a window that are read."""
+
+_MOST_MATCHES_IN_SEARCH = 6 * 10**10  # about a minute of work
 
 
 class GappedKmer(WindowKernel):
@@ -58,6 +60,15 @@ class GappedKmer(WindowKernel):
                 f"l = {self.l} with k = {self.k} has more than the limit of {MOST_MASKS:,} masks; lower l"
             )
         return self
+
+    @property
+    def most_letters(self) -> float:
+        """Under each mask, two windows match by chance once in `radix^k` pairs, and each match costs time."""
+        masks = len(_sample_masks(self.l, self.k, self.masks, self.seed))
+        strands = 2 if self.reverse_complement else 1
+        return round(
+            sqrt(2 * _MOST_MATCHES_IN_SEARCH * min(self.radix**self.k, 10**12) / masks) / strands, -4
+        )
 
     def shapes(self, letters: int) -> list[Shape]:
         """Over both strands a mask and its mirror image give the same values, so one counts for both."""

@@ -53,9 +53,9 @@ class Sum(Combination):
 
     type: ClassVar[str] = "sum"
 
-    weights: Numbers | Literal["auto"] | None = None
-    """One for each input, or `auto` to learn them from the training data. By default they are equal and
-    add up to 1."""
+    weights: Numbers | Literal["auto", "search"] | None = None
+    """One for each input. By default they are equal and add up to 1. `search` chooses the mix by
+    cross-validation and drops the inputs that do not help; `auto` learns it by kernel alignment."""
 
     @model_validator(mode="after")
     def _one_weight_each(self) -> Self:
@@ -69,9 +69,15 @@ class Sum(Combination):
     def learns_from_labels(self) -> bool:
         return self.weights == "auto"
 
+    @property
+    def searches_inputs(self) -> bool:
+        return self.weights == "search"
+
     def apply(self, state: None, *inputs: Points) -> "SumPoints":
-        if self.weights == "auto":
-            raise Error("`weights: auto` learns from labels, so it works only in a model; give numbers here")
+        if isinstance(self.weights, str):
+            raise Error(
+                f"`weights: {self.weights}` learns from labels, so it works only in a model; give numbers"
+            )
         self.check_inputs(len(inputs))
         return SumPoints(inputs, self.weights or (1 / len(inputs),) * len(inputs))
 

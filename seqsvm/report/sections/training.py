@@ -36,6 +36,29 @@ def saved_models(run: RunView) -> Iterator[Block]:
         )
 
 
+def choices(run: RunView) -> Iterator[Block]:
+    if run.result.choices:
+        yield Paragraph(" ".join(run.result.choices))
+
+
+def kernel_search(run: RunView) -> Iterator[Block]:
+    """How each candidate did. Models that read the same sum share one search."""
+    for mix in {mix.name: mix for model in run.models for mix in model.mixes}.values():
+        tried = [(part.score, part) for part in mix.candidates if part.score is not None]
+        rows = [
+            [part.name, f"{score:.3f}", f"{part.share:.0%}" if part.share else ""]
+            for score, part in sorted(tried, key=lambda pair: -pair[0])
+        ]
+        yield ReportTable(
+            f"The candidates for ‘{mix.name}’",
+            ["Kernel", f"{mix.measure[0].upper()}{mix.measure[1:]} alone", "Share"],
+            rows,
+            caption="Ridge regression stands in for the SVM here, and higher is better. In a "
+            "cross-validation each fold chooses its own mix; this is the saved model's.",
+        )
+        yield Paragraph(" ".join([mix.in_words(), *mix.left_out_in_words()]))
+
+
 def kernel_weights(run: RunView) -> Iterator[Block]:
     for model in run.models:
         for stage, weights in model.kernel_weights.items():

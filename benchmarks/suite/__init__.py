@@ -1,0 +1,40 @@
+"""Each public task under the presets `quick` and `standard`, beside the usual few lines of scikit-learn."""
+
+from collections.abc import Iterator
+
+from benchmarks.harness import verdict
+from benchmarks.processes import python
+from benchmarks.suite.tasks import BUDGET, EARLIER, SUITE, Outcome, SuiteTask, run_task
+from seqsvm.core.memory import format_size, parse_size
+
+_MOST_TIMES_QUICK = 3
+_MOST_BELOW_QUICK = 0.003
+
+
+def describe() -> Iterator[str]:
+    yield "| Task | Measure | scikit-learn | `quick` | `standard` | Target |\n" + "|---" * 6 + "|"
+    timed = []
+    for task in [*SUITE, *EARLIER]:
+        quick, standard = run_task(task, "quick"), run_task(task, "standard")
+        target = task.standard or quick.score - _MOST_BELOW_QUICK
+        peer = cell(_peer(task)) if task in SUITE else ""
+        cells = [task.name, task.measure, peer, cell(quick), cell(standard)]
+        yield f"| {' | '.join(cells)} | {target:.3f}, {verdict(standard.score >= target)} |"
+        if task in SUITE:
+            timed.append((quick, standard))
+    quick_seconds, standard_seconds = (sum(run.seconds for run in runs) for runs in zip(*timed, strict=True))
+    ratio, peak = standard_seconds / quick_seconds, max(run.peak for runs in timed for run in runs)
+    yield (
+        f"\nOver the suite `standard` takes {standard_seconds:.0f} s, {ratio:.1f} times `quick`. At most "
+        f"{_MOST_TIMES_QUICK}: {verdict(ratio <= _MOST_TIMES_QUICK)}. The highest peak is "
+        f"{format_size(peak)}. The budget is {BUDGET}: {verdict(peak <= parse_size(BUDGET))}."
+    )
+
+
+def cell(outcome: Outcome) -> str:
+    return f"{outcome.score:.4f} ({outcome.seconds:.0f} s, {format_size(outcome.peak)})"
+
+
+def _peer(task: SuiteTask) -> Outcome:
+    cost = python("-m", "benchmarks.suite.peer", task.name)
+    return Outcome(float(cost.output), cost.seconds, cost.peak)

@@ -1,0 +1,30 @@
+# The standard preset for DNA and RNA: a searched mix of motifs anywhere, and of k-mers by position
+extends: [svm, baselines]
+features:
+  counts: {type: kmers, k: 6}
+kernels:
+  motifs: {type: gapped_kmer, l: 11, k: 7, masks: 24, reverse_complement: true}
+  short-motifs: {type: gapped_kmer, l: 10, k: 6, masks: 24, reverse_complement: true}
+  motif-combinations: {type: rbf, input: short-motifs, sigma: 0.7}
+  stranded-motifs: {type: gapped_kmer, l: 10, k: 6, masks: 12}
+  six-mers: {type: spectrum, k: 6}
+  unstranded-six-mers: {type: spectrum, k: 6, reverse_complement: true}
+  positions: {type: positional, k: 5}
+  central-positions: {type: positional, k: 4, anchor: center, span: 50}
+  nearby-positions: {type: positional, k: 4, shift: 4}
+  regions: {type: positional, k: 4, shift: 20}
+  wide-regions: {type: positional, k: 4, shift: 100}
+  kernel:
+    type: sum
+    weights: search
+    input:
+      - motifs
+      - motif-combinations
+      - stranded-motifs
+      - six-mers
+      - unstranded-six-mers
+      - positions
+      - central-positions
+      - nearby-positions
+      - regions
+      - wide-regions

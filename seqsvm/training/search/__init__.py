@@ -1,0 +1,1 @@
+"""`weights: search`: choosing a sum's mix of kernels by cross-validation on a sample of the items."""

@@ -1,0 +1,39 @@
+"""Cross-validated kernel ridge regression, which stands in for the SVM while kernels are compared.
+
+With `A = (K + λI)⁻¹`, the residuals of a group g of items under a model trained on all the others are
+`(A_gg)⁻¹ (A Y)_g`. So one factorisation cross-validates every class over every group.
+"""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from seqsvm.core.arrays import Floats, Indices
+
+
+class LeaveGroupOut:
+    """Predicts each item from the items outside its group. With no groups, from all the other items."""
+
+    def __init__(self, values: Floats, groups: Indices | None) -> None:
+        self._values = values.reshape(len(values), -1).astype(np.float32)
+        self._centred = self._values - self._values.mean(axis=0)
+        self._groups: list[Indices] = []
+        """The members of each group that has several."""
+        if groups is not None:
+            names, sizes = np.unique(groups, return_counts=True)
+            self._groups = [np.flatnonzero(groups == name) for name in names[sizes > 1]]
+
+    def predict(self, kernel: Floats, penalty: float) -> Floats | None:
+        """(items, outputs), or None if `kernel` is too far from positive semi-definite for this penalty."""
+        system = kernel + np.float32(1)  # a constant feature, which gives the model its bias
+        system[np.diag_indices_from(system)] += penalty
+        lower, failed = lapack.spotrf(system.T, lower=True, overwrite_a=True)
+        if failed:
+            return None
+        root = lapack.strtri(lower, lower=True, overwrite_c=True)[0]  # A = rootᵀ root
+        dual = root.T @ (root @ self._centred)
+        residuals = dual / np.einsum("ij,ij->j", root, root)[:, None]
+        for members in self._groups:
+            columns = root[:, members].astype(np.float64)
+            residuals[members] = np.linalg.solve(columns.T @ columns, dual[members])
+        predictions: Floats = self._values - residuals
+        return predictions
