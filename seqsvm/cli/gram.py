@@ -53,5 +53,5 @@ def gram(
 
 def _files_of(data: "DataSettings") -> list[str | Path]:
     tables = [each.path for each in (data.labels, data.groups, data.folds) if each]
-    named = [data.train, data.test, *tables, *data.vectors.values()]
+    named = [data.train, data.test, data.reference, *tables, *data.vectors.values()]
     return [path for each in named if each for path in ([each] if isinstance(each, str) else each)]

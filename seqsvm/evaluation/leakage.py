@@ -16,6 +16,7 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.data.duplicates import first_copies
 from seqsvm.evaluation.results import Leakage
 from seqsvm.evaluation.similarity import Similarity, similarity_for
+from seqsvm.letters.variants import is_variant_library
 from seqsvm.metrics.entries import LeakageEntry
 
 _MOST_PAIRS = {"text": 400_000_000, "protein": 100_000_000, "dna": 100_000_000}
@@ -97,9 +98,16 @@ def check_leakage(dataset: Dataset, splits: Sequence[Split], seed: int = 0) -> L
         similarity = similarity_for(dataset)
         nearest = _nearest(similarity, rows, trained, tested, advance)
     leakage = Leakage(similarity.name, similarity.threshold, rows, np.where(duplicate, 1, nearest), duplicate)
-    if not per_category:  # among many such splits, nearly every pair of items is apart in one or another
+    # Among many per-category splits, nearly every pair of items is apart in one or another. And variants of
+    # one protein are meant to be near-duplicates.
+    if not per_category and not _are_variants(dataset):
         _warn_if_flattering(leakage, given=bool(dataset.splits))
     return leakage
+
+
+def _are_variants(dataset: Dataset) -> bool:
+    content = dataset.items.content()
+    return dataset.kind == "protein" and isinstance(content, list) and is_variant_library(content)
 
 
 def _nearest(similarity: Similarity, rows: Indices, trained: Mask, tested: Mask, advance: Advance) -> Floats:

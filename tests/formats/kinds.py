@@ -3,6 +3,10 @@
 Stored files are never written again. When a format number rises, add a folder for it:
 
     python -m tests.formats.kinds 2
+
+When stage types are added within a format, store just the kinds that use them:
+
+    python -m tests.formats.kinds 1-searched placed variants context phrases
 """
 
 import json
@@ -23,6 +27,11 @@ _XY, _NEW_XY = np.split(np.random.default_rng(0).normal(size=(33, 2)).round(3), 
 _IDS = [f"item{number}" for number in range(8)]
 _DNA = {"content": ["ACGTTGCAAC", "ACGTTGCATT", "GGGCCCGGAT", "GGGCCAGGAT"], "label": list("aabb")}
 _NEW_PROTEINS = samples.proteins(3, seed=1)["content"]
+_VARIANTS = {
+    "content": ["K2D", "K2R", "V3D", "V3I", "L4D", "K2R:V3I", "WT", "A5G"],
+    "label": np.arange(8) % 3,
+}
+_TICKETS = samples.documents(12) | {"amount": list(range(12)), "channel": ["web", "phone"] * 6}
 
 KINDS = {  # the data to train on, and new items
     "text": ({"train": samples.documents(24)}, ["Wheat harvests", "bank loan rates", ""]),
@@ -37,6 +46,13 @@ KINDS = {  # the data to train on, and new items
         _IDS[:3],
     ),
     "embedded": ({"train": samples.proteins(6)}, _NEW_PROTEINS),
+    "placed": ({"train": _DNA, "kind": "dna"}, ["acguugca", "ATCCGGGCCC"]),
+    "variants": ({"train": _VARIANTS, "reference": "MKVLAAGIVG", "task": "regression"}, ["K2E", "V3D:A5G"]),
+    "context": (
+        {"train": _TICKETS, "columns": {"context": ["amount", "channel"]}},
+        [{"content": "wheat port", "amount": 3, "channel": "web"}],
+    ),
+    "phrases": ({"train": samples.documents(12)}, ["Wheat harvests!", "giraffe."]),
 }
 RUN = {
     "data": {"corpus": "viral"},
@@ -49,18 +65,21 @@ def answers(model, items):
     return {"labels": model.predict(items), "scores": model.decision_function(items).tolist()}
 
 
-def write(folder):
+def write(folder, kinds):
     folder.mkdir()
     os.chdir(folder)  # so that every stored path is relative
-    write_matrix(Path("matrix.csv"), (_XY[:8] @ _XY[:8].T).round(6), _IDS, _IDS, None, None)
+    if "supplied" in kinds:
+        write_matrix(Path("matrix.csv"), (_XY[:8] @ _XY[:8].T).round(6), _IDS, _IDS, None, None)
     stages, lines = yaml.safe_load((FOLDER / "kinds.yaml").read_text()), []
-    for kind, (data, items) in KINDS.items():
+    for kind in kinds:
+        data, items = KINDS[kind]
         for name, model in seqsvm.run({"data": data, **stages[kind]}).models.items():
             model.save(f"models/{kind}-{name}.seqsvm")
             lines.append(f' "{kind}-{name}": {json.dumps({"items": items, **answers(model, items)})}')
     Path("expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    seqsvm.run(RUN, "run")
+    if folder.name.isdigit():
+        seqsvm.run(RUN, "run")
 
 
 if __name__ == "__main__":
-    write(FOLDER / sys.argv[1])
+    write(FOLDER / sys.argv[1], sys.argv[2:] or list(KINDS))

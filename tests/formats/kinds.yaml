@@ -83,3 +83,38 @@ embedded:
     both: {type: sum, input: [embedded, letters]}
   models:
     svm: {type: svm, input: both}
+placed:
+  kernels:
+    gapped: {type: gapped_kmer, l: 5, k: 3, masks: 3, reverse_complement: true}
+    exact: {type: positional, k: 2}
+    shifted: {type: positional, k: 2, shift: 4, anchor: end, span: 8}
+    all: {type: sum, input: [gapped, exact, shifted]}
+  models:
+    svm: {type: svm, input: all}
+variants:
+  features:
+    regions: {type: substitutions, spread: 1}
+    residues: {type: substitutions, describe: residues}
+  kernels:
+    additive: {type: positional, k: 1, matrix: BLOSUM62, normalize: false}
+    curved: {type: rbf, input: additive, sigma: auto}
+    region: {type: linear, input: regions}
+    residue: {type: linear, input: residues}
+    all: {type: sum, input: [curved, region, residue]}
+  models:
+    ridge: {type: ridge, input: all, bias: true}
+context:
+  features:
+    columns: {type: context}
+  models:
+    svm: {type: svm, input: columns}
+phrases:
+  features:
+    pairs: {type: words, ngrams: 2, symbols: true}
+    pieces: {type: kmers, min_k: 2, k: 4, within_words: true}
+  kernels:
+    on-pairs: {type: cosine, input: pairs}
+    on-pieces: {type: cosine, input: pieces}
+    all: {type: sum, input: [on-pairs, on-pieces]}
+  models:
+    svm: {type: svm, input: all}

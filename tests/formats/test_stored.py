@@ -17,7 +17,9 @@ from tests.formats.kinds import FOLDER, answers
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 VERSIONS = [FOLDER / str(number) for number in range(1, FORMAT + 1)]
-MODELS = [path for version in VERSIONS for path in sorted(version.glob("models/*.seqsvm"))]
+ADDITIONS = sorted(FOLDER.glob("*-*/"))
+"""Models with stage types that came after their format did."""
+MODELS = [path for version in [*VERSIONS, *ADDITIONS] for path in sorted(version.glob("models/*.seqsvm"))]
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parents[1].name}/{path.stem}")
@@ -27,7 +29,7 @@ def test_a_stored_model_gives_the_answers_that_it_gave_then(path, need, cli, mon
     monkeypatch.chdir(path.parents[1])
     expected = json.loads((path.parents[1] / "expected.json").read_text())[path.stem]
     found = answers(seqsvm.load(path), expected["items"])
-    assert path.stem.startswith("values") or found["labels"] == expected["labels"]
+    assert path.stem.startswith(("values", "variants")) or found["labels"] == expected["labels"]
     np.testing.assert_allclose(found["scores"], expected["scores"], atol=1e-4)
     assert read_model(path).node.stage.type in cli("inspect", path).out
 
@@ -44,7 +46,8 @@ def test_a_stored_model_is_explained(path, need, cli, monkeypatch, tmp_path):
 
     expected = json.loads((path.parents[1] / "expected.json").read_text())[path.stem]
     item, scores, new = expected["items"][0], expected["scores"][0], tmp_path / "new.jsonl"
-    new.write_text(json.dumps({"id" if path.stem.startswith("supplied") else "content": item}))
+    key = "id" if path.stem.startswith("supplied") else "content"
+    new.write_text(json.dumps(item if isinstance(item, dict) else {key: item}))
     rows = table(cli("explain", path, new, "--format", "tsv").out)
     rows = [row for row in rows if row["category"] == rows[0]["category"]]
     parts = [rows[0]["bias"], rows[0]["unplaced"], *(row["contribution"] or 0 for row in rows)]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import get_args
 
 import yaml
 
@@ -10,9 +11,9 @@ from seqsvm.commands.init.survey import propose
 from seqsvm.core.errors import Error
 from seqsvm.core.files import written_aside
 from seqsvm.data.settings import Column, DataSettings, data_settings, is_a_sequence
+from seqsvm.pipeline.defaults import Preset
 from seqsvm.pipeline.extends import nested
 
-_PRESETS = ("quick", "standard", "best")
 _ADVICE = """
 # With no `models`, seqsvm tunes an SVM and sets naive Bayes, kNN and a tree beside it.
 # `preset: quick` takes one fixed kernel, `standard` lets the data choose, and `best` adds pretrained models.
@@ -36,7 +37,7 @@ def write_starter(
     path: Path, train: list[str], test: list[str], given: Mapping[str, object], preset: str | None = None
 ) -> list[str]:
     """Write the pipeline, and say what was found and guessed. `given` holds dotted `data.…` keys."""
-    if preset not in (None, *_PRESETS):
+    if preset not in (None, *get_args(Preset)):
         raise Error(f"--preset should be quick, standard or best, not {preset!r}")
     sides = {"train": train, "test": test}
     inputs = {key: names[0] if len(names) == 1 else names for key, names in sides.items() if names}
