@@ -6,4 +6,15 @@ features:
 kernels:
   esm: {type: rbf, input: unit-embeddings, sigma: 0.707}
   kernel:
-    input: [esm, pairs, mismatch, start, end, composition, start-composition, first-positions, last-positions, alignment]
+    input:
+      - esm
+      - pairs
+      - near-pairs
+      - mismatch
+      - start
+      - end
+      - composition
+      - start-composition
+      - first-positions
+      - last-positions
+      - alignment

@@ -4,6 +4,8 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 
 import jsonschema
@@ -99,6 +101,13 @@ def test_links(page):
             assert anchor in {
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             }
+
+
+def test_the_architecture_names_functions_that_exist():
+    named = re.findall(r"`([\w/]+)\.py:([\w.]+)`", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    assert len(named) > 30
+    for path, name in named:
+        assert callable(attrgetter(name)(import_module(f"seqsvm.{path.replace('/', '.')}"))), name
 
 
 def test_the_reference_and_schema_are_current():

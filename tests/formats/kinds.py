@@ -31,7 +31,10 @@ _VARIANTS = {
     "content": ["K2D", "K2R", "V3D", "V3I", "L4D", "K2R:V3I", "WT", "A5G"],
     "label": np.arange(8) % 3,
 }
-_TICKETS = samples.documents(12) | {"amount": list(range(12)), "channel": ["web", "phone"] * 6}
+_TICKETS = samples.documents(12) | {
+    "amount": [n % 3 * 10 + n for n in range(12)],
+    "channel": ["web", "phone"] * 6,
+}
 
 KINDS = {  # the data to train on, and new items
     "text": ({"train": samples.documents(24)}, ["Wheat harvests", "bank loan rates", ""]),

@@ -20,7 +20,8 @@ from seqsvm.model.graph import Node
 from seqsvm.training.gram_store import GramStore
 from seqsvm.training.stage_results import StageResults
 
-_MOST_SCRATCH_BYTES = 15 * 10**8
+_MOST_SCRATCH_BYTES = 25 * 10**8
+_SCRATCH_BYTES_PER_ITEM = 10**5  # what larger data is allowed, so that the lighter kernels always remain
 _LEAST_VARIANCE = 1e-6  # as a share of the mean diagonal; below this there is only rounding
 
 
@@ -69,8 +70,10 @@ class Trial:
         if self.needs_features and not points.explicit:
             raise LeftOut(f"{self.needs_features}, and that needs explicit features")
         scratch = points.total_scratch_bytes() if self.needs_features else points.scratch_bytes()
-        if scratch * len(self.training_items) / len(points) > _MOST_SCRATCH_BYTES:
-            raise LeftOut(f"counting this much data would take over {format_size(_MOST_SCRATCH_BYTES)}")
+        items = len(self.training_items)
+        limit = max(_MOST_SCRATCH_BYTES, _SCRATCH_BYTES_PER_ITEM * items)
+        if scratch * items / len(points) > limit:
+            raise LeftOut(f"counting this much data would take over {format_size(limit)}")
 
 
 def _check_lengths(reader: Node, strings: list[str]) -> None:
