@@ -27,7 +27,8 @@ _FLANKED = re.compile(r"([A-Z-]\.)([A-Z]{5,})(\.[A-Z-])")
 """`K.PEPTIDE.R` has the residues that were on either side of the peptide."""
 _UNDERSCORED = re.compile(r"_([A-Za-z]+)_")
 
-_LONGEST_NAME = 50
+LONGEST_NAME = 50
+"""Letters alone that run on for longer are no word or name."""
 _RESIDUE_BYTES = (ascii_letters + GAPS + STOP + "?~").encode()
 _THREE_LETTERS = "Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val"
 _THREE_LETTER_CODES = re.compile(
@@ -48,7 +49,7 @@ def is_plain_sequence(text: str) -> bool:
     (True, True, False)
     """
     written = text.encode(errors="replace")
-    if len(written) <= _LONGEST_NAME:
+    if len(written) <= LONGEST_NAME:
         return written.isalpha() and written.isupper()
     letters = written if written.isalpha() else written.translate(None, (GAPS + STOP).encode())
     return letters.isalpha() and not text[:3].istitle() and not text.endswith("OH")

@@ -5,12 +5,13 @@ from dataclasses import replace
 from string import ascii_letters
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seqsvm.core.arrays import Mask
 from seqsvm.core.items import Items
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
-from seqsvm.data.notation import is_plain_sequence, what_else, without_tags
+from seqsvm.data.notation import LONGEST_NAME, is_plain_sequence, what_else, without_tags
 from seqsvm.data.reading import Reading
 from seqsvm.letters.residues import GAPS, STOP, ascii_codes, without_layout
 
@@ -103,13 +104,17 @@ def _doubtful_rows(texts: Sequence[str]) -> list[int]:
     rows: list[int] = []
     for start in range(0, len(texts), _SEQUENCES_PER_CHECK):
         some = texts[start : start + _SEQUENCES_PER_CHECK]
-        if not _only_capitals_and_stops("".join(some)):
+        codes = ascii_codes("".join(some))
+        if _only_capitals_and_stops(codes):
+            continue
+        if ord("a") <= codes.min() <= codes.max() <= ord("z"):
+            rows += [row for row, text in enumerate(some, start) if len(text) <= LONGEST_NAME]
+        else:
             rows += [row for row, text in enumerate(some, start) if not is_plain_sequence(text)]
     return rows
 
 
-def _only_capitals_and_stops(text: str) -> bool:
-    codes = ascii_codes(text)
+def _only_capitals_and_stops(codes: NDArray[np.uint8]) -> bool:
     if codes.max(initial=0) > ord("Z"):
         return False
     if codes.min(initial=255) >= ord("A"):

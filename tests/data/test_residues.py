@@ -94,6 +94,7 @@ def test_only_what_is_no_sequence_is_noted():
     assert dict(zip(cells, notes_of(as_jsonl(cells)), strict=True)) == {
         cell: "" if cell in SEQUENCES else NOT_RESIDUES for cell in cells
     }
+    assert notes_of(as_jsonl(["mkvla" * 20, "forbidden"])) == ["", NOT_RESIDUES]
     text = ">a\nMKVLAAGIWH\n>b\nSequence unavailable\n>c\nMKVL\n>d\nV39W\n"
     assert notes_of(write("p.fa", text)) == ["", NOT_RESIDUES, "", NOT_RESIDUES]
 
