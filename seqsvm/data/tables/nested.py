@@ -61,6 +61,8 @@ def flat_cells(value: dict[str, object], prefix: str = "") -> _Cells:
         name = prefix + (key if key.isascii() else value_text(key))
         if isinstance(each, str):
             cells[name] = each if each.isascii() else value_text(each)
+        elif each is None:
+            cells[name] = ""
         elif isinstance(each, dict) and prefix.count(".") + 1 < _DEEPEST:
             cells |= flat_cells(each, f"{name}.")
         elif isinstance(each, list):
