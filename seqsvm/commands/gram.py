@@ -11,8 +11,8 @@ from seqsvm.core.items import Split
 from seqsvm.core.progress import note
 from seqsvm.core.stage import Flow
 from seqsvm.data.dataset import Dataset
-from seqsvm.gram.sources import MatrixGram
 from seqsvm.data.matrices.write import write_matrix
+from seqsvm.gram.sources import MatrixGram
 from seqsvm.learners.svm import SVM
 from seqsvm.model.graph import Node
 from seqsvm.pipeline.defaults import KERNEL, quick_stage_names
@@ -42,7 +42,7 @@ class LabelledGram:
 
 def compute_gram(pipeline: Pipeline, kernel: str) -> LabelledGram:
     """The matrix of the kernel of this name. With no test set, all the items are training items."""
-    dataset = read_data(pipeline)
+    dataset = read_data(pipeline, distinct_ids=True)
     graph = graph_for(_with_stage(pipeline, kernel), dataset, report_unused=False)
     node = _find_kernel(graph.nodes, kernel, pipeline.name)
     node = _with_mixes(node, dataset, pipeline.general)

@@ -123,10 +123,10 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
     return result, predictors
 
 
-def read_data(pipeline: Pipeline) -> Dataset:
-    """Load the pipeline's data, and say what it holds."""
+def read_data(pipeline: Pipeline, distinct_ids: bool = False) -> Dataset:
+    """Load the pipeline's data, and say what it holds. `distinct_ids` is as for `load_dataset`."""
     with step("Reading the data"):
-        dataset = load_dataset(pipeline.data)
+        dataset = load_dataset(pipeline.data, distinct_ids or pipeline.reads_ids)
     target, found = dataset.target, count(len(dataset.items), "item")
     if len(dataset.splits) == 1:
         found += f" ({len(dataset.splits[0].train):,} to train and {len(dataset.splits[0].test):,} to test)"

@@ -58,7 +58,9 @@ def similarity_for(dataset: Dataset) -> Similarity:
     items = dataset.items
     if dataset.kind in _WINDOWS:
         spectrum = Spectrum(k=_WINDOWS[dataset.kind]).in_pipeline(dataset.kind, 0)
-        points, width = spectrum.fit_apply(items.content())[1], _block_width(items, _BYTES_PER_RESIDUE)
+        sequences = items.content()
+        assert isinstance(sequences, list)
+        points, width = spectrum.fit_apply(sequences)[1], _block_width(items, _BYTES_PER_RESIDUE)
         return Similarity(f"spectrum({spectrum.k}) similarity", 0.5, points.take, width)
     if dataset.kind == "text":
         width = _block_width(items, _BYTES_PER_CHARACTER)

@@ -83,7 +83,7 @@ class Substitutions(Features[Parent, list[str]]):
         items, sites = np.nonzero((table != letter_table([state.sequence], length)) & (table > 0))
         if self.describe == "sites":
             changed = _counts(items, sites, (len(variants), length))
-            return (changed @ _near_sites(length, self.spread)).sorted_indices()
+            return scipy.sparse.csr_array(changed @ _near_sites(length, self.spread)).sorted_indices()
         codes = np.array([_AMINO_ACIDS.find(chr(letter)) for letter in range(256)])[table[items, sites]]
         known = codes >= 0
         counts = _counts(items[known], codes[known], (len(variants), len(_AMINO_ACIDS)))

@@ -83,7 +83,8 @@ class DotProducts(GramSource):
         return self.multiply(rows, columns, scipy.sparse.eye_array(len(columns), format="csr"))
 
     def multiply(self, rows: Indices, columns: Indices, coefficients: Sparse) -> Floats:
-        product = take(self._rows, rows) @ (coefficients @ take(self._columns, columns)).T
+        weights: Matrix = coefficients @ take(self._columns, columns)
+        product: Matrix = take(self._rows, rows) @ weights.T
         return np.ascontiguousarray(as_dense(product), float)
 
     def features(self, rows: Indices) -> Matrix:

@@ -54,19 +54,6 @@ def without_layout(sequence: str) -> str:
     return sequence if _is_all_letters(sequence) else _LAYOUT.sub("", sequence)
 
 
-def all_without_layout(sequences: list[str]) -> list[str]:
-    """`without_layout` of each sequence. Most have none, which is quicker to see for many at once.
-
-    >>> all_without_layout(["MKV", "1 AC GT"])
-    ['MKV', 'ACGT']
-    """
-    cleaned: list[str] = []
-    for start in range(0, len(sequences), _SEQUENCES_PER_CHECK):
-        some = sequences[start : start + _SEQUENCES_PER_CHECK]
-        cleaned += some if has_no_layout("".join(some)) else map(without_layout, some)
-    return cleaned
-
-
 def has_no_layout(text: str) -> bool:
     """A quick test. True means that there is no white space, no digit and no comment mark (`#` or `;`).
 

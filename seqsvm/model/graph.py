@@ -148,5 +148,5 @@ def featureless(
 def _empty_rows(rows: Matrix, columns: Mask | None) -> Mask:
     """The rows that have nothing in any of some columns, or with None in any column at all."""
     if columns is not None:
-        return np.asarray(abs(rows) @ columns.astype(rows.dtype) == 0)
+        return np.asarray((rows != 0) @ columns == 0)
     return np.asarray(~rows.any(axis=1) if isinstance(rows, np.ndarray) else np.diff(rows.indptr) == 0)

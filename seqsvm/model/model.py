@@ -9,10 +9,11 @@ import numpy as np
 from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error
 from seqsvm.core.threads import limit_threads
-from seqsvm.data.in_memory import as_items
+from seqsvm.data.in_memory import checked_items
 from seqsvm.learners.learned import Prediction
 from seqsvm.model.file import read_model, write_model
 from seqsvm.model.predictor import Predictor
+from seqsvm.model.withhold import withheld
 from seqsvm.tasks import TASKS
 
 
@@ -41,10 +42,10 @@ class Model:
         return list(self._predictor.learned.categories)
 
     def predict(self, items: object) -> list[Any]:
-        """For each item a label or None; a list of labels if multilabel; a number for regression."""
+        """For each item a label or None; a list of labels if multilabel; a number or None for regression."""
         prediction = self._predict(items)
         if prediction.chosen is None:
-            return [float(value) for value in prediction.scores[:, 0]]
+            return [None if np.isnan(value) else float(value) for value in prediction.scores[:, 0]]
         categories = self.categories
         labels = [[categories[column] for column in np.flatnonzero(row)] for row in prediction.chosen]
         if TASKS[self._predictor.learned.task].overlapping:
@@ -77,7 +78,8 @@ class Model:
 
     def _predict(self, items: object, with_deviations: bool = False) -> Prediction:
         with limit_threads(self.threads):
-            return self._predictor.predict(as_items(items, self._predictor.reading), with_deviations)
+            checked, refused = checked_items(items, self._predictor.reading)
+            return withheld(self._predictor.predict(checked, with_deviations), refused)
 
     def __repr__(self) -> str:
         node, learned = self._predictor.node, self._predictor.learned

@@ -65,5 +65,5 @@ def _model_keys(spec: ModelSpec) -> YamlMapping:
     keys["title"] = spec.title
     keys.update(spec.labelling.model_dump(exclude_defaults=True))
     if spec.tune:
-        keys["tune"] = {key: list(values) for key, values in spec.tune.items()}
+        keys["tune"] = {key: plain(values) for key, values in spec.tune.items()}
     return keys

@@ -12,7 +12,7 @@ from pydantic import Field
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note, warn
 from seqsvm.core.settings import Settings
-from seqsvm.core.stage import Flow
+from seqsvm.core.stage import Flow, known_stages
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.settings import DataSettings
 from seqsvm.pipeline.checks import check_against_data
@@ -56,6 +56,14 @@ class Pipeline:
     document: Document
     data: DataSettings
     general: RunSettings
+
+    @property
+    def reads_ids(self) -> bool:
+        """Whether a stage looks items up by id, so that no test item may share one with a training item."""
+        types = [
+            known_stages().get(str(stage.get("type"))) for stage in self.document.stages(*SECTIONS).values()
+        ]
+        return any(each and Flow.IDS in each.reads for each in types)
 
 
 def load_pipeline(

@@ -90,7 +90,8 @@ class Experiment:
         self._store = GramStore()
         refuse_what_cannot_fit(specs, self.results.training)
 
-        everything = Split("all", *np.split(np.arange(len(dataset.items)), [self.results.training]))
+        train, test = np.split(np.arange(len(dataset.items)), [self.results.training])
+        everything = Split("all", train, test)
         all_splits = [everything] if has_test_set(splits) else [*splits, everything]
         columns, training_sets = zip(
             *(training_set_of(dataset, split, evaluation, seed) for split in all_splits), strict=True

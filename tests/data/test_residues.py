@@ -114,7 +114,9 @@ def test_in_python_it_gets_none_and_a_warning(warnings):
 @pytest.mark.parametrize("task", ["multiclass", "regression"])
 def test_its_row_has_a_note_and_no_label_or_value(cli, task):
     sequences = proteins(30)["content"]
-    model_of({"content": sequences, "label": [n % 3 for n in range(30)]}, task=task).save("m.seqsvm")
+    model = model_of({"content": sequences, "label": [n % 3 for n in range(30)]}, task=task)
+    assert model.predict(["Service Unavailable"]) == [None]
+    model.save("m.seqsvm")
     as_jsonl(["Service Unavailable", sequences[0]])
     refused, scored = csv.DictReader(io.StringIO(cli("predict", "m.seqsvm", "new.jsonl").out), delimiter="\t")
     answer = "value" if task == "regression" else "label"

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 
 import seqsvm
 from seqsvm import Error
+from seqsvm.commands.run import read_data
 from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import DataSettings
+from seqsvm.pipeline.load import load_pipeline
 from tests.data.reading import labels, load, write, write_all
 from tests.samples import proteins
 
@@ -122,6 +124,14 @@ def test_a_test_file_has_its_own_row_numbers():
     data = DataSettings(train="d/train.jsonl", test="d/test.jsonl")
     assert load_dataset(data, distinct_ids=False).items.ids == ["1", "2", "3", "4", "1", "2"]
     assert load_dataset(data, distinct_ids=True).items.ids == ["1", "2", "3", "4", "5", "6"]
+
+
+def test_a_run_lists_test_items_by_their_own_numbers_unless_a_matrix_needs_ids():
+    three_splits(0, 1)
+    data = {"train": "d/train.jsonl", "test": "d/test.jsonl"}
+    assert read_data(load_pipeline({"data": data}, {})).items.ids[4:] == ["1", "2"]
+    stages = {"kernels": {"kernel": {"type": "precomputed", "path": write("k.csv", "")}}}
+    assert read_data(load_pipeline({"data": data, **stages}, {})).items.ids[4:] == ["5", "6"]
 
 
 def test_lineages_are_flat_classes(cli):

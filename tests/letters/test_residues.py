@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqsvm.letters.alphabets import BREAK, LETTERS, LetterSettings
-from seqsvm.letters.residues import all_without_layout, has_no_layout, residues, without_layout
+from seqsvm.letters.residues import has_no_layout, residues, without_layout
 
 SEQUENCES = st.text("ACGTUMKXacgtu*-. \t\n\x1f\xa0\u3000\ufeff09#;?é", max_size=20)
 
@@ -31,7 +31,7 @@ def test_the_compiled_encoder_reads_the_same_residues(sequence, alphabet):
 @given(st.lists(SEQUENCES, max_size=4))
 def test_only_white_space_and_numbers_are_layout(sequences):
     expected = ["".join(c for c in each if not (c.isspace() or c.isdigit())) for each in sequences]
-    assert list(map(without_layout, sequences)) == all_without_layout(sequences) == expected
+    assert list(map(without_layout, sequences)) == expected
 
 
 @pytest.mark.parametrize("character", " \t\n\xa009#;")

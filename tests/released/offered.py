@@ -137,33 +137,35 @@ def listed(page):
     return sections
 
 
+def forms(entry, schema):
+    if "$ref" in entry:
+        entry = schema["$defs"][entry["$ref"].rpartition("/")[2]]
+    parts = entry.get("anyOf") or entry.get("oneOf")
+    return [form for part in parts for form in forms(part, schema)] if parts else [entry]
+
+
+def takes(form):
+    if "enum" in form or "const" in form:
+        return [json.dumps(value) for value in form.get("enum") or [form["const"]]]
+    kinds = form.get("type", [])
+    if isinstance(kinds, str):
+        return [kinds]
+    return kinds[:1] if "number" in kinds else kinds  # the others only allow for editors' guesses
+
+
 def yaml_keys(schema):
     """Each key of a pipeline, by section or stage type, with its default and the values that it takes."""
     sections = {}
-
-    def forms(entry):
-        if "$ref" in entry:
-            entry = schema["$defs"][entry["$ref"].rpartition("/")[2]]
-        parts = entry.get("anyOf") or entry.get("oneOf")
-        return [form for part in parts for form in forms(part)] if parts else [entry]
-
-    def takes(form):
-        if "enum" in form or "const" in form:
-            return [json.dumps(value) for value in form.get("enum") or [form["const"]]]
-        kinds = form.get("type", [])
-        if isinstance(kinds, str):
-            return [kinds]
-        return kinds[:1] if "number" in kinds else kinds  # the others only allow for editors' guesses
 
     def add(section, properties):
         keys = sections.setdefault(section, {})
         for key, entry in properties.items():
             if entry is True:
                 continue
-            keys[key] = {"takes": [each.strip('"') for form in forms(entry) for each in takes(form)]}
+            keys[key] = {"takes": [each.strip('"') for form in forms(entry, schema) for each in takes(form)]}
             if "default" in entry:
                 keys[key]["default"] = entry["default"]
-            for form in forms(entry):
+            for form in forms(entry, schema):
                 if "properties" in form:
                     add(f"{section}.{key}".removeprefix("pipeline."), form["properties"])
 

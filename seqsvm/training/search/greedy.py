@@ -59,8 +59,8 @@ def select_mix(kernels: Sequence[Floats], score: Score) -> Selection:
 
 
 def _mixed(kernels: Sequence[Floats], shares: Floats) -> Floats:
-    first, *others = np.flatnonzero(shares)
-    mixed = kernels[first] * np.float32(shares[first])
+    first, *others = np.flatnonzero(shares).tolist()
+    mixed: Floats = kernels[first] * np.float32(shares[first])
     for place in others:
         mixed += kernels[place] * np.float32(shares[place])
     return mixed
