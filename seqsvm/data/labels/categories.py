@@ -26,13 +26,13 @@ _Examples = Mapping[WrittenLabel | None, Record]
 
 def set_categories(data: Gathered) -> None:
     """Give each record its distinct, trimmed categories. A label that lists none becomes `()`."""
-    data.leave_out(
-        lambda record: record.label in _SPREADSHEET_ERRORS,
-        "whose label is a spreadsheet's error, such as #N/A",
-    )
-    examples: dict[WrittenLabel | None, Record] = {}
-    for record in data.records:
-        examples.setdefault(record.label, record)
+    examples = {record.label: record for record in reversed(data.records)}
+    if errors := _SPREADSHEET_ERRORS & examples.keys():
+        data.leave_out(
+            lambda record: record.label in errors, "whose label is a spreadsheet's error, as #N/A is"
+        )
+    in_order = dict.fromkeys([record.label for record in data.records])
+    examples = {label: examples[label] for label in in_order}
     pattern = _pattern(data)
     parts = _matches(examples, pattern) if pattern else _unpacked(examples)
     lists_none = {label for label, each in parts.items() if not each}
