@@ -33,11 +33,21 @@ class LabelledGram:
     source: MatrixGram
     ids: list[str]
     labels: list[str]
+    classes: bool
+    """Whether the labels name classes, and are not numbers."""
 
     def write(self, path: Path) -> None:
         matrix = self.source.matrix
         column_ids = self.ids[: matrix.shape[1]]
-        write_matrix(path, matrix, self.ids, column_ids, self.labels, diagonal=self.source.diagonal)
+        write_matrix(
+            path,
+            matrix,
+            self.ids,
+            column_ids,
+            self.labels,
+            diagonal=self.source.diagonal,
+            classes=self.classes,
+        )
 
 
 def compute_gram(pipeline: Pipeline, kernel: str) -> LabelledGram:
@@ -48,7 +58,9 @@ def compute_gram(pipeline: Pipeline, kernel: str) -> LabelledGram:
     node = _with_mixes(node, dataset, pipeline.general)
     results = StageResults(dataset.items, training_size(dataset, dataset.splits))
     source = GramStore().get(results, node, np.float64 if results.points(node).precise else np.float32)
-    return LabelledGram(source, dataset.items.ids, _labels_as_text(dataset.target))
+    return LabelledGram(
+        source, dataset.items.ids, _labels_as_text(dataset.target), not dataset.target.task.numeric
+    )
 
 
 def _with_stage(pipeline: Pipeline, name: str) -> Pipeline:

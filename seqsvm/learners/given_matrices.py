@@ -83,9 +83,9 @@ class DotProducts(GramSource):
         return self.multiply(rows, columns, scipy.sparse.eye_array(len(columns), format="csr"))
 
     def multiply(self, rows: Indices, columns: Indices, coefficients: Sparse) -> Floats:
-        weights: Matrix = coefficients @ take(self._columns, columns)
-        product: Matrix = take(self._rows, rows) @ weights.T
-        return np.ascontiguousarray(as_dense(product), float)
+        product = take(self._rows, rows) @ (coefficients @ take(self._columns, columns)).T
+        dense = product if isinstance(product, np.ndarray) else scipy.sparse.csr_array(product).toarray()
+        return np.ascontiguousarray(dense, float)
 
     def features(self, rows: Indices) -> Matrix:
         return take(self._rows, rows)
