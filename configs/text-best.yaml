@@ -5,4 +5,5 @@ features:
   unit-embeddings: {type: standardize, input: embeddings, unit_length: true}
 kernels:
   meaning: {type: rbf, input: unit-embeddings, sigma: 0.707}
-  kernel: {input: [words, word-pairs, characters, meaning]}
+  linear-meaning: {type: linear, input: unit-embeddings}
+  kernel: {input: [words, word-pairs, characters, meaning, linear-meaning]}

@@ -13,7 +13,7 @@ from seqsvm.core.stage import Flow
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.matrices.write import write_matrix
 from seqsvm.gram.sources import MatrixGram
-from seqsvm.learners.svm import SVM
+from seqsvm.learners.knn import KNN
 from seqsvm.model.graph import Node
 from seqsvm.pipeline.defaults import KERNEL, quick_stage_names
 from seqsvm.pipeline.load import Pipeline, RunSettings, graph_for
@@ -55,7 +55,7 @@ def compute_gram(pipeline: Pipeline, kernel: str) -> LabelledGram:
     dataset = read_data(pipeline, distinct_ids=True)
     graph = graph_for(_with_stage(pipeline, kernel), dataset, report_unused=False)
     node = _find_kernel(graph.nodes, kernel, pipeline.name)
-    node = _with_mixes(node, dataset, pipeline.general)
+    node = _with_mixes(node, graph.specs, dataset, pipeline.general)
     results = StageResults(dataset.items, training_size(dataset, dataset.splits))
     source = GramStore().get(results, node, np.float64 if results.points(node).precise else np.float32)
     return LabelledGram(
@@ -70,7 +70,7 @@ def _with_stage(pipeline: Pipeline, name: str) -> Pipeline:
     return pipeline
 
 
-def _with_mixes(kernel: Node, dataset: Dataset, settings: RunSettings) -> Node:
+def _with_mixes(kernel: Node, specs: list[ModelSpec], dataset: Dataset, settings: RunSettings) -> Node:
     """The kernel with any `weights: search` settled, as it is for the model that a run saves."""
     if not searched_sums(kernel):
         return kernel
@@ -79,8 +79,8 @@ def _with_mixes(kernel: Node, dataset: Dataset, settings: RunSettings) -> Node:
     _, training_set = training_set_of(
         dataset, Split("all", rows, rows[:0]), settings.evaluation, settings.seed
     )
-    model = ModelSpec(Node(f"{kernel.name} model", SVM(), (kernel,)), "")
-    ((searched,),) = search_mixes([model], dataset.items, [training_set], settings.seed)
+    model = ModelSpec(Node(f"{kernel.name} model", KNN(), (kernel,)), "")  # in case none of them reads it
+    searched = search_mixes([*specs, model], dataset.items, [training_set], settings.seed)[0][-1]
     for mix in searched.mixes:
         note(mix.in_words())
     return searched.node.inputs[0]

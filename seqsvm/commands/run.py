@@ -76,7 +76,7 @@ def run(
     """
     loaded = load_pipeline(pipeline, overrides or {})
     folder = None if out is None else Path(out)
-    if in_memory(loaded.data.train) and folder is None:
+    if (in_memory(loaded.data.train) or in_memory(loaded.data.test)) and folder is None:
         cache = False  # data in memory is not copied to disk unasked, not even as cached features
     with resources(threads, memory, cache, scheduler):
         result, predictors = run_pipeline(loaded, folder)

@@ -153,6 +153,11 @@ def _pool(size: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(size, thread_name_prefix="seqsvm")
 
 
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For results that must not depend on the number of threads, as BLAS's rounding does."""
+    return nullcontext() if _stops.get() else _blas_threads(1)  # within `in_threads` it has one already
+
+
 def _blas_threads(count: int) -> AbstractContextManager[object]:
     limiter: AbstractContextManager[object] = _blas().limit(limits=count, user_api="blas")
     return limiter

@@ -17,7 +17,7 @@ from numpy.typing import DTypeLike
 from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
 from seqsvm.core.memory import reserve
 from seqsvm.core.progress import step
-from seqsvm.core.threads import checkpoint, in_threads, spans, thread_count
+from seqsvm.core.threads import checkpoint, in_threads, one_blas_thread, spans, thread_count
 from seqsvm.gram import engine_loops as loops
 from seqsvm.gram.bits import BIT_COST, BitColumns
 
@@ -26,6 +26,7 @@ _DENSE_COST = 1 / 64  # of one multiply-add in BLAS; so a column is dense if an 
 _WORK_PER_THREAD = 3 * 10**5
 _WORK_TO_ANNOUNCE = 4 * 10**9
 _STRIP_ROWS = 256
+_LEAST_STRIPS = 4
 _ENTRIES_PER_CALL = 2**21
 
 
@@ -117,9 +118,10 @@ class Index:
         if not out.size:
             return
         row_work = self.scattered + self.size * (1 + len(self.dense) * _DENSE_COST)
-        rows_per_thread = max(math.ceil(len(out) / thread_count()), int(_WORK_PER_THREAD / row_work) + 1)
+        # BLAS rounds by the shape of a strip, so the number of threads has no say in that.
+        rows_per_strip = max(math.ceil(len(out) / _LEAST_STRIPS), int(_WORK_PER_THREAD / row_work) + 1)
         # From the top down, a strip is the first to touch its own pages, and uses them while they are cached.
-        strips = spans(len(out), min(_STRIP_ROWS, rows_per_thread))
+        strips = spans(len(out), min(_STRIP_ROWS, rows_per_strip))
         cells = [(strip.stop - strip.start) * (strip.stop if symmetric else out.shape[1]) for strip in strips]
         slow = sum(cells) / self.size * row_work > _WORK_TO_ANNOUNCE
         with step("Computing the kernel", sum(cells)) if slow else nullcontext(lambda done: None) as advance:
@@ -128,7 +130,8 @@ class Index:
                 self._fill_strip(matrix, strips[number], out, scales, symmetric)
                 advance(cells[number])
 
-            in_threads(fill, range(len(strips)))
+            with one_blas_thread():
+                in_threads(fill, range(len(strips)))
 
     def _fill_strip(self, matrix: Matrix, strip: slice, out: Floats, scales: Floats, symmetric: bool) -> None:
         block, reach = out[strip], strip.stop if symmetric else out.shape[1]

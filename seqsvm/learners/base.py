@@ -61,6 +61,11 @@ class Learner(Stage, Generic[Input]):
         """Whether `fit` takes feature rows and not a Gram matrix."""
         return Flow.KERNEL not in self.reads
 
+    @property
+    def may_take_rows(self) -> bool:
+        """Whether `with_solver` can spare it a Gram matrix, given a kernel with explicit features."""
+        return self.takes_rows
+
     def needs(self) -> Needs:
         """What training with these settings asks of its Gram source."""
         return Needs()

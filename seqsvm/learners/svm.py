@@ -71,6 +71,10 @@ class SVM(Learner[GramSource]):
     def takes_rows(self) -> bool:
         return self.solver == "linear"
 
+    @property
+    def may_take_rows(self) -> bool:
+        return self.solver != "smo"
+
     def with_solver(self, source: GramSource, avoid_matrix: bool) -> Self:
         if self.solver != "auto":
             return self

@@ -35,7 +35,8 @@ class Node:
     def key(self) -> str:
         """Equal for nodes that compute the same thing, whatever their names."""
         stage = self.stage
-        parts = [stage.type, stage.version, stage.model_dump(), stage.fingerprint(), self.field]
+        name = getattr(stage, "type", type(stage).__qualname__)  # a kernel used only in Python needs no type
+        parts = [name, stage.version, stage.model_dump(), stage.fingerprint(), self.field]
         return digest([*parts, *(node.key for node in self.inputs)])
 
     @cached_property

@@ -132,9 +132,9 @@ def _searched_config(dataset: Dataset, strings: list[str], preset: Preset) -> tu
     elif dataset.kind == "text" and preset == "best" and not looks_english(strings):
         family, what = "multilingual", "text that does not look English"
     config = f"{family}-{preset}"
-    return config if config in bundled_files(
-        "configs"
-    ) else f"{family}-standard", f"the training items are {what}"
+    if config not in bundled_files("configs"):
+        config = f"{family}-standard"
+    return config, f"the training items are {what}"
 
 
 def _with_context(document: Document) -> Document:

@@ -78,6 +78,11 @@ def _as_node(kernel: Kernel, name: str) -> Node:
     operands = [_as_node(operand, f"{name}-{place}") for place, operand in enumerate(kernel.operands(), 1)]
     if not operands and kernel.reads == (Flow.KERNEL,):
         raise Error(f"{type(kernel).__name__} needs the kernels that it works on")
+    if operands:  # the graph now holds them, and a search may drop some
+        fields = type(kernel).model_fields
+        kernel = type(kernel)(
+            **{key: getattr(kernel, key) for key in kernel.model_fields_set if not fields[key].exclude}
+        )
     return Node(name, kernel, tuple(operands))
 
 

@@ -25,7 +25,10 @@ def _parts(value: object) -> dict[str, object]:
 def rebuilt(value: object, changes: Mapping[str, object], name: str) -> Any:
     """A frozen kernel with the changes under `name` made all at once, since its settings must agree."""
     value = changes.get(name, value)
-    value = value.item() if isinstance(value, np.generic) else tuple(value) if type(value) is list else value
+    if isinstance(value, np.generic):
+        value = value.item()
+    elif type(value) is list:
+        value = tuple(value)
     prefix, parts = f"{name}__", _parts(value)
     changed = {}
     for key in sorted({path[len(prefix) :].split("__")[0] for path in changes if path.startswith(prefix)}):

@@ -96,7 +96,8 @@ class Experiment:
         columns, training_sets = zip(
             *(training_set_of(dataset, split, evaluation, seed) for split in all_splits), strict=True
         )
-        by_model = list(zip(*search_mixes(specs, dataset.items, training_sets, seed), strict=True))
+        by_split = search_mixes(specs, dataset.items, training_sets, seed)
+        by_model = [[versions[place] for versions in by_split] for place in range(len(specs))]
         routes = plan_routes(by_model, self.results)
 
         self._models = []

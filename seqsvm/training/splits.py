@@ -8,7 +8,7 @@ import numpy as np
 from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
-from seqsvm.core.progress import warn
+from seqsvm.core.progress import warn, without_warnings
 from seqsvm.data.dataset import Dataset
 from seqsvm.evaluation.leakage import similar_groups
 from seqsvm.tasks.folds import make_folds
@@ -20,8 +20,9 @@ def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple
     """The splits, and the dataset with any groups that were made for them."""
     if similar := evaluation.group_similar:
         folds = evaluation.inner_folds if dataset.splits else evaluation.folds
-        groups = similar_groups(dataset, None if similar is True else similar, folds)
-        dataset = replace(dataset, groups=groups)
+        dataset = replace(
+            dataset, groups=_similar_groups(dataset, None if similar is True else similar, folds)
+        )
     asked = "folds" in evaluation.model_fields_set
     if dataset.splits:
         if asked:
@@ -40,6 +41,23 @@ def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple
     return dataset, tuple(splits)
 
 
+def _similar_groups(dataset: Dataset, threshold: float | None, folds: int) -> Indices:
+    """A given test set is grouped by itself, or a test item could join two training items' groups."""
+    if not has_test_set(dataset.splits):
+        return similar_groups(dataset, threshold, folds)
+
+    def side(rows: Indices) -> Dataset:
+        groups = None if dataset.groups is None else dataset.groups[rows]
+        return replace(
+            dataset, items=dataset.items.take(rows), target=dataset.target.take(rows), groups=groups
+        )
+
+    train = similar_groups(side(dataset.splits[0].train), threshold, folds)
+    with without_warnings():  # these groups serve only the error bars
+        test = similar_groups(side(dataset.splits[0].test), threshold, 1)
+    return np.concatenate([train, test + train.max() + 1])
+
+
 def has_test_set(splits: Sequence[Split]) -> bool:
     """Whether the items are one training set followed by one test set."""
     return len(splits) == 1 and splits[0].category is None and splits[0].test[0] > splits[0].train[-1]
@@ -55,6 +73,10 @@ def training_set_of(
 ) -> tuple[Indices, TrainingSet]:
     """Which of the dataset's categories a split's model scores, and all that it may learn from."""
     columns, target = dataset.target.task.split_target(dataset.target, split)
+    if target.task.classifies and not target.categories:
+        raise Error(
+            f"fold {split.name} holds every labelled item, so nothing is left to train on; use other folds"
+        )
     groups = None if dataset.groups is None else dataset.groups[split.train]
     return columns, TrainingSet(
         split.train, target, groups, dataset.settings.positive, evaluation.inner_folds, seed

@@ -17,6 +17,7 @@ from seqsvm.training.inputs import ComputedInputs, Inputs
 from seqsvm.training.labelling import Remarks, learn_decision
 from seqsvm.training.out_of_fold import with_learned_weights
 from seqsvm.training.plan import plan_routes
+from seqsvm.training.search.searcher import search_mixes
 from seqsvm.training.spec import ModelSpec
 from seqsvm.training.stage_results import StageResults
 from seqsvm.training.training_set import TrainingSet
@@ -78,11 +79,10 @@ def as_predictor(training: Training, inputs: ComputedInputs, reading: Reading) -
 def train_alone(model: Node, items: Items, target: Target, float64: bool) -> tuple[Learned, Predictor]:
     """Train a model on all of some items, outside any run. Its machine is also given as it was trained."""
     results = StageResults(items, len(items))
-    spec = ModelSpec(model, model.name)
+    training_set = TrainingSet(np.arange(len(items)), target)
+    ((spec,),) = search_mixes([ModelSpec(model, model.name)], items, [training_set], seed=0)
     (route,) = plan_routes([[spec]], results, float64)
     inputs = ComputedInputs(route, results, GramStore())
-    training = train_model(
-        spec.with_learner(route.learner), TrainingSet(np.arange(len(items)), target), inputs
-    )
+    training = train_model(spec.with_learner(route.learner), training_set, inputs)
     kind: Kind = "text" if isinstance(items.content(), list) else "vectors"
     return training.learned, as_predictor(training, inputs, Reading(kind=kind, fields=tuple(items.fields)))

@@ -1,5 +1,6 @@
 """Choosing settings by inner cross-validation."""
 
+import math
 from collections.abc import Iterator
 from itertools import product
 
@@ -55,7 +56,10 @@ def edge_remarks(spec: ModelSpec, tuning: Tuning) -> list[str]:
         ordered = sorted(_numbers(values))
         if len(ordered) != len(values) or len(ordered) < 2:
             continue
-        for side, (edge, inner) in {"smallest": ordered[:2], "largest": ordered[:-3:-1]}.items():
+        for side, edge, inner in [
+            ("smallest", ordered[0], ordered[1]),
+            ("largest", ordered[-1], ordered[-2]),
+        ]:
             if best.settings[key] != edge or not _allows_beyond(spec.node, key, edge, inner):
                 continue
             beside = next(trial for trial in tuning.trials if trial.settings == {**best.settings, key: inner})
@@ -69,7 +73,9 @@ def edge_remarks(spec: ModelSpec, tuning: Tuning) -> list[str]:
 
 def _allows_beyond(model: Node, key: str, edge: float, inner: float) -> bool:
     """Whether the setting has any value past `edge`. Nothing lies below k = 1, for example."""
-    step = 1 if isinstance(edge, int) else abs(edge) / 100 or 1e-9
+    if math.isinf(edge):
+        return False
+    step = 1 if isinstance(edge, int) else max(abs(edge) / 100, 1e-9)
     beyond = edge + step if edge > inner else edge - step
     try:
         model.changed({key: beyond})

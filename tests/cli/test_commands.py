@@ -85,12 +85,14 @@ def test_list_names_every_stage_type_and_bundled_pipeline(cli):
 
 
 def test_check_finds_what_is_amiss_and_trains_nothing(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("seqsvm.training.gram_store.gram_matrix", lambda *_: pytest.fail("work began"))
+    monkeypatch.setattr("seqsvm.training.experiment.train_model", lambda *_: pytest.fail("training began"))
     data = samples.proteins(30)
     data["content"][:4] = ["", "MK", data["content"][4], data["content"][3] + "XXB"]
     samples.write_fasta(tmp_path / "p.fasta", data)
     (tmp_path / "p.yaml").write_text(r"data: {train: p.fasta, labels: {from: header, pattern: '=(\w+)'}}")
-    shown = cli("check", "p.yaml").out
+    assert "did best in cross-validation on 30 training items" in cli("check", "p.yaml").out
+    monkeypatch.setattr("seqsvm.training.gram_store.gram_matrix", lambda *_: pytest.fail("work began"))
+    shown = cli("check", "p.yaml", "--set", "preset=quick").out
     for finding in (
         "kinase (10)", "1 item is empty: p0", "shorter than 5: p1", "p2 = p4", "X (2), B (1)", "5 folds",
         "svm uses the whole Gram matrix", "The run needs about",

@@ -10,6 +10,7 @@ import seqsvm
 from seqsvm.core.items import Split
 from seqsvm.data.load import load_dataset
 from seqsvm.pipeline.load import graph_for, load_pipeline
+from seqsvm.tasks import PER_CATEGORY
 from tests import samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -52,8 +53,8 @@ def test_tasks_cannot_give_every_item_a_label():
     dataset = load_dataset(pipeline.data)
     assert graph_for(pipeline, dataset).specs[0].labelling.at_least_one
     tasks = (Split("farm", np.arange(60), np.arange(60, 120), 0),)
-    with pytest.raises(seqsvm.Error, match="at_least_one: each split tests one category"):
-        graph_for(pipeline, replace(dataset, splits=tasks))
+    with pytest.raises(seqsvm.Error, match="at_least_one: each task has one category"):
+        graph_for(pipeline, replace(dataset, splits=tasks, target=replace(dataset.target, task=PER_CATEGORY)))
 
 
 def test_a_fold_with_no_probabilities_is_left_out_of_the_log_loss(tmp_path):

@@ -119,7 +119,9 @@ def session(folder):
         quick = {
             "evaluation": {"inner_folds": 2} | ({} if name in ("protein", "clustering") else {"folds": 2})
         }
-        (folder / f"{name}.yaml").write_text(yaml.safe_dump(pipeline | quick))
+        # The first release's default stages are now those of the preset `quick`.
+        preset = {} if "extends" in pipeline or "kernels" in pipeline else {"preset": "quick"}
+        (folder / f"{name}.yaml").write_text(yaml.safe_dump(pipeline | quick | preset))
     for form in ("npz", "npy", "csv", "tsv", "libsvm"):
         (folder / f"gram-{form}").mkdir()
     return Session(folder, dict(commands()))

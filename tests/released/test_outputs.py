@@ -32,6 +32,16 @@ def test_outputs_keep_their_files_columns_and_keys(session, command):
     assert_still_there(RELEASED["commands"][command], outputs.described(session, command), command)
 
 
+@pytest.mark.parametrize("name", ["multiclass", "multilabel", "regression", "protein"])
+def test_the_standard_preset_writes_the_same_files_columns_and_keys(session, name):
+    """Only its stages, in config.yaml, are others."""
+    command = f"run {name}.yaml --set preset=standard --out standard/{name}"
+    offered.Session(session.folder, [command]).output(command)
+    released = dict(RELEASED["commands"][f"run {name}.yaml --out runs/{name}"])
+    del released["config.yaml"]
+    assert_still_there(released, outputs.written(session.folder / "standard" / name), name)
+
+
 def test_per_category_tasks_keep_their_outputs(corpus, tmp_path):
     corpus("scop153")
     assert_still_there(RELEASED["per-category tasks"], outputs.tasks_run(tmp_path), "tasks")

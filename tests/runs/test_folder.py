@@ -158,7 +158,7 @@ def test_the_names_of_devices_are_refused_on_windows_alone(tmp_path, monkeypatch
     monkeypatch.setattr("platform.system", lambda: "Windows")
     with pytest.raises(seqsvm.Error, match=f"another name in its pipeline, such as {name}_model"):
         check_destination(tmp_path / "run", run_files([name]))
-    with pytest.raises(seqsvm.Error, match="choose another --out"):
+    with pytest.raises(seqsvm.Error, match="choose another `out=`"):
         check_destination(tmp_path / name, run_files(["svm"]))
     check_destination(tmp_path / "run", run_files([f"{name}_model", "com10"]))
 

@@ -129,3 +129,27 @@ def test_grouping_similar_items_removes_the_flattery(tmp_path):
         assert (folds == folds[:, :1]).all()
         honest.append(run.metrics["models"]["svm"]["accuracy"])
     assert np.mean(honest) == pytest.approx(0.5, abs=0.12)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_test_item_does_not_join_two_training_items_into_a_group(tmp_path):
+    train = samples.proteins(30)
+    bridges = [
+        first + second for first, second in zip(train["content"][:6], train["content"][6:12], strict=True)
+    ]
+    stages = {"kernels": {"s": {"type": "spectrum"}}, "evaluation": {"group_similar": True}}
+    stages["models"] = {"svm": {"type": "svm", "input": "s", "probabilities": True}}
+    files = []
+    for content in (bridges, samples.proteins(6, seed=1)["content"]):
+        seqsvm.run(
+            {"data": {"train": train, "test": {"content": content, "label": train["label"][:6]}}, **stages},
+            tmp_path,
+        )
+        files.append((tmp_path / "models/svm.seqsvm").read_bytes())
+    assert files[0] == files[1]
+
+
+def test_a_fold_that_holds_every_labelled_item_is_named():
+    train = samples.documents(12) | {"label": [["a"], ["b"]] * 3 + [[]] * 6, "fold": list("xxxxxxyyyyyy")}
+    with pytest.raises(seqsvm.Error, match="fold x holds every labelled item"):
+        seqsvm.run(samples.text_pipeline(train))

@@ -106,7 +106,7 @@ def test_counts_and_matrices_that_cannot_fit_together_refuse_at_once(monkeypatch
     monkeypatch.setattr(WindowPoints, "scratch_bytes", lambda points: 50_000_000)
     monkeypatch.setattr(memory, "headroom", lambda: 51_000_000)
     with pytest.raises(seqsvm.Error, match=r"svm: training on kernel needs 51 MB.*free some memory"):
-        seqsvm.run({"data": {"train": samples.proteins(600)}})
+        seqsvm.run({"data": {"train": samples.proteins(600)}, "preset": "quick"})
 
 
 def test_learning_weights_with_little_memory_computes_each_part_once(monkeypatch):

@@ -9,7 +9,8 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 import seqsvm
 from seqsvm.core import memory
 from seqsvm.features import Words
-from seqsvm.kernels import Spectrum
+from seqsvm.kernels import Spectrum, Sum
+from seqsvm.sklearn import KernelSVC
 from seqsvm.tasks import MULTICLASS
 from seqsvm.tasks.base import Target
 from seqsvm.training.search.greedy import select_mix
@@ -158,7 +159,7 @@ def test_a_fold_never_sees_its_own_labels_in_choosing_the_mix(tmp_path):
 
 def test_the_mix_is_the_same_under_any_memory_and_threads(monkeypatch):
     content, first, last = two_ended(150)
-    train = {"content": content, "label": np.where(np.arange(150) % 3, first, last)}
+    train = {"content": content, "label": (2 * first + last + (np.arange(150) % 9 == 0)) % 4}
     pipeline = {
         "data": {"train": train},
         "evaluation": {"folds": 2},
@@ -220,3 +221,32 @@ def test_of_many_small_classes_a_sample_takes_whole_ones():
     codes = np.arange(6000) // 5
     sample = draw_sample(target_of(codes), np.random.default_rng(0).permutation(6000), 0)
     assert len(sample) == 1500 and set(np.bincount(codes[sample])) == {0, 5}
+
+
+def test_large_data_keeps_the_linear_solver_unless_another_kernel_gains_much(monkeypatch):
+    monkeypatch.setattr("seqsvm.training.search.searcher.MOST_FOR_MATRIX", 390)  # above any fold's size
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(400, 2))
+    pipeline = {"evaluation": {"folds": 2}, "models": dict.fromkeys(["nb", "knn", "tree"])}
+    chosen = []
+    for labels in (x[:, 0] + 0.25 * x[:, 1] ** 2 + 2 * rng.normal(size=400) > 0, x.prod(axis=1) > 0):
+        run = seqsvm.run({"data": {"train": {"content": x, "label": labels}}, **pipeline})
+        chosen.append(set(run.metrics["models"]["svm"]["kernel_weights"]["kernel"]))
+    assert chosen[0] == {"linear"} and chosen[1] - {"linear"}
+
+
+def test_targets_far_from_zero_get_the_same_mix():
+    content, first, last = two_ended(60)
+    values = first + 1.5 * last + np.random.default_rng(0).normal(0, 0.1, 60)
+    runs = [
+        seqsvm.run(searched({"content": content, "label": values + offset}, "knn", task="regression"))
+        for offset in (0, 1e9)
+    ]
+    assert shares(runs[0]) == shares(runs[1])
+
+
+def test_an_estimator_searches_too():
+    content, first, _ = two_ended(40)
+    kernel = Sum(kernels=[Spectrum(k=8), Spectrum(k=3, first=3)], weights="search")
+    new, truth, _ = two_ended(20, seed=1)
+    assert KernelSVC(kernel).fit(content, first).score(new, truth) == 1

@@ -13,7 +13,7 @@ from seqsvm.core.errors import NothingFound
 from seqsvm.core.items import Items
 from seqsvm.core.memory import format_size
 from seqsvm.core.stage import Flow
-from seqsvm.core.threads import interruptibly, limit_threads
+from seqsvm.core.threads import interruptibly, one_blas_thread
 from seqsvm.gram.points import Points
 from seqsvm.letters.alphabets import short_length
 from seqsvm.model.graph import Node
@@ -36,6 +36,8 @@ class Scaled:
     matrix: Floats
     variance: float
     """What the kernel's own values were divided by."""
+    explicit: bool
+    """Whether the kernel has explicit features."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,19 +47,21 @@ class Trial:
     training_items: Items
     sample: StageResults
     store: GramStore
-    needs_features: str
-    """If the model can only train on explicit features, why."""
 
-    def matrix_of(self, kernel: Node) -> Scaled:
-        """Raises `LeftOut` if the candidate should not be tried."""
+    def matrix_of(self, kernel: Node, holds_all_counts: bool) -> Scaled:
+        """Raises `LeftOut` if the candidate should not be tried.
+
+        With no Gram matrix, training `holds_all_counts` of a kernel at once, and not a part at a time.
+        """
         self._check_stages(kernel)
         try:
             points = self.sample.points(kernel)
         except NothingFound:
             raise LeftOut("it finds nothing in the training items") from None
-        self._check_points(points)
+        self._check_size(points, points.total_scratch_bytes() if holds_all_counts else points.scratch_bytes())
         source = self.store.get(self.sample, kernel, np.float64 if points.precise else np.float32)
-        return _unit_variance(source.matrix if points.definite else _without_negative_part(source.matrix))
+        matrix = source.matrix if points.definite else _without_negative_part(source.matrix)
+        return Scaled(*_unit_variance(matrix), points.explicit)
 
     def _check_stages(self, kernel: Node) -> None:
         for node in kernel.walk():
@@ -66,10 +70,7 @@ class Trial:
                 assert isinstance(strings, list)
                 _check_lengths(node, strings)
 
-    def _check_points(self, points: Points) -> None:
-        if self.needs_features and not points.explicit:
-            raise LeftOut(f"{self.needs_features}, and that needs explicit features")
-        scratch = points.total_scratch_bytes() if self.needs_features else points.scratch_bytes()
+    def _check_size(self, points: Points, scratch: int) -> None:
         items = len(self.training_items)
         limit = max(_MOST_SCRATCH_BYTES, _SCRATCH_BYTES_PER_ITEM * items)
         if scratch * items / len(points) > limit:
@@ -86,14 +87,14 @@ def _check_lengths(reader: Node, strings: list[str]) -> None:
 
 def _without_negative_part(matrix: Floats) -> Floats:
     """The SVM takes negative eigenvalues in its stride, but ridge regression needs them removed."""
-    with limit_threads(1):  # BLAS rounds differently on more threads
+    with one_blas_thread():
         values, vectors = interruptibly(lambda: scipy.linalg.eigh(matrix, driver="evd"))
         negative = vectors[:, values < 0]
         clipped: Floats = matrix - (negative * values[values < 0]) @ np.ascontiguousarray(negative.T)
     return clipped
 
 
-def _unit_variance(matrix: Floats) -> Scaled:
+def _unit_variance(matrix: Floats) -> tuple[Floats, float]:
     """Without this scaling, a kernel whose values all lie near 1 would count for nothing in a mix."""
     means = matrix.mean(axis=0, dtype=np.float64)
     diagonal = float(matrix.diagonal().mean(dtype=np.float64))
@@ -103,4 +104,4 @@ def _unit_variance(matrix: Floats) -> Scaled:
     centred = matrix - means.astype(matrix.dtype)
     centred -= (means - means.mean()).astype(matrix.dtype)[:, None]
     centred /= variance
-    return Scaled(centred.astype(np.float32, copy=False), variance)
+    return centred.astype(np.float32, copy=False), variance

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqsvm.core.arrays import Floats
-from seqsvm.core.threads import in_threads, limit_threads
+from seqsvm.core.threads import in_threads, one_blas_thread
 
 Score = Callable[[Floats, float], float]
 """How well a kernel matrix does under a ridge penalty. Higher is better, and 1 is perfect."""
@@ -36,11 +36,10 @@ def select_mix(kernels: Sequence[Floats], score: Score) -> Selection:
     def score_each(trials: Sequence[tuple[Floats, float]]) -> list[float]:
         def one(trial: tuple[Floats, float]) -> float:
             shares, penalty = trial
-            # BLAS rounds differently on more threads, and that could tip a near tie.
-            with limit_threads(1 if len(trials) == 1 else None):
-                return score(_mixed(kernels, shares), penalty)
+            return score(_mixed(kernels, shares), penalty)
 
-        return in_threads(one, trials)
+        with one_blas_thread():  # or rounding could tip a near tie
+            return in_threads(one, trials)
 
     pure, penalty = np.eye(len(kernels)), _FIRST_PENALTY
     alone = score_each([(shares, penalty) for shares in pure])

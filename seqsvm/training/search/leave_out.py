@@ -11,16 +11,17 @@ from seqsvm.core.arrays import Floats, Indices
 
 
 class LeaveGroupOut:
-    """Predicts each item from the items outside its group. With no groups, from all the other items."""
+    """Predicts each item from the items outside its group. With no other group, from all the others."""
 
     def __init__(self, values: Floats, groups: Indices | None) -> None:
-        self._values = values.reshape(len(values), -1).astype(np.float32)
-        self._centred = self._values - self._values.mean(axis=0)
+        self._values = values.reshape(len(values), -1).astype(np.float64)
+        self._centred = (self._values - self._values.mean(axis=0)).astype(np.float32)
         self._groups: list[Indices] = []
         """The members of each group that has several."""
         if groups is not None:
             names, sizes = np.unique(groups, return_counts=True)
-            self._groups = [np.flatnonzero(groups == name) for name in names[sizes > 1]]
+            shared = (sizes > 1) & (sizes < len(groups))
+            self._groups = [np.flatnonzero(groups == name) for name in names[shared]]
 
     def predict(self, kernel: Floats, penalty: float) -> Floats | None:
         """(items, outputs), or None if `kernel` is too far from positive semi-definite for this penalty."""

@@ -1,7 +1,6 @@
 """The search for each training set of a run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -25,6 +24,8 @@ from seqsvm.training.stage_results import StageResults
 from seqsvm.training.training_set import TrainingSet
 
 _INDEFINITE = "it is too far from positive semi-definite"
+_TOO_SLOW = f"on over {MOST_FOR_MATRIX:,} items it gains too little to do without the linear solver"
+_GAIN_WORTH_A_SLOW_ROUTE = 0.1  # as a share of the way to a perfect score
 _WORKING_MATRICES = 6  # on two threads, each with a mix, a term of it and a factor
 
 
@@ -44,6 +45,7 @@ def search_mixes(
     pooled_rows = np.unique(np.concatenate([sample.rows for sample in samples]))
     pool, store = StageResults(items.take(pooled_rows), len(pooled_rows)), GramStore()
     candidates = count(sum(len(node.inputs) for node in searched.values()), "candidate")
+    is_large = max(len(each.rows) for each in training_sets) > MOST_FOR_MATRIX  # alike for all the folds
     found = []
     # What a stage would warn of in a sample, it says again of all the items if it is chosen.
     with step(f"{', '.join(searched)}: trying {candidates}", len(samples)) as advance, without_warnings():
@@ -51,41 +53,75 @@ def search_mixes(
             results = pool
             if len(sample.rows) < len(pooled_rows):
                 results = pool.subset(np.searchsorted(pooled_rows, sample.rows), sample.rows[:0])
-            trial = Trial(items.take(training_set.rows), results, store, _why_features(specs, training_set))
-            found.append(_with_mixes(specs, trial, sample))
+            trial = Trial(items.take(training_set.rows), results, store)
+            found.append(_with_mixes(specs, trial, sample, is_large))
             if results is not pool:
                 store.keep_only(results, ())
             advance(1)
     return found
 
 
-def _why_features(specs: Sequence[ModelSpec], training_set: TrainingSet) -> str:
-    """If a searched kernel must have explicit features, why."""
-    for spec in specs:
-        if searched_sums(spec.node) and spec.node.learner.takes_rows:
-            return f"{spec.node.name} uses the linear solver"
-    if len(training_set.rows) > MOST_FOR_MATRIX:
-        return f"over {MOST_FOR_MATRIX:,} items are best left to the linear solver"
-    return ""
-
-
-def _with_mixes(specs: Sequence[ModelSpec], trial: Trial, sample: TrainingSet) -> list[ModelSpec]:
+def _with_mixes(
+    specs: Sequence[ModelSpec], trial: Trial, sample: TrainingSet, is_large: bool
+) -> list[ModelSpec]:
     """Models that read the same sum share its mix."""
     mixes: dict[str, Mix] = {}
     resolved = []
     for spec in specs:
         while sums := searched_sums(spec.node):  # inner ones first
-            if sums[0].name not in mixes:
-                mixes[sums[0].name] = _choose_mix(sums[0], trial, sample)
-            spec = spec.with_mix(mixes[sums[0].name])
+            kernel = sums[0]
+            if kernel.name not in mixes:
+                readers = [
+                    each.node for each in specs if kernel.name in (node.name for node in each.node.walk())
+                ]
+                mixes[kernel.name] = _choose_mix(kernel, readers, trial, sample, is_large)
+            spec = spec.with_mix(mixes[kernel.name])
         resolved.append(spec)
     return resolved
 
 
-def _choose_mix(kernel: Node, trial: Trial, sample: TrainingSet) -> Mix:
+def _choose_mix(
+    kernel: Node, readers: Sequence[Node], trial: Trial, sample: TrainingSet, is_large: bool
+) -> Mix:
+    """The best mix that suits the models which read it."""
     size = 4 * len(sample.rows) ** 2 * (len(kernel.inputs) + _WORKING_MATRICES)
     reserve(size, f"comparing the candidates of {kernel.name}", "use `preset: quick`, or give its weights")
-    tried, left_out = _try_candidates(kernel, trial)
+    linear = next((model.name for model in readers if model.learner.takes_rows), None)
+    tried, left_out = _try_candidates(kernel, trial, linear, is_large)
+    mix = _best_mix(kernel, tried, left_out, sample)
+
+    explicit = {name: scaled for name, scaled in tried.items() if scaled.explicit}
+    loses_solver = any(part.name not in explicit for part in mix.chosen)
+    if is_large and explicit and loses_solver and any(model.learner.may_take_rows for model in readers):
+        too_slow = dict.fromkeys(tried.keys() - explicit.keys(), _TOO_SLOW)
+        quicker = _best_mix(kernel, explicit, left_out | too_slow, sample)
+        if mix.score - quicker.score < _GAIN_WORTH_A_SLOW_ROUTE * (1 - quicker.score):
+            return quicker
+    return mix
+
+
+def _try_candidates(
+    kernel: Node, trial: Trial, linear_model: str | None, is_large: bool
+) -> tuple[dict[str, Scaled], dict[str, str]]:
+    """The matrices of the candidates that suit the data, and the reasons why the others do not."""
+    tried, left_out = {}, {}
+    for part in kernel.inputs:
+        try:
+            scaled = trial.matrix_of(part, holds_all_counts=is_large or linear_model is not None)
+        except LeftOut as reason:
+            left_out[part.name] = str(reason)
+            continue
+        if linear_model and not scaled.explicit:
+            left_out[part.name] = f"{linear_model} uses the linear solver, and that needs explicit features"
+        else:
+            tried[part.name] = scaled
+    if not tried:
+        reasons = "; ".join(f"{name}, because {reason}" for name, reason in left_out.items())
+        raise Error(f"every candidate of {kernel.name} was left out: {reasons}")
+    return tried, left_out
+
+
+def _best_mix(kernel: Node, tried: dict[str, Scaled], left_out: dict[str, str], sample: TrainingSet) -> Mix:
     criterion = sample.target.task.smooth_criterion(sample.target)
     folds = LeaveGroupOut(sample.target.values, sample.groups)
 
@@ -96,9 +132,9 @@ def _choose_mix(kernel: Node, trial: Trial, sample: TrainingSet) -> Mix:
     selection = select_mix([scaled.matrix for scaled in tried.values()], score)
     candidates = {name: Candidate(name, left_out=reason) for name, reason in left_out.items()}
     for (name, scaled), alone, share in zip(tried.items(), selection.alone, selection.shares, strict=True):
-        # Further digits are rounding, which can differ with the route that a matrix took.
-        weight = float(f"{share / scaled.variance:.3g}")
         if np.isfinite(alone):
+            # Further digits are rounding, which can differ with the route that a matrix took.
+            weight = float(f"{share / scaled.variance:.3g}")
             candidates[name] = Candidate(name, alone, float(share), weight)
         elif share:
             raise Error(f"{kernel.name} cannot use {name}, because {_INDEFINITE}; wrap it in a `repair`")
@@ -106,19 +142,3 @@ def _choose_mix(kernel: Node, trial: Trial, sample: TrainingSet) -> Mix:
             candidates[name] = Candidate(name, left_out=_INDEFINITE)
     in_order = tuple(candidates[part.name] for part in kernel.inputs)
     return Mix(kernel.name, in_order, criterion.name, selection.score, len(sample.rows))
-
-
-def _try_candidates(kernel: Node, trial: Trial) -> tuple[dict[str, Scaled], dict[str, str]]:
-    """The matrices of the candidates that suit the data, and the reasons why the others do not."""
-    tried, left_out = {}, {}
-    for part in kernel.inputs:
-        try:
-            tried[part.name] = trial.matrix_of(part)
-        except LeftOut as reason:
-            left_out[part.name] = str(reason)
-    if tried:
-        return tried, left_out
-    if trial.needs_features:  # a kernel with none is slower, but better than no kernel
-        return _try_candidates(kernel, replace(trial, needs_features=""))
-    reasons = "; ".join(f"{name}, because {reason}" for name, reason in left_out.items())
-    raise Error(f"every candidate of {kernel.name} was left out: {reasons}")
