@@ -160,16 +160,12 @@ def test_a_fold_never_sees_its_own_labels_in_choosing_the_mix(tmp_path):
 def test_the_mix_is_the_same_under_any_memory_and_threads(monkeypatch):
     content, first, last = two_ended(150)
     train = {"content": content, "label": (2 * first + last + (np.arange(150) % 9 == 0)) % 4}
-    pipeline = {
-        "data": {"train": train},
-        "evaluation": {"folds": 2},
-        "models": dict.fromkeys(["nb", "knn", "tree"]),
-    }
-    roomy = seqsvm.run(pipeline, threads=1).metrics["models"]["svm"]["kernel_weights"]
+    pipeline = searched(train, candidates=["middle", "curved", "start", "end"])
+    roomy = seqsvm.run(pipeline, threads=1).metrics["models"]["model"]["kernel_weights"]
     monkeypatch.setattr(memory, "budget", lambda: 10**6)  # so that no matrix is kept
     monkeypatch.setattr(memory, "headroom", lambda: 60 * 10**6)
-    assert seqsvm.run(pipeline, threads=3).metrics["models"]["svm"]["kernel_weights"] == roomy
-    assert len(roomy["kernel"]) > 1
+    assert seqsvm.run(pipeline, threads=3).metrics["models"]["model"]["kernel_weights"] == roomy
+    assert len(roomy["mix"]) > 1
 
 
 def test_a_candidate_that_does_not_suit_is_left_out_with_its_reason(tmp_path):
