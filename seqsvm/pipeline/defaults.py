@@ -153,7 +153,8 @@ def _on_best(dataset: Dataset, preset: Preset, config: str, items: int) -> list[
     if config == "text-standard" and classes and items < _FEW_PER_CLASS * classes:
         return [
             f"With under {_FEW_PER_CLASS} labelled items a class, `preset: best` is likely to add "
-            "FEWSHOT points of accuracy, as it did on our benchmarks. It downloads a pretrained model."
+            "7 to 13 points of accuracy, as it did with ten a class on our benchmarks. It downloads a "
+            "pretrained model."
         ]
     return []
 
