@@ -6,15 +6,4 @@ features:
 kernels:
   esm: {type: rbf, input: unit-embeddings, sigma: 0.707}
   kernel:
-    input:
-      - esm
-      - pairs
-      - near-pairs
-      - mismatch
-      - start
-      - end
-      - composition
-      - start-composition
-      - first-positions
-      - last-positions
-      - alignment
+    input: [esm, k-mers, k-mers-and-termini, near-pairs, start, end, composition, first-positions, alignment]

@@ -1,4 +1,7 @@
 # The standard preset for proteins: a searched mix of k-mers, composition, both termini and local alignment
+#
+# K-mers gain on the other kernels as data grows, so a search on a sample underrates each by itself. They
+# are therefore offered in two fixed blends, whose weights were chosen on held-out training proteins.
 extends: protein
 kernels:
   near-pairs: {type: gappy_pair, max_distance: 10}
@@ -10,16 +13,11 @@ kernels:
   first-positions: {type: positional, k: 1, matrix: BLOSUM62, span: 30}
   last-positions: {type: positional, k: 3, anchor: end, span: 4}
   alignment: {type: local_alignment}
+  k-mers: {type: sum, input: [mismatch, pairs, start], weights: [0.3, 0.55, 0.15]}
+  k-mers-and-termini:
+    type: sum
+    input: [mismatch, pairs, start, end, composition, start-composition, last-positions]
+    weights: [0.32, 0.76, 0.2, 0.07, 0.1, 0.1, 0.03]
   kernel:
-    input:
-      - pairs
-      - near-pairs
-      - mismatch
-      - start
-      - end
-      - composition
-      - start-composition
-      - first-positions
-      - last-positions
-      - alignment
     weights: search
+    input: [k-mers, k-mers-and-termini, near-pairs, start, end, composition, first-positions, alignment]
