@@ -60,10 +60,12 @@ def predict(
 ) -> None:
     """Classify new documents or sequences."""
     from seqsvm.commands import predict as command
+    from seqsvm.core.memory import reuse_freed_memory
     from seqsvm.core.resources import resources
 
     refuse_swapped(model, inputs)
     refuse_overwriting(output, [model, *inputs])
+    reuse_freed_memory()
     # Bars would be drawn over the rows if both went to the terminal.
     with quietly(quiet or not output), resources(threads, cache=not no_cache, scheduler=scheduler):
         command.predict(

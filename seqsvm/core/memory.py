@@ -58,6 +58,18 @@ def give_back() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
+def reuse_freed_memory() -> None:
+    """For a process of ours that works through batches of one size, as `seqsvm predict` does.
+
+    The GNU allocator otherwise maps each batch's arrays afresh, and the page faults take a third of the time.
+    """
+    trim_threshold, mmap_threshold = -1, -3  # the numbers of these options in <malloc.h>
+    with suppress(AttributeError, OSError, TypeError):  # another C library, or Windows
+        library = ctypes.CDLL(None)
+        library.mallopt(mmap_threshold, 32 * 10**6)
+        library.mallopt(trim_threshold, 64 * 10**6)
+
+
 def free() -> int:
     """What the machine can still give us, within the limits of the job or container that we run in."""
     available = int(psutil.virtual_memory().available)
