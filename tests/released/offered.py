@@ -176,6 +176,6 @@ def yaml_keys(schema):
         for case in stage["allOf"]:
             add(
                 f"{section}: {case['if']['properties']['type']['const']}",
-                forms(case["then"])[0]["properties"],
+                forms(case["then"], schema)[0]["properties"],
             )
     return sections

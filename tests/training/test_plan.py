@@ -97,7 +97,7 @@ def test_counts_that_fit_only_one_kernel_at_a_time_do_not_add_up(monkeypatch):
 
     monkeypatch.setattr(WindowPoints, "_count", watched)
     data = samples.proteins()
-    model = seqsvm.run({"data": {"train": data}}).models["svm"]
+    model = seqsvm.run({"data": {"train": data}, "preset": "quick"}).models["svm"]
     assert model.predict(data["content"]) == data["label"]
     assert {points.stage.type for points in counted} >= {"mismatch", "gappy_pair"}
 
