@@ -65,16 +65,13 @@ def predict(
 
     refuse_swapped(model, inputs)
     refuse_overwriting(output, [model, *inputs])
+    options = command.PredictOptions(
+        format=table_format,
+        top=top,
+        rank=rank,
+        keep=keep or [],
+    )
     reuse_freed_memory()
     # Bars would be drawn over the rows if both went to the terminal.
     with quietly(quiet or not output), resources(threads, cache=not no_cache, scheduler=scheduler):
-        command.predict(
-            model,
-            inputs,
-            output,
-            overrides=overrides(assignments),
-            format=table_format,
-            top=top,
-            rank=rank,
-            keep=keep or [],
-        )
+        command.predict(model, inputs, output, options, overrides(assignments))

@@ -1,6 +1,6 @@
 """`seqsvm predict`: using a saved model on files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,7 @@ from seqsvm.model.file import read_model
 from seqsvm.model.predictor import Predictor
 from seqsvm.model.withhold import withheld
 from seqsvm.pipeline.extends import nested
-from seqsvm.predictions.batch import Predicted
+from seqsvm.predictions.batch import Added, Predicted
 from seqsvm.predictions.write import write_predictions
 from seqsvm.tasks import TASKS
 
@@ -35,24 +35,50 @@ class PredictResult:
     """None for standard output."""
 
 
+@dataclass(frozen=True)
+class PredictOptions:
+    """The command's options of these names."""
+
+    format: str | None = None
+    top: int | None = None
+    rank: str | None = None
+    keep: Sequence[str] = ()
+
+
+Addition = Callable[[Predicted], Predicted]
+"""Gives a batch more columns, with `Predicted.adding`. The batch may be empty."""
+
+
 def predict(
     model: Path,
     sources: list[str],
-    output: Path | None = None,
-    *,
+    output: Path | None,
+    options: PredictOptions,
     overrides: Mapping[str, Any] | None = None,
-    format: str | None = None,
-    top: int | None = None,
-    rank: str | None = None,
-    keep: Sequence[str] = (),
 ) -> PredictResult:
     """Write a saved model's prediction for every item in `sources`, which are files, folders or globs.
 
-    `overrides` holds what `--set` gives, by dotted key. The rest are the command's options of those names.
+    `overrides` holds what `--set` gives, by dotted key.
     """
     predictor, reading = open_model(model, overrides or {})
-    batches = predict_files(predictor, sources, reading, keep)
-    return PredictResult(write_predictions(batches, output, format, top, rank), output)
+    batches = predict_files(predictor, sources, reading, options.keep)
+    for addition in _additions(predictor, options):
+        batches = map(addition, batches)
+    rows = write_predictions(batches, output, options.format, options.top, options.rank)
+    return PredictResult(rows, output)
+
+
+def _additions(predictor: Predictor, options: PredictOptions) -> list[Addition]:
+    """What follows the usual columns, in order. An option that this model cannot serve is refused here."""
+    additions: list[Addition] = [_add_deviations]
+    return additions
+
+
+def _add_deviations(batch: Predicted) -> Predicted:
+    if batch.prediction.deviations is None:
+        return batch
+    # Tables of measurements often have an `sd` of their own, which keeps its name if it is kept.
+    return batch.adding(Added("value_sd" if "sd" in batch.kept else "sd", batch.prediction.deviations))
 
 
 def open_model(path: Path, overrides: Mapping[str, Any]) -> tuple[Predictor, dict[str, Any]]:

@@ -1,7 +1,8 @@
 """A batch of items with their predictions, which is what every format writes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -9,6 +10,41 @@ from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.items import Items
 from seqsvm.learners.learned import Prediction
 from seqsvm.tasks.base import Task
+
+
+class LabelLists(list[list[str]]):
+    """A column with a list of labels in each cell. It has a class so that an empty one keeps its type."""
+
+
+Column = list[str] | LabelLists | Floats | Indices
+"""An empty string or NaN is an empty cell."""
+Columns = dict[str, Column]
+"""Some rows of a table, by column."""
+
+
+@dataclass(frozen=True, eq=False)
+class Added:
+    """Something more about each item, which every format writes after all else.
+
+    One column has `name` as its heading and its JSON key. Several are an object under that key in JSON,
+    or null where they are all empty, and in a table each is headed `name_part`.
+
+    >>> Added("nearest", {"id": ["P1"], "label": ["capsid"]}).columns()
+    {'nearest_id': ['P1'], 'nearest_label': ['capsid']}
+    """
+
+    name: str
+    cells: Column | Columns
+    in_tables: bool = True
+    """Otherwise only JSON Lines has it."""
+
+    def columns(self) -> Columns:
+        """As a table has it."""
+        if not self.in_tables:
+            return {}
+        if isinstance(self.cells, dict):
+            return {f"{self.name}_{part}": cells for part, cells in self.cells.items()}
+        return {self.name: self.cells}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +60,10 @@ class Predicted:
     """For each item, a short code such as `no_features`, or an empty string."""
     kept: dict[str, list[str]]
     """The input's columns that are carried through to the output, by name."""
+    added: tuple[Added, ...] = ()
+
+    def adding(self, *added: Added) -> Self:
+        return replace(self, added=(*self.added, *added))
 
     @property
     def preferences(self) -> Floats:
@@ -35,11 +75,6 @@ class Predicted:
         if probabilities is None or self.task.overlapping:
             return self.prediction.scores
         return probabilities
-
-    @property
-    def deviation_heading(self) -> str:
-        """Tables of measurements often have an `sd` of their own, which keeps its name if it is kept."""
-        return "value_sd" if "sd" in self.kept else "sd"
 
     def chosen_labels(self, names: Sequence[str]) -> list[list[str]]:
         """Each item's chosen labels, best first. `names` says how to write each category."""

@@ -5,18 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask
-from seqsvm.predictions.batch import Predicted
+from seqsvm.predictions.batch import Columns, Predicted
 from seqsvm.report.cells import LABEL_SEPARATOR, label_spellings
-
-
-class LabelLists(list[list[str]]):
-    """A column with a list of labels in each cell. It has a class so that an empty one keeps its type."""
-
-
-Column = list[str] | LabelLists | Floats
-"""An empty string or NaN is an empty cell."""
-Columns = dict[str, Column]
-"""Some rows of a table, by column."""
 
 
 @dataclass(frozen=True)
@@ -48,13 +38,11 @@ def table_columns(batch: Predicted, extras: Extras) -> Columns:
         columns |= _category_columns(batch, extras.ranked_by)
     if extras.top:
         columns |= _top_columns(batch, extras.top)
-    columns |= batch.kept_beside(columns)
-    if prediction.deviations is not None:
-        columns[batch.deviation_heading] = prediction.deviations
-    return columns
+    added = {heading: cells for each in batch.added for heading, cells in each.columns().items()}
+    return {**columns, **batch.kept_beside([*columns, *added]), **added}
 
 
-def finite_or_none(numbers: Floats) -> list[object]:
+def finite_or_none(numbers: Floats | Indices) -> list[object]:
     """A column of numbers, for formats that have no way to write NaN or infinity."""
     cells = numbers.astype(object)
     cells[~np.isfinite(numbers)] = None

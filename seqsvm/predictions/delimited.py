@@ -5,7 +5,7 @@ from typing import IO
 
 import numpy as np
 
-from seqsvm.predictions.columns import Column, Columns, LabelLists
+from seqsvm.predictions.batch import Column, Columns, LabelLists
 from seqsvm.predictions.text import write_lines
 from seqsvm.report.cells import column_lines, number_rows, safe_column, table_lines
 
@@ -22,6 +22,8 @@ def write_delimited(parts: Iterable[Columns], stream: IO[str], *, delimiter: str
 
 def _cells(column: Column) -> list[str]:
     if isinstance(column, np.ndarray):
+        if np.issubdtype(column.dtype, np.integer):
+            return list(map(str, column.tolist()))
         return number_rows(column[:, None], _DIGITS)
     assert not isinstance(column, LabelLists), "only Parquet has lists in its cells"
     return safe_column(column)

@@ -7,8 +7,8 @@ from typing import IO
 import numpy as np
 
 from seqsvm.core.arrays import Floats
-from seqsvm.predictions.batch import Predicted
-from seqsvm.predictions.columns import Columns, Extras, finite_or_none
+from seqsvm.predictions.batch import Column, Columns, Predicted
+from seqsvm.predictions.columns import Extras, finite_or_none
 from seqsvm.predictions.text import write_lines
 
 _KEYS = ("id", "description", "labels", "scores", "probabilities", "value", "top", "note")
@@ -17,10 +17,9 @@ _LEFT_OUT_IF_EMPTY = ("description", "note")
 
 def json_columns(batch: Predicted, extras: Extras) -> Columns:
     """One column, of finished lines. They are ASCII, so no reader finds a line end within one."""
-    kept = batch.kept_beside(_KEYS)
-    members = {**_members(batch, extras), **kept}
-    if batch.prediction.deviations is not None:
-        members[batch.deviation_heading] = finite_or_none(batch.prediction.deviations)
+    added = {each.name: _values(each.cells) for each in batch.added}
+    kept = batch.kept_beside([*_KEYS, *added])
+    members = {**_members(batch, extras), **kept, **added}
     optional = [key for key in _LEFT_OUT_IF_EMPTY if key in members and key not in kept]
     lines = []
     for values in zip(*members.values(), strict=True):
@@ -56,6 +55,17 @@ def _members(batch: Predicted, extras: Extras) -> dict[str, Sequence[object]]:
         members["top"] = [[] if blank else row for blank, row in zip(prediction.blank, best, strict=True)]
     members["note"] = batch.notes
     return members
+
+
+def _values(cells: Column | Columns) -> Sequence[object]:
+    if isinstance(cells, dict):
+        rows = zip(*map(_values, cells.values()), strict=True)
+        return [None if _is_empty(row) else dict(zip(cells, row, strict=True)) for row in rows]
+    return finite_or_none(cells) if isinstance(cells, np.ndarray) else cells
+
+
+def _is_empty(row: Iterable[object]) -> bool:
+    return all(cell in (None, "", []) for cell in row)
 
 
 def _by_category(batch: Predicted, figures: Floats) -> list[dict[str, object]]:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from seqsvm.core.errors import Error
-from seqsvm.predictions.batch import Predicted
-from seqsvm.predictions.columns import Column, Columns, Extras, LabelLists, table_columns
+from seqsvm.predictions.batch import Column, Columns, LabelLists, Predicted
+from seqsvm.predictions.columns import Extras, table_columns
 
 if TYPE_CHECKING:
     import pyarrow
@@ -23,7 +23,7 @@ def parquet_columns(batch: Predicted, extras: Extras) -> Columns:
 
 
 def write_parquet(parts: Iterable[Columns], path: Path) -> None:
-    """A row group for each part. Numbers are float64, and an empty cell is null."""
+    """A row group for each part. Figures are float64, positions are int64, and an empty cell is null."""
     try:
         import pyarrow.parquet
     except ImportError:
@@ -43,6 +43,8 @@ def _array(column: Column) -> "pyarrow.Array":
     import pyarrow
 
     if isinstance(column, np.ndarray):
+        if np.issubdtype(column.dtype, np.integer):
+            return pyarrow.array(column, pyarrow.int64())
         return pyarrow.array(column.astype(np.float64), mask=np.isnan(column))
     if isinstance(column, LabelLists):
         return pyarrow.array(column, pyarrow.list_(pyarrow.string()))

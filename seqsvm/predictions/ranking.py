@@ -9,7 +9,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats
 from seqsvm.core.threads import spans
-from seqsvm.predictions.columns import Columns
+from seqsvm.predictions.batch import Columns
 
 _ROWS_PER_PART = 4096
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
-from seqsvm.predictions.columns import Columns, finite_or_none
+from seqsvm.predictions.batch import Columns
+from seqsvm.predictions.columns import finite_or_none
 
 SHEET_ROWS = 1_048_576
 CELL_CHARACTERS = 32_767

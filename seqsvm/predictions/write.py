@@ -14,8 +14,8 @@ from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.files import written_aside
 from seqsvm.core.wording import first_few
-from seqsvm.predictions.batch import Predicted
-from seqsvm.predictions.columns import Columns, Extras, table_columns
+from seqsvm.predictions.batch import Columns, Predicted
+from seqsvm.predictions.columns import Extras, table_columns
 from seqsvm.predictions.delimited import write_delimited
 from seqsvm.predictions.jsonl import json_columns, write_jsonl
 from seqsvm.predictions.parquet import parquet_columns, write_parquet

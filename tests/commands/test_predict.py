@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 import seqsvm
 from seqsvm.cli import predict as front
-from seqsvm.commands.predict import PredictResult, predict
+from seqsvm.commands.predict import PredictOptions, PredictResult, predict
 from seqsvm.predictions.write import FORMATS
 from tests.samples import documents, text_pipeline
 
@@ -110,7 +110,7 @@ def test_a_fault_far_down_leaves_the_old_output(cli, model):
 def test_the_function_says_what_it_wrote(model, tmp_path):
     (source := tmp_path / "new.txt").write_text("cargo port\nbank loan\n")
     output = tmp_path / "p.csv"
-    assert predict(model, [str(source)], output) == PredictResult(2, output)
+    assert predict(model, [str(source)], output, PredictOptions()) == PredictResult(2, output)
     assert [row["label"] for row in csv.DictReader(output.read_text().splitlines())] == ["ships", "money"]
 
 

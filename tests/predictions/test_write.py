@@ -19,7 +19,7 @@ from openpyxl import load_workbook
 from seqsvm import Error
 from seqsvm.core.items import Items
 from seqsvm.learners.learned import Prediction
-from seqsvm.predictions.batch import Predicted
+from seqsvm.predictions.batch import Added, Predicted
 from seqsvm.predictions.write import write_predictions
 from seqsvm.report.cells import column_lines, table_lines
 from seqsvm.tasks import MULTICLASS, MULTILABEL, REGRESSION
@@ -111,6 +111,27 @@ def test_top_follows_the_probabilities(written):
 def test_rank_sorts_across_batches_with_blank_items_last(written, name):
     more = changed(items=Items(["d", "é\n", "f"], {}), scores=SCORES + 0.5)
     assert [row["id"] for row in written(name, BATCH, more, rank="y")] == ["é\n", "b", "d", "a", "c", "f"]
+
+
+@pytest.mark.parametrize("rank", [None, "x"])
+@pytest.mark.parametrize("name", ["p.tsv", "p.xlsx", "p.parquet", "p.jsonl"])
+def test_added_columns_go_last_and_keep_their_types(written, name, rank):
+    batch = changed(kept={"start": ["7"] * 3}).adding(
+        Added("start", np.array([1_234_567_891, 2, 3])),
+        Added("near", {"id": ["p", "", ""], "share": np.array([0.5, np.nan, np.nan])}),
+        Added("quiet", np.ones(3), in_tables=False),
+    )
+    first, second, _ = written(name, batch, rank=rank)
+    last = {"input_start": "7", "start": "1234567891", "near_id": "p", "near_share": "0.5"}
+    if name == "p.jsonl":
+        last = {
+            "input_start": "7",
+            "start": "1234567891",
+            "near": "{'id': 'p', 'share': 0.5}",
+            "quiet": "1.0",
+        }
+        assert second["near"] is None
+    assert [(key, str(cell)) for key, cell in first.items()][-4:] == list(last.items())
 
 
 def test_regression(written):
