@@ -124,3 +124,5 @@ class Split:
     train: Indices
     test: Indices
     category: int | None = None
+    by_time: bool = False
+    """Whether it was cut so that the test items are later than the training items."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from seqsvm.core.arrays import Indices
+from seqsvm.core.arrays import Array, Indices
 from seqsvm.core.items import Items, Split
 from seqsvm.core.stage import Kind
 from seqsvm.data.reading import Reading
@@ -31,6 +31,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     """Sentences for the report, such as what `min_count` left out."""
     credit: str = ""
+    times: Array | None = None
+    """From `columns.time`: a date or a number per item, or NaT or NaN for one that has none."""
     published: Mapping[str, Any] | None = None
     """A corpus's published break-even table, as fractions:
     `{"source": text, "columns": {model name: title}, "rows": {category: [...]}, "micro": [...]}`."""

@@ -30,6 +30,7 @@ from seqsvm.data.splits import (
     sides_from_words,
     straddling_groups,
 )
+from seqsvm.data.times import read_times
 from seqsvm.data.vectors import SuppliedVectors, vectors_for_model
 from seqsvm.tasks import CLUSTERING
 from seqsvm.tasks.base import Target
@@ -101,6 +102,7 @@ def _dataset(
         assemble(data.records, reading, supplied, remarks=data.clues.remarks), reading, data
     )
     groups = number_groups(data.records)
+    time_column = data.settings.columns.time if data.clues.training else None
     settings = settled_settings(data, reading.kind, target)
     return Dataset(
         items=items,
@@ -110,6 +112,7 @@ def _dataset(
         reading=trained or with_precedent(reading, data, settings),
         splits=splits,
         groups=groups,
+        times=None if time_column is None else read_times(data.records, time_column),
         hashes=data.hashes,
         notes=(*data.notes, *straddling_groups(groups, splits)),
     )

@@ -41,6 +41,7 @@ class Record:
     group: str = ""
     fold: str = ""
     split: str = ""
+    time: str = ""
     kept: tuple[str, ...] = ()
     """The cells of the columns that are carried through to the predictions."""
     context: tuple[str, ...] = ()
@@ -74,6 +75,7 @@ class Block:
     groups: Sequence[str] = ()
     folds: Sequence[str] = ()
     splits: Sequence[str] = ()
+    times: Sequence[str] = ()
     kept: Sequence[list[str]] = ()
     context: Sequence[list[str]] = ()
 
@@ -91,6 +93,7 @@ class Block:
             self.groups[span],
             self.folds[span],
             self.splits[span],
+            self.times[span],
             [column[span] for column in self.kept],
             [column[span] for column in self.context],
         )
@@ -111,6 +114,7 @@ class Block:
             self.groups or repeat(""),
             self.folds or repeat(""),
             self.splits or repeat(""),
+            self.times or repeat(""),
             zip(*self.kept, strict=True) if self.kept else repeat(()),
             zip(*self.context, strict=True) if self.context else repeat(()),
         )

@@ -85,6 +85,8 @@ class ColumnSettings(Settings):
     """Each value here is the test set of one fold."""
     split: Column | None = None
     """Holds `train` or `test`."""
+    time: Column | None = None
+    """Dates, or numbers such as years. Models are then tuned and tested on later items than they train on."""
 
     def given(self) -> dict[str, object]:
         """The roles that have a column."""
@@ -254,6 +256,8 @@ class DataSettings(Settings):
         given = [f"`{key}`" for key, value in layouts.items() if value is not None]
         if len(given) > 1 and self.part == "all":
             raise ValueError(f"{' and '.join(given)} each say what to test on; keep one")
+        if self.columns.time is not None and (self.columns.fold is not None or self.folds):
+            raise ValueError("given folds would train on later items than `columns.time` allows; keep one")
         return self
 
     def written(self) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def cross_validate(
         shared = inputs.of(model)
         by_fold = [_score_fold(shared, job) for job in jobs]
     while by_fold[0]:
-        yield _in_item_order([results.pop(0) for results in by_fold], folds)
+        yield _in_item_order([results.pop(0) for results in by_fold], training_set.scored_folds)
 
 
 def with_learned_weights(model: Node, inputs: Inputs, rows: Indices, target: Target, seed: int) -> Node:

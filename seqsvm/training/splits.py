@@ -78,6 +78,7 @@ def training_set_of(
             f"fold {split.name} holds every labelled item, so nothing is left to train on; use other folds"
         )
     groups = None if dataset.groups is None else dataset.groups[split.train]
+    times = None if dataset.times is None else dataset.times[split.train]
     return columns, TrainingSet(
-        split.train, target, groups, dataset.settings.positive, evaluation.inner_folds, seed
+        split.train, target, groups, dataset.settings.positive, evaluation.inner_folds, seed, times
     )

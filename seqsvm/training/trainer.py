@@ -45,15 +45,20 @@ def train_model(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> T
         remarks.notes += edge_remarks(spec, tuning) if tuning else []
     elif spec.needs_inner_folds:
         remarks.warnings.append(
-            "its training items are all of one group and cannot be split again, so it has no tuning, "
-            "learned thresholds or probabilities"
+            f"{training_set.obstacle_to_folds}, so it has no tuning, learned thresholds or probabilities"
         )
     node = with_learned_weights(node, inputs, rows, target, training_set.seed)
     machine = node.learner.train(inputs.of(node), rows, target)
     if (summary := machine.training_summary()) and summary.advice:
         remarks.warnings.append(summary.advice)
+    scored = training_set.scored_target if out_of_fold else target
     decision = learn_decision(
-        spec.labelling, target, training_set.positive, out_of_fold, machine.pairs(), remarks
+        spec.labelling,
+        training_set.scored_target,
+        training_set.positive,
+        out_of_fold,
+        machine.pairs(),
+        remarks,
     )
     return Training(node, Learned.of(target, machine, decision), tuning, remarks)
 

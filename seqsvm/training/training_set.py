@@ -3,10 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from seqsvm.core.arrays import Indices
+import numpy as np
+
+from seqsvm.core.arrays import Array, Indices
 from seqsvm.core.items import Split
 from seqsvm.tasks.base import Target
 from seqsvm.tasks.folds import make_folds
+from seqsvm.tasks.periods import period_folds, period_starts
+
+_SCORED_SHARE = 0.5  # of items in order of time; a fold that trained on fewer would tell little of the whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +27,43 @@ class TrainingSet:
     """Of two classes, the one that a threshold decides for."""
     inner_folds: int = 5
     seed: int = 0
+    times: Array | None = None
 
     @cached_property
     def folds(self) -> list[Split]:
-        """The inner folds, as positions in `rows`. There are none if all the items are in one group."""
+        """The inner folds, as positions in `rows`. There are none if the groups leave nothing to test."""
+        if self.times is not None:
+            starts = period_starts(self.times, _SCORED_SHARE, self.inner_folds)
+            if len(starts):  # items of a single moment have no order to keep
+                return period_folds(self.times, self.groups, starts)
         return make_folds(self.target, self.groups, self.inner_folds, self.seed)
+
+    @property
+    def obstacle_to_folds(self) -> str:
+        """Why there are no inner folds, if there are none."""
+        if self.groups is not None and len(np.unique(self.groups)) > 1:
+            return "each of its later training items shares a group with an earlier one"
+        return "its training items are all of one group and cannot be split again"
+
+    @cached_property
+    def scored(self) -> Indices:
+        """The positions that get an out-of-fold score: all of them, or with `times` only later ones."""
+        return np.sort(np.concatenate([self.rows[:0], *(fold.test for fold in self.folds)]))
+
+    @cached_property
+    def scored_target(self) -> Target:
+        """The truth for out-of-fold scores. It has every category of `target`, with a member or not."""
+        return self.target if len(self.scored) == len(self.target) else self.target.take(self.scored)
+
+    @cached_property
+    def scored_folds(self) -> list[Split]:
+        """The inner folds, with each one's test items as positions in `scored`."""
+        return [replace(fold, test=np.searchsorted(self.scored, fold.test)) for fold in self.folds]
 
     def take(self, positions: Indices) -> "TrainingSet":
         """Some of the items, less the categories that have no member among them."""
         target = self.target.take(positions)
         groups = None if self.groups is None else self.groups[positions]
-        return replace(
-            self, rows=self.rows[positions], target=target.task.training_target(target), groups=groups
-        )
+        times = None if self.times is None else self.times[positions]
+        known = target.task.training_target(target)
+        return replace(self, rows=self.rows[positions], target=known, groups=groups, times=times)

@@ -22,8 +22,8 @@ def tune(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> tuple[No
     """
     if not spec.tune:
         return spec.node, None, next(cross_validate(spec.node, None, training_set, inputs))
-    target = training_set.target
-    criterion = target.task.criterion(target, training_set.folds, spec.labelling.threshold == "f1")
+    target = training_set.scored_target
+    criterion = target.task.criterion(target, training_set.scored_folds, spec.labelling.threshold == "f1")
     trials: list[Trial] = []
     best, best_scores = 0, None
     for settings, out_of_fold in _try_each_point(spec, training_set, inputs):

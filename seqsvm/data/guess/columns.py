@@ -66,7 +66,7 @@ class _ColumnChooser:
         if clues.wants_label_column:
             self._wanted.append("label")
         if clues.training:
-            self._wanted += ["group", "fold", "split"]
+            self._wanted += ["group", "fold", "split", "time"]
 
     def choose(self) -> ColumnGuess:
         evident, table = self._evident, self._table
@@ -229,6 +229,7 @@ class _ColumnChooser:
             group=single.get("group"),
             fold=single.get("fold"),
             split=single.get("split"),
+            time=single.get("time"),
             kept=[self._table.find(column, "--keep") for column in self._clues.keep],
             context=self._context,
         )

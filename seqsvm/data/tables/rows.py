@@ -79,6 +79,7 @@ class ColumnRoles:
     group: int | None = None
     fold: int | None = None
     split: int | None = None
+    time: int | None = None
     kept: Sequence[int] = ()
     context: Sequence[int | None] = ()
     """None stands for a column of a model's that this table lacks."""
@@ -99,6 +100,7 @@ def table_blocks(table: InputTable, roles: ColumnRoles) -> Iterator[Block]:
             groups=_texts(rows, roles.group),
             folds=_texts(rows, roles.fold),
             splits=_texts(rows, roles.split),
+            times=_texts(rows, roles.time),
             kept=[_texts(rows, index) for index in roles.kept],
             context=[_texts(rows, index) or [""] * len(rows) for index in roles.context],
         )
