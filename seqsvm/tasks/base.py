@@ -11,12 +11,14 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from seqsvm.core.arrays import Array, Floats, Indices, Mask
+from seqsvm.core.arrays import Array, Floats, Indices, Mask, Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
+from seqsvm.core.state import remembered
 from seqsvm.metrics.bootstrap import Resamples, Units
 from seqsvm.metrics.entries import Figures
 from seqsvm.metrics.figures import Figure
+from seqsvm.metrics.marks import as_marks, categories_of, first_label, per_category
 from seqsvm.metrics.resampling import Draws
 from seqsvm.metrics.scored import ScoredItems
 
@@ -172,25 +174,61 @@ class Task(ABC):
 class Target:
     """What a model should learn.
 
-    `values` is a boolean (items, categories) array, with categories sorted as text; for regression it
-    is one float per item and there are no categories. Clustering has categories only if labels were
+    The categories are sorted as text. Regression has none, and clustering has them only if labels were
     given, and uses them only to measure agreement.
+
+    >>> from seqsvm.tasks import MULTICLASS
+    >>> target = Target(MULTICLASS, ("a", "b"), np.array([[0, 1], [1, 0], [0, 1]], bool))
+    >>> target.sizes.tolist(), target.members_of(1).tolist(), target.labels.tolist()
+    ([1, 2], [0, 2], [1, 0, 1])
     """
 
     task: Task
     categories: tuple[str, ...]
-    values: Array
+    answers: Array | Sparse
+    """A boolean (items, categories) array, dense or sparse; for regression, one float per item."""
 
     def __len__(self) -> int:
-        return len(self.values)
+        return int(self.answers.shape[0])
+
+    @remembered
+    def members(self) -> Sparse:
+        """The labels, as a sparse boolean (items, categories) array."""
+        if not isinstance(self.answers, np.ndarray):
+            return self.answers
+        return as_marks(self.answers if self.categories else np.zeros((len(self), 0), bool))
+
+    @remembered
+    def values(self) -> Array:
+        """`answers` as a dense array. With thousands of categories, `members` is far smaller."""
+        return self.answers if isinstance(self.answers, np.ndarray) else self.answers.toarray()
+
+    @remembered
+    def sizes(self) -> Indices:
+        """How many members each category has."""
+        return per_category(self.members)
+
+    @remembered
+    def labels(self) -> Indices:
+        """Each item's first category, or the number of categories for an item with none."""
+        return first_label(self.members)
+
+    def members_of(self, category: int) -> Indices:
+        """The sorted positions of a category's members."""
+        return categories_of(self._by_category, category)
+
+    @remembered
+    def _by_category(self) -> Sparse:
+        return self.members.T.tocsr()
 
     def take(self, rows: Indices) -> "Target":
-        return replace(self, values=self.values[rows])
+        return replace(self, answers=self.answers[rows])
 
     def only(self, columns: Indices) -> "Target":
         """The same items with some of the categories."""
-        return Target(self.task, tuple(self.categories[c] for c in columns), self.values[:, columns])
+        names = tuple(self.categories[column] for column in columns.tolist())
+        return Target(self.task, names, self.members[:, columns].sorted_indices())
 
     def present(self) -> Indices:
         """The categories that have a member."""
-        return np.flatnonzero(self.values.any(axis=0)) if self.categories else np.zeros(0, int)
+        return np.flatnonzero(self.sizes)

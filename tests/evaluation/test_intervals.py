@@ -150,6 +150,6 @@ def test_per_category_splits_are_resampled():
 def test_too_few_items_or_no_positives_give_no_intervals():
     few = make_target("multiclass", 4)
     assert with_error_bars(few, {"m": predict(few, all_tested(few))})["comparison"] is None
-    empty = replace(make_target("multilabel"), values=np.zeros((200, 4), bool))
+    empty = replace(make_target("multilabel"), answers=np.zeros((200, 4), bool))
     metrics = with_error_bars(empty, {name: predict(empty, all_tested(empty)) for name in "ab"})
     assert metrics["models"]["a"]["intervals"]["micro.break_even"] is None

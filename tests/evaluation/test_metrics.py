@@ -119,7 +119,7 @@ def test_regression():
     assert figures["mae"] == approx(oracle.mean_absolute_error(*pair))
     assert figures["r2"] == approx(oracle.r2_score(*pair))
     assert figures["spearman"] == approx(spearmanr(*pair).statistic)
-    constant = measured(replace(target, values=np.full(200, 0.1)), made)
+    constant = measured(replace(target, answers=np.full(200, 0.1)), made)
     assert constant["r2"] is constant["spearman"] is None
 
 
