@@ -11,8 +11,8 @@ from seqsvm.core.memory import format_size
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.examine import examine
+from seqsvm.data.times import describe_periods
 from seqsvm.pipeline.load import Pipeline, graph_for
-from seqsvm.tasks.base import Task
 from seqsvm.training.experiment import Experiment
 from seqsvm.training.plan import RouteKind
 from seqsvm.training.spec import ModelSpec
@@ -31,7 +31,7 @@ def check_pipeline(pipeline: Pipeline) -> dict[str, list[str]]:
     mixes = {mix.name: mix for spec in experiment.final_specs for mix in spec.mixes}
     findings = {
         "Data": list(_about_data(dataset, experiment.final_specs)),
-        "Evaluation": [_about_splits(splits, dataset.target.task)],
+        "Evaluation": [_about_splits(splits, dataset)],
         "Kernels": [mix.in_words() for mix in mixes.values()],
         "Memory": list(_about_memory(dataset, splits, experiment)),
     }
@@ -55,12 +55,14 @@ def _about_data(dataset: Dataset, specs: Sequence[ModelSpec]) -> Iterator[str]:
     yield from found.concerns or ["No item is empty, too short or a duplicate."]
 
 
-def _about_splits(splits: Sequence[Split], task: Task) -> str:
+def _about_splits(splits: Sequence[Split], dataset: Dataset) -> str:
+    if dataset.times is not None:
+        return describe_periods(dataset.times, splits[0])
     if has_test_set(splits):
         return (
             f"A given test set: {len(splits[0].train):,} items to train and {len(splits[0].test):,} to test."
         )
-    if task.per_category:
+    if dataset.target.task.per_category:
         return f"{count(len(splits), 'task')}, each for one category."
     return f"Cross-validation in {len(splits)} folds." if len(splits) > 1 else "All the items at once."
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
+from seqsvm.core.items import Split
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count
 from seqsvm.data.context.columns import ContextColumn, guess_column, is_missing
@@ -67,3 +68,19 @@ def period_in_words(times: Array) -> str:
         within_a_day = days[0] == days[1] and (ends != days).any()
         words = [str(end).replace("T", " ") for end in (ends if within_a_day else days)]
     return " to ".join(dict.fromkeys(words))
+
+
+def describe_periods(times: Array, split: Split) -> str:
+    """Which period a split trains on, and which it tests."""
+    train, test = (_side_in_words(times[rows]) for rows in (split.train, split.test))
+    if not split.by_time:
+        return f"Trained on {train} and tested on {test}."
+    return (
+        f"Trained on the earlier {train} and tested on the later {test}. The saved models then learn from "
+        f"all {len(times):,}."
+    )
+
+
+def _side_in_words(times: Array) -> str:
+    period = "undated" if np.isnan(times).all() else period_in_words(times)
+    return f"{len(times):,} ({period})"

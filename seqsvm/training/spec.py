@@ -49,7 +49,8 @@ class Evaluation(Settings):
     """How items are split for testing and tuning."""
 
     folds: int = Field(5, ge=2)
-    """Folds of cross-validation, when the data brings no test set, folds or tasks of its own."""
+    """Folds of cross-validation, when the data brings no test set, folds or tasks of its own. With
+    `data.columns.time`, the latest `1 / folds` of the items are tested."""
     inner_folds: int = Field(5, ge=2)
     """Folds within each training set, for `tune`, thresholds and probabilities."""
     group_similar: Annotated[Annotated[float, Field(gt=0, le=1)] | bool, Field(union_mode="smart")] = False

@@ -13,6 +13,7 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.evaluation.leakage import similar_groups
 from seqsvm.tasks.folds import make_folds
 from seqsvm.training.spec import Evaluation
+from seqsvm.training.time_split import split_by_time, warn_unless_later
 from seqsvm.training.training_set import TrainingSet
 
 
@@ -27,7 +28,12 @@ def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple
     if dataset.splits:
         if asked:
             warn("evaluation.folds has no effect, because the data brings its own test set, folds or tasks")
+        if dataset.times is not None:
+            warn_unless_later(dataset.times, dataset.splits[0])
         return dataset, dataset.splits
+    if dataset.times is not None:
+        dataset, split = split_by_time(dataset, dataset.times, evaluation.folds)
+        return dataset, (split,)
     if not dataset.target.task.supervised and not asked:  # no label is learned, so none can leak
         rows = np.arange(len(dataset.items))
         return dataset, (Split("all", rows, rows),)
@@ -59,8 +65,10 @@ def _similar_groups(dataset: Dataset, threshold: float | None, folds: int) -> In
 
 
 def has_test_set(splits: Sequence[Split]) -> bool:
-    """Whether the items are one training set followed by one test set."""
-    return len(splits) == 1 and splits[0].category is None and splits[0].test[0] > splits[0].train[-1]
+    """Whether the items are one training set followed by one test set, which no model learns from."""
+    if len(splits) != 1 or splits[0].category is not None or splits[0].by_time:
+        return False
+    return bool(splits[0].test[0] > splits[0].train[-1])
 
 
 def training_size(dataset: Dataset, splits: Sequence[Split]) -> int:

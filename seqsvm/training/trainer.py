@@ -54,7 +54,7 @@ def train_model(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> T
     scored = training_set.scored_target if out_of_fold else target
     decision = learn_decision(
         spec.labelling,
-        training_set.scored_target,
+        scored,
         training_set.positive,
         out_of_fold,
         machine.pairs(),

@@ -39,6 +39,10 @@ class TrainingSet:
         return make_folds(self.target, self.groups, self.inner_folds, self.seed)
 
     @property
+    def has_folds_by_time(self) -> bool:
+        return self.times is not None and any(fold.by_time for fold in self.folds)
+
+    @property
     def obstacle_to_folds(self) -> str:
         """Why there are no inner folds, if there are none."""
         if self.groups is not None and len(np.unique(self.groups)) > 1:

@@ -1,13 +1,13 @@
 """The short, commented pipeline that `seqsvm init` writes."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import get_args
 
 import yaml
 
-from seqsvm.commands.init.survey import propose
+from seqsvm.commands.init.survey import Proposal, propose
 from seqsvm.core.errors import Error
 from seqsvm.core.files import written_aside
 from seqsvm.data.settings import Column, DataSettings, data_settings, is_a_sequence
@@ -26,7 +26,7 @@ _ADVICE = """
 _COMMENTS = {
     "kind": "text, protein, dna or vectors",
     "task": "multiclass, multilabel, regression or clustering",
-    "columns": "by name, or by position from 1; also id, context, group, fold and split",
+    "columns": "by name, or by position from 1; also id, context, group, time, fold and split",
     "labels": "also separator, min_count and min_groups",
     "reference": "the sequence that names like V39I refer to",
     "positive": "the class that a threshold decides on",
@@ -49,7 +49,7 @@ def write_starter(
     for key, value in _with_relative_paths(proposal.settings, path.absolute().parent).written().items():
         comment = f"    # {comments[key]}" if key in comments else ""
         if key == "columns" and proposal.context:
-            lines += [f"  {key}:{comment}", *_columns_with_offer(value, proposal.context)]
+            lines += [f"  {key}:{comment}", *_columns_with_offers(value, proposal)]
         else:
             lines.append(f"  {key}: {_one_line(value)}{comment}")
     with written_aside(path) as aside:
@@ -57,12 +57,19 @@ def write_starter(
     return list(proposal.findings)
 
 
-def _columns_with_offer(columns: Mapping[str, object], context: Sequence[Column]) -> list[str]:
-    """A line for each role, so that the offer is taken by removing its #."""
+def _columns_with_offers(columns: Mapping[str, object], proposal: Proposal) -> list[str]:
+    """A line for each role, so that an offer is taken by removing its #."""
     lines = [f"    {role}: {_one_line(value)}" for role, value in columns.items()]
-    # A heading with a line end in it would otherwise run on beyond the comment.
-    offered = _one_line([" ".join(name.split()) if isinstance(name, str) else name for name in context])
-    return [*lines, f"    # context: {offered}    # keep only those that are known before the label is"]
+    context = _one_line([_unbroken(column) for column in proposal.context])
+    lines.append(f"    # context: {context}    # keep only those that are known before the label is")
+    if proposal.time is not None:
+        lines.append(f"    # time: {_one_line(_unbroken(proposal.time))}    # test on the latest items")
+    return lines
+
+
+def _unbroken(column: Column) -> Column:
+    """A heading with a line end in it would run on beyond the comment that offers it."""
+    return " ".join(column.split()) if isinstance(column, str) else column
 
 
 def _one_line(value: object) -> str:

@@ -59,7 +59,7 @@ def residuals(run: RunView) -> Iterator[Block]:
 
 def clusters(run: RunView) -> Iterator[Block]:
     # Each fold has clusters of its own, so after cross-validation the saved model's have no counts.
-    counted = len(run.result.splits) == 1
+    counted = _tests_the_saved_model(run)
     header = ["Cluster", "Medoid", ""]
     if counted:
         header.append("Items" if _clustered_whole(run) else "Test items")
@@ -76,6 +76,10 @@ def clusters(run: RunView) -> Iterator[Block]:
             rows.append(row[: len(header)])
         caption = "A medoid is the member that lies nearest to the rest of its cluster."
         yield ReportTable(f"The clusters of {model.title}", header, rows, caption=caption, words=3)
+
+
+def _tests_the_saved_model(run: RunView) -> bool:
+    return len(run.result.splits) == 1 and not run.result.splits[0].by_time
 
 
 def _clustered_whole(run: RunView) -> bool:
@@ -137,7 +141,7 @@ def _fit(run: RunView, model: ModelResult) -> Plot:
     surface, splits = model.surface, run.result.splits
     assert surface is not None
     axes, inputs = surface.axes, _inputs(run, len(surface.axes))
-    shown = _thinned(splits[0].train if len(splits) == 1 else np.arange(len(inputs)))
+    shown = _thinned(splits[0].train if _tests_the_saved_model(run) else np.arange(len(inputs)))
     of_item, of_category, _ = _colours(run, model)
     is_curve = len(axes) == 1 and run.task.numeric
     title = model.title if model.kept is None else f"{model.title}: keeps {len(model.kept):,}"

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from seqsvm.core.wording import count
+from seqsvm.data.times import describe_periods
 from seqsvm.metrics.entries import ComparisonEntry, ModelEntry, PairedTest
 from seqsvm.metrics.figures import Figure
 from seqsvm.report.blocks import Block, Cell, Paragraph, ReportTable, Row, Tabs, number
@@ -20,6 +21,8 @@ def setting(run: RunView) -> str:
     """A sentence or two on the data and how it was split."""
     data = run.task.describe(count(len(run.target), _NOUNS[run.dataset.kind]), run.target)
     testing = run.task.describe_splits(run.result.splits, grouped=run.dataset.groups is not None)
+    if run.dataset.times is not None:
+        testing = describe_periods(run.dataset.times, run.result.splits[0])
     return f"{data} {testing}".rstrip()
 
 

@@ -17,6 +17,7 @@ from seqsvm.training.kernel_weights import searched_sums
 from seqsvm.training.plan import MOST_FOR_MATRIX
 from seqsvm.training.search.candidates import LeftOut, Scaled, Trial
 from seqsvm.training.search.greedy import select_mix
+from seqsvm.training.search.leave_later_out import LeaveLaterOut
 from seqsvm.training.search.leave_out import LeaveGroupOut
 from seqsvm.training.search.sample import draw_sample
 from seqsvm.training.spec import ModelSpec
@@ -122,8 +123,12 @@ def _try_candidates(
 
 
 def _best_mix(kernel: Node, tried: dict[str, Scaled], left_out: dict[str, str], sample: TrainingSet) -> Mix:
-    criterion = sample.target.task.smooth_criterion(sample.target)
-    folds = LeaveGroupOut(sample.target.values, sample.groups)
+    folds: LeaveGroupOut | LeaveLaterOut
+    if sample.has_folds_by_time:
+        truth, folds = sample.scored_target, LeaveLaterOut(sample.target.values, sample.folds)
+    else:
+        truth, folds = sample.target, LeaveGroupOut(sample.target.values, sample.groups)
+    criterion = truth.task.smooth_criterion(truth)
 
     def score(matrix: Floats, penalty: float) -> float:
         predictions = folds.predict(matrix, penalty)
