@@ -45,6 +45,8 @@ class Learner(Stage, Generic[Input]):
     """What heads its report column when the pipeline gives no title, such as "Naive Bayes"."""
     warm_start_setting: ClassVar[str | None] = None
     """A setting along whose rising values `train_path` is quicker than training afresh."""
+    is_yardstick: ClassVar[bool] = False
+    """Whether it answers as a BLAST search would. The report's verdict holds the first model against it."""
 
     def fit(self: "Learner", gram: ArrayLike | Matrix, y: ArrayLike | Matrix | None = None) -> Fitted:
         """Train on plain arrays.
