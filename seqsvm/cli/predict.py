@@ -52,6 +52,17 @@ def predict(
     keep: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Carry an input column through. Repeatable.")
     ] = None,
+    window: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Score each stretch of N residues, or for text N words."),
+    ] = None,
+    step: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="How far apart windows start. By default half of one."),
+    ] = None,
+    mutations: Annotated[
+        bool, typer.Option("--mutations", help="Give the change in score for every single substitution.")
+    ] = False,
     assignments: ReadingAssignments = None,
     threads: Threads = None,
     scheduler: Scheduler = None,
@@ -70,6 +81,9 @@ def predict(
         top=top,
         rank=rank,
         keep=keep or [],
+        window=window,
+        step=step,
+        mutations=mutations,
     )
     reuse_freed_memory()
     # Bars would be drawn over the rows if both went to the terminal.

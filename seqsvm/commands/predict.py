@@ -1,8 +1,8 @@
 """`seqsvm predict`: using a saved model on files."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,17 @@ from seqsvm.core.executor import current_cluster, spread
 from seqsvm.core.items import Items
 from seqsvm.core.progress import note, step
 from seqsvm.core.wording import count
+from seqsvm.data.lengths import LengthWatch
 from seqsvm.data.stream import NOT_RESIDUES, Batch, read_batches
 from seqsvm.learners.learned import Prediction
 from seqsvm.model.file import read_model
 from seqsvm.model.predictor import Predictor
 from seqsvm.model.withhold import withheld
 from seqsvm.pipeline.extends import nested
-from seqsvm.predictions.batch import Added, Predicted
+from seqsvm.predictions.batch import Added, Addition, Predicted
+from seqsvm.predictions.scans.base import Scan
+from seqsvm.predictions.scans.mutations import MutationScan
+from seqsvm.predictions.scans.windows import WindowScan
 from seqsvm.predictions.write import write_predictions
 from seqsvm.tasks import TASKS
 
@@ -43,10 +47,9 @@ class PredictOptions:
     top: int | None = None
     rank: str | None = None
     keep: Sequence[str] = ()
-
-
-Addition = Callable[[Predicted], Predicted]
-"""Gives a batch more columns, with `Predicted.adding`. The batch may be empty."""
+    window: int | None = None
+    step: int | None = None
+    mutations: bool = False
 
 
 def predict(
@@ -61,7 +64,7 @@ def predict(
     `overrides` holds what `--set` gives, by dotted key.
     """
     predictor, reading = open_model(model, overrides or {})
-    batches = predict_files(predictor, sources, reading, options.keep)
+    batches = predict_files(predictor, sources, reading, options)
     for addition in _additions(predictor, options):
         batches = map(addition, batches)
     rows = write_predictions(batches, output, options.format, options.top, options.rank)
@@ -99,22 +102,44 @@ def open_model(path: Path, overrides: Mapping[str, Any]) -> tuple[Predictor, dic
 
 
 def predict_files(
-    predictor: Predictor, sources: list[str], reading: Mapping[str, Any], keep: Sequence[str]
+    predictor: Predictor, sources: list[str], reading: Mapping[str, Any], options: PredictOptions
 ) -> Iterator[Predicted]:
     """Predictions in the order of the input, a batch at a time. An empty input gives one empty batch."""
-    batches = read_batches(sources, predictor.reading, reading, keep=keep)
+    scan, lengths = _scan(predictor, options), LengthWatch(predictor.reading)
+    waiting = chain.from_iterable(map(scan.rows, _read(predictor, sources, reading, options)))
     at_once = _BATCHES_ON_A_CLUSTER if current_cluster() else 1
     total = 0
     with step("Predicting"):
-        while some := list(islice(batches, at_once)):
-            predictions = spread(_predict_items, predictor, [batch.items for batch in some])
-            for batch, prediction in zip(some, predictions, strict=True):
+        while some := list(islice(waiting, at_once)):
+            predictions = spread(_predict_items, predictor, [rows.batch.items for rows in some])
+            for (batch, describe), prediction in zip(some, predictions, strict=True):
                 total += len(batch.items)
-                yield _predicted(predictor, batch, prediction)
-    if not total:
-        empty = Batch(Items([], {}), {name: [] for name in keep}, np.empty(0, object))
-        yield _predicted(predictor, empty, _predict_items(predictor, empty.items))
-    note(f"Predicted {count(total, 'item')}")
+                lengths.look_at(batch.items)
+                yield describe(_predicted(predictor, batch, prediction))
+    lengths.report()
+    note(f"Predicted {count(total, scan.noun)}")
+
+
+def _scan(predictor: Predictor, options: PredictOptions) -> Scan:
+    if options.window and options.mutations:
+        raise Error("--window and --mutations each make their own rows; give one of them")
+    if options.step and not options.window:
+        raise Error("--step is the distance between windows, so it needs --window")
+    if options.window:
+        return WindowScan(predictor, options.window, options.step)
+    return MutationScan(predictor, options.rank) if options.mutations else Scan()
+
+
+def _read(
+    predictor: Predictor, sources: list[str], reading: Mapping[str, Any], options: PredictOptions
+) -> Iterator[Batch]:
+    """The input's batches, of which there is always one."""
+    batches = read_batches(
+        sources, predictor.reading, reading, keep=options.keep, in_parts=bool(options.window)
+    )
+    no_items = Items([], {name: [] for name in predictor.reading.fields})
+    yield next(batches, Batch(no_items, {name: [] for name in options.keep}, np.empty(0, object)))
+    yield from batches
 
 
 def _predict_items(predictor: Predictor, items: Items) -> Prediction:

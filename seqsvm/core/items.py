@@ -101,6 +101,12 @@ class Items:
             None if self.context is None else self.context.take(rows),
         )
 
+    def strings(self, field: str) -> list[str]:
+        """A field that is known to hold text or sequences."""
+        column = self.fields[field]
+        assert isinstance(column, list)
+        return column
+
     def content(self, field: str | None = None) -> list[str] | Matrix:
         """One field; or else all the text joined by line ends; or, with no text, the vectors."""
         if field is not None:

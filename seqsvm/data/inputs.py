@@ -61,10 +61,10 @@ def _among_others(pieces: Iterator[Piece], placed: PlacedFile) -> Iterator[Piece
             yield piece
             continue
         for record in flattened([piece]):
-            number += 1
             if not record.line:  # it is the whole file
                 record.id = name
             elif not record.id:
-                record.id = f"{name}:{number}"
+                record.id = f"{name}:{number + 1}"
+            number += not record.unfinished
             record.split = record.split or side
             yield record

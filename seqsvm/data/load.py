@@ -18,6 +18,7 @@ from seqsvm.data.items import assemble
 from seqsvm.data.labels.find import find_labels
 from seqsvm.data.labels.sources import annotate, listed
 from seqsvm.data.labels.targets import make_target
+from seqsvm.data.lengths import training_lengths
 from seqsvm.data.reading import Reading
 from seqsvm.data.residues import ResidueFilter, warn_of_odd_characters
 from seqsvm.data.settings import DataSettings
@@ -101,6 +102,8 @@ def _dataset(
     items = _only_residues(
         assemble(data.records, reading, supplied, remarks=data.clues.remarks), reading, data
     )
+    if not trained:
+        reading = reading.replace(lengths=training_lengths(items, len(data.training), reading))
     groups = number_groups(data.records)
     time_column = data.settings.columns.time if data.clues.training else None
     settings = settled_settings(data, reading.kind, target)

@@ -25,6 +25,15 @@ class LabelReading(Settings):
     """How LIBSVM files spelled their classes, since `+1` and `1` are the same."""
 
 
+class Lengths(Settings):
+    """How long the training items' main field was."""
+
+    longest: PositiveInt
+    """In characters."""
+    usual: PositiveInt
+    """The median, in the unit of a window: letters of a sequence, or words of a text."""
+
+
 class Precedent(Settings):
     """How earlier files were read. It guides later guesses but, unlike a setting, may not apply."""
 
@@ -62,6 +71,12 @@ class Reading(Precedent):
     """The columns in use, from 0, if LIBSVM files left most unused. Items then have only these."""
     context: dict[str, ContextColumn] = Field(default_factory=dict)
     """In the order of `columns.context`."""
+    lengths: Lengths | None = None
+
+    @property
+    def main_field(self) -> str | None:
+        """The field that holds most of the text or sequence, if any does."""
+        return self.main or next((name for name in self.fields if not self.is_vector(name)), None)
 
     @property
     def own_fields(self) -> list[str]:

@@ -19,6 +19,7 @@ from seqsvm.data.guess.clues import Clues
 from seqsvm.data.inputs import open_inputs
 from seqsvm.data.items import assemble
 from seqsvm.data.kinds import WATCHED, KindWatch
+from seqsvm.data.lengths import warn_of_long_items
 from seqsvm.data.load import make_dataset
 from seqsvm.data.reading import Reading
 from seqsvm.data.records import Block, Piece, Record, flattened
@@ -56,13 +57,24 @@ class Batch:
     """The cells of the columns that were to be carried through."""
     notes: NDArray[np.object_]
     """For each item, `NOT_RESIDUES`, `NO_MAIN_FIELD` or an empty string."""
+    unfinished: frozenset[int] = frozenset()
+    """The rows that are only a part of a long item, which the next row carries on."""
 
 
 def read_batches(
-    sources: list[str], reading: Reading, overrides: Mapping[str, object], *, keep: Sequence[str] = ()
+    sources: list[str],
+    reading: Reading,
+    overrides: Mapping[str, object],
+    *,
+    keep: Sequence[str] = (),
+    in_parts: bool = False,
 ) -> Iterator[Batch]:
-    """Every record of the sources, in order and in constant memory. `overrides` holds keys of `data`."""
-    clues = Clues(_settings(overrides, reading), reading, labelled=False, training=False, keep=keep)
+    """Every record of the sources, in order and in constant memory. `overrides` holds keys of `data`.
+
+    With `in_parts`, a long FASTA record or document is several rows.
+    """
+    settings = _settings(overrides, reading)
+    clues = Clues(settings, reading, labelled=False, training=False, keep=keep, in_parts=in_parts)
     clues = with_reference(clues)
     supplied = vectors_for_model(reading, clues.settings.vectors)
     watch, residues = KindWatch(reading.kind), ResidueFilter(reading)
@@ -75,16 +87,18 @@ def read_batches(
 
     for batch in _batched(pieces()):
         _number(batch, total + 1)
-        total += len(batch)
+        unfinished: frozenset[int] = frozenset()
         if isinstance(batch, Block):
             _look_at(batch.part(slice(None, None, len(batch) // WATCHED + 1)).records(), watch)
             kept = list(batch.kept)
         else:
             _look_at(batch, watch)
             kept = [[record.kept[column] for record in batch] for column in range(len(keep))]
+            unfinished = frozenset(row for row, record in enumerate(batch) if record.unfinished)
+        total += len(batch) - len(unfinished)
         items = assemble(batch, reading, supplied, remarks=clues.remarks)
         items, refused = residues.apply(items, partial(_where, batch))
-        yield Batch(items, dict(zip(keep, kept, strict=True)), _notes(items, reading, refused))
+        yield Batch(items, dict(zip(keep, kept, strict=True)), _notes(items, reading, refused), unfinished)
     residues.report("has no prediction", "have no prediction")
     if not total:
         warn(f"{first_few(sources)} holds no items")
@@ -98,6 +112,7 @@ def read_labelled(sources: list[str], reading: Reading, overrides: Mapping[str, 
     data = gather(Clues(settings, reading, training=False))
     dataset = make_dataset(data, reading)
     _look_at(data.records, KindWatch(reading.kind))
+    warn_of_long_items(dataset.items, reading)
     return dataset
 
 
@@ -133,8 +148,10 @@ def _lines_as_ids(pieces: Iterator[Piece]) -> Iterator[Record]:
 def _number(batch: Block | list[Record], first: int) -> None:
     """Give each item that has no id its number."""
     if not isinstance(batch, Block):
-        for number, record in enumerate(batch, first):
+        number = first
+        for record in batch:
             record.id = record.id or str(number)
+            number += not record.unfinished
     elif not (batch.ids and all(batch.ids)):
         batch.ids = [name or str(number) for number, name in enumerate(batch.ids or [""] * len(batch), first)]
 

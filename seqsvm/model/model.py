@@ -10,6 +10,7 @@ from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error
 from seqsvm.core.threads import limit_threads
 from seqsvm.data.in_memory import checked_items
+from seqsvm.data.lengths import warn_of_long_items
 from seqsvm.learners.learned import Prediction
 from seqsvm.model.file import read_model, write_model
 from seqsvm.model.predictor import Predictor
@@ -79,6 +80,7 @@ class Model:
     def _predict(self, items: object, with_deviations: bool = False) -> Prediction:
         with limit_threads(self.threads):
             checked, refused = checked_items(items, self._predictor.reading)
+            warn_of_long_items(checked, self._predictor.reading)
             return withheld(self._predictor.predict(checked, with_deviations), refused)
 
     def __repr__(self) -> str:

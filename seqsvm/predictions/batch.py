@@ -1,6 +1,6 @@
 """A batch of items with their predictions, which is what every format writes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -97,3 +97,7 @@ class Predicted:
         """
         reserved = set(taken) - {"description"}
         return {f"input_{name}" if name in reserved else name: cells for name, cells in self.kept.items()}
+
+
+Addition = Callable[[Predicted], Predicted]
+"""Gives a batch more columns, with `Predicted.adding`. The batch may be empty."""

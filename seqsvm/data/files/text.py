@@ -29,16 +29,19 @@ class TextFile:
     """A file's text, with `\\n` for every line end. It can be read once.
 
     `head` holds the lines of the first block, and looking at it consumes nothing. A byte that does not
-    fit the encoding is an error, unless `mixed` allows it to be read as Windows-1252.
+    fit the encoding is an error, unless `mixed` allows it to be read as Windows-1252. With `cuts_lines`,
+    a line of over a megabyte is spread over several blocks.
     """
 
-    def __init__(self, file: unpacked.UnpackedFile, encoding: str, mixed: bool = False) -> None:
+    def __init__(
+        self, file: unpacked.UnpackedFile, encoding: str, mixed: bool = False, cuts_lines: bool = False
+    ) -> None:
         self.source, self.encoding = file.source, encoding
         self.first_stray_line: int | None = None
         """Where, in what has been read so far, a byte first did not fit the encoding."""
         self.is_small = file.is_small
         """Whether `head` is all of it."""
-        self._mixed = mixed
+        self._mixed, self._cuts_lines = mixed, cuts_lines
         self._rest = self._decoded(io.TextIOWrapper(file, encoding, "surrogateescape"))  # type: ignore[type-var]
         self.head = next(self._rest, "")
 
@@ -69,10 +72,13 @@ class TextFile:
 
     def _next_lines(self, stream: io.TextIOBase, line: int) -> str:
         """A block, read on to the end of its last line."""
+        most = unpacked.BLOCK if self._cuts_lines else limits.RECORD_CHARACTERS + 1
         try:
-            block = stream.read(unpacked.BLOCK) + stream.readline(limits.RECORD_CHARACTERS + 1)
+            block = stream.read(unpacked.BLOCK) + stream.readline(most)
         except UnicodeError as error:
             raise self._wrong_encoding(line) from error
+        if self._cuts_lines and len(block) == unpacked.BLOCK + most:
+            return block
         last_line = len(block) - 1 - block.rfind("\n", 0, -1)
         if last_line > limits.RECORD_CHARACTERS:
             limits.check_record(last_line, self.source.at(line + block.count("\n", 0, -1)))

@@ -19,6 +19,8 @@ class RecordSettings:
     """Also yield what would not be trained on: blank lines, and Reuters stories outside ModApte."""
     translate: bool = False
     """Read an annotated nucleotide entry as the proteins that it codes for."""
+    in_parts: bool = False
+    """Yield a long item as several records, all but the last of which are `unfinished`."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from seqsvm.data.files.text import TextFile
 from seqsvm.data.formats.base import RecordSettings
 from seqsvm.data.formats.tracks import TRACK_RECORD, count_tracks, may_name_tracks, without_tracks
 from seqsvm.data.notation import is_plain_sequence, is_prose, what_else, without_tags
-from seqsvm.data.records import Block
+from seqsvm.data.records import Block, Piece, Record
 from seqsvm.letters.residues import ascii_codes, has_no_layout, without_layout
 
 _COMMENTS = (";", "#")
@@ -28,11 +28,17 @@ _SAMPLED = 12
 """How many records of each block are searched for annotation tracks."""
 
 
-def read_fasta(text: TextFile, settings: RecordSettings) -> Iterator[Block]:
+def read_fasta(text: TextFile, settings: RecordSettings) -> Iterator[Piece]:
     parser = _Parser(text.source)
     unfinished: list[str] = []  # a record ends only where the next begins
     for block in text.blocks():
-        if "\n>" not in block:  # where only some headers are indented, the parser finds that out
+        # The latest block waits, so that a record's last part is never too short to be seen as residues.
+        if settings.in_parts and len(unfinished) > 2 and unfinished[0].startswith(">"):
+            yield from parser.parse_part("".join(unfinished[:-1]))
+            header = unfinished[0].partition("\n")[0]
+            unfinished = [f"{header}\n", unfinished[-1]]
+        # Where only some headers are indented, the parser finds that out, if it is given whole records.
+        if "\n>" not in block or settings.in_parts:
             block = _INDENTED_HEADER.sub(">", block) if ">" in block else block
         cut = block.rfind("\n>") + 1
         if cut or block.startswith(">"):
@@ -57,6 +63,8 @@ class _Parser:
         self._told_of_track_records = False
 
     def parse(self, text: str) -> Block:
+        if text and not text.endswith("\n"):  # a long line was cut here
+            text += "\n"
         codes = ascii_codes(text)
         starts = np.append(0, np.flatnonzero(codes == ord("\n")) + 1)  # of each line, and of the next
         rows = np.append(np.flatnonzero(codes[starts[:-1]] == ord(">")), len(starts) - 1)  # of headers, too
@@ -88,6 +96,15 @@ class _Parser:
         ids, descriptions = [part[0] for part in parts], [part[2].lstrip() for part in parts]
         block = Block(self._source, lines, {"content": sequences}, ids, descriptions)
         return self._without_track_records(block) if may_name_tracks(ids) else block
+
+    def parse_part(self, text: str) -> list[Record]:
+        """The start of a long record. Its header is to be given again, in front of the next part."""
+        next_line = self.line + text.count("\n")
+        parts = self.parse(text).records()
+        self.line = next_line - 1
+        for part in parts:
+            part.unfinished = True
+        return parts
 
     def _look_for_tracks(self, bodies: list[str], lines: list[int]) -> None:
         """After many plain records, one or two that look annotated are proteins of low complexity."""

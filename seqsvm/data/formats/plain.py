@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -16,7 +17,13 @@ _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
 
 
 def read_document(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
-    yield Record(text.source, 0, text.source.short_name, {"content": text.whole().strip()})
+    source = text.source
+    if not settings.in_parts:
+        yield Record(source, 0, source.short_name, {"content": text.whole().strip()})
+        return
+    for block, following in pairwise(chain(text.blocks(), [None])):
+        assert block is not None
+        yield Record(source, 0, source.short_name, {"content": block}, unfinished=following is not None)
 
 
 def read_lines(text: TextFile, settings: RecordSettings) -> Iterator[Record]:

@@ -63,6 +63,8 @@ class Clues:
     """Columns to carry through to the predictions."""
     documents: bool = False
     """Whether a plain text file is one item. If not, it holds a table or an item on each line."""
+    in_parts: bool = False
+    """Whether a long item may be read as several records, so that it is never held whole."""
     matrix: bool = False
     """Whether a table is known to have the ids of its columns in its first row."""
     remarks: Remarks = field(default_factory=Remarks)

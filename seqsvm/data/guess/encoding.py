@@ -21,7 +21,10 @@ def open_text(file: UnpackedFile, clues: Clues) -> TextFile:
     """
     given = clues.settings.encoding
     encoding = codecs.lookup(given or _guess_encoding(file, clues.earlier.encoding)).name
-    return TextFile(file, encoding, mixed=encoding == WESTERN or (encoding == "utf-8" and not given))
+    mixed = encoding == WESTERN or (encoding == "utf-8" and not given)
+    # A FASTA file may have a whole chromosome on one line.
+    is_fasta = file.start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b">") and clues.kind != "text"
+    return TextFile(file, encoding, mixed, cuts_lines=clues.in_parts and is_fasta)
 
 
 def remark_on_encoding(text: TextFile, clues: Clues) -> None:

@@ -75,7 +75,9 @@ def open_file(source: Source, clues: Clues) -> Iterator[OpenFile]:
         _warn_of_idle_settings(source, format, clues)
         if text and isinstance(format, RecordFormat):
             _check_record_format(source, format, clues)
-            how = RecordSettings(every_record=not clues.labelled, translate=clues.kind == "protein")
+            how = RecordSettings(
+                every_record=not clues.labelled, translate=clues.kind == "protein", in_parts=clues.in_parts
+            )
             yield OpenFile(FileSettings(format, text.encoding), format.read(text, how), text)
             return
         table, settings = _table(content, format, clues)

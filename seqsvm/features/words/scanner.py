@@ -12,10 +12,10 @@ import numpy as np
 
 from seqsvm.core.arrays import Array, Indices, Mask
 from seqsvm.core.compiled import compiled
+from seqsvm.letters.positions import UNSPACED_SCRIPTS
 from seqsvm.letters.residues import SPACES
 
 _UNCLASSIFIED, _GAP, _LETTER, _DIGIT, _MARK, _UNSPACED, _SYMBOL = range(7)
-_UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
 _INVISIBLE = "\u00ad\u034f\u200c\u200d\u2060\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _ASCII_DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 _ONE = np.uint64(1)
@@ -121,10 +121,10 @@ def _class_of(character: str) -> int:
 def _class_tests() -> list[tuple[int, Callable[[str], object]]]:
     import regex  # slow to import, and ASCII text never needs it
 
-    scripts = "".join(rf"\p{{scx={script}}}" for script in _UNSPACED_SCRIPTS)
     patterns = {
         _MARK: rf"[\p{{M}}{_INVISIBLE}\uff9e\uff9f]",  # the last two are half-width voicing marks
-        _UNSPACED: rf"(?=[\p{{L}}\p{{Nl}}])(?![\u02b0-\u02ff])[{scripts}]",  # less shared modifier letters
+        # The modifier letters that these scripts share with others are left out.
+        _UNSPACED: rf"(?=[\p{{L}}\p{{Nl}}])(?![\u02b0-\u02ff])[{UNSPACED_SCRIPTS}]",
         _LETTER: r"[\p{L}\p{Nl}]",
         _DIGIT: r"\p{Nd}",
         _SYMBOL: r"[\p{P}\p{S}]",
