@@ -33,11 +33,12 @@ class Parent(State, tag="parent_sequence"):
 
 
 class Substitutions(Features[Parent, list[str]]):
-    """Where each variant of one protein differs from it, or which residues it has there instead.
+    """Where each variant of one protein differs from it, which residues it has there instead, or both.
 
     The parent is the consensus of the training items. A variant's row is the sum, over its substitutions,
     of `exp(−|p − site| / spread)` at each position p, or of a vector for the new residue. The dot product
     of two residues' vectors is `exp(−D(a, b))`, where D is their BLOSUM62 distance scaled to a mean of 1.
+    With `both` it is the sum of each substitution's outer product of the two.
 
     >>> Substitutions().fit_apply(["MKV", "MAV", "MKW", "MKV"])[1].toarray().tolist()
     [[0.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0, 0.0, 0.0]]
@@ -46,16 +47,16 @@ class Substitutions(Features[Parent, list[str]]):
     type: ClassVar[str] = "substitutions"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)
 
-    describe: Literal["sites", "residues"] = "sites"
-    """`sites` gives a column for each position, and `residues` one for each amino acid that can be put in."""
+    describe: Literal["sites", "residues", "both"] = "sites"
+    """`sites` gives a column for each position, `residues` one for each amino acid that can be put in, and
+    `both` one for each amino acid at each position."""
     spread: float = Field(0.0, ge=0, le=100)
-    """For `sites`: over about how many positions each way a substitution counts, so that near sites are
-    alike."""
+    """Over about how many positions each way a substitution counts, so that near sites are alike."""
 
     @model_validator(mode="after")
     def _only_sites_spread(self) -> Self:
-        if self.spread and self.describe != "sites":
-            raise ValueError("spread is for `describe: sites`")
+        if self.spread and self.describe == "residues":
+            raise ValueError("spread is for `describe: sites` or `both`")
         return self
 
     @property
@@ -86,14 +87,22 @@ class Substitutions(Features[Parent, list[str]]):
             return scipy.sparse.csr_array(changed @ _near_sites(length, self.spread)).sorted_indices()
         codes = np.array([_AMINO_ACIDS.find(chr(letter)) for letter in range(256)])[table[items, sites]]
         known = codes >= 0
-        counts = _counts(items[known], codes[known], (len(variants), len(_AMINO_ACIDS)))
-        return scipy.sparse.csr_array(counts @ _residue_vectors())
+        items, sites, codes, letters = items[known], sites[known], codes[known], len(_AMINO_ACIDS)
+        if self.describe == "residues":
+            return scipy.sparse.csr_array(
+                _counts(items, codes, (len(variants), letters)) @ _residue_vectors()
+            )
+        changed = _counts(items, sites * letters + codes, (len(variants), length * letters))
+        alike = scipy.sparse.kron(_near_sites(length, self.spread), _residue_vectors(), format="csr")
+        return scipy.sparse.csr_array(changed @ alike).sorted_indices()
 
     def column_names(self, state: Parent, input_names: list[str] | None) -> list[str]:
-        if self.describe == "residues":
-            return [f"to {letter} or its like" for letter in _AMINO_ACIDS]
         where = "near" if self.spread else "at"
-        return [f"{where} {letter}{position}" for position, letter in enumerate(state.sequence, 1)]
+        sites = [f"{where} {letter}{position}" for position, letter in enumerate(state.sequence, 1)]
+        new_residues = [f"to {letter} or its like" for letter in _AMINO_ACIDS]
+        if self.describe == "both":
+            return [f"{residue} {site}" for site in sites for residue in new_residues]
+        return sites if self.describe == "sites" else new_residues
 
 
 def _counts(rows: Indices, columns: Indices, shape: tuple[int, int]) -> Sparse:

@@ -21,6 +21,18 @@ def known_matrix(name: str) -> str:
     return name.upper()
 
 
+def letter_scores(name: str, alphabet: str) -> Floats:
+    """A matrix's scores, with its rows and columns in the order of the alphabet's letters."""
+    from Bio.Align import substitution_matrices
+
+    if alphabet not in LETTERS:
+        raise Error(f"a substitution matrix compares protein or DNA, not {alphabet}")
+    table, letters = substitution_matrices.load(name), LETTERS[alphabet]
+    if (alphabet == "protein") != ("L" in table.alphabet):
+        raise Error(f"{name} is no matrix for {alphabet}; try {_USUAL[alphabet]}")
+    return np.array([[table[a, b] for b in letters] for a in letters], np.float64)
+
+
 def letter_vectors(name: str, alphabet: str) -> Floats:
     """A vector for each letter, such that squared distances are `S(a, a) + S(b, b) − 2 S(a, b)`.
 
@@ -31,15 +43,8 @@ def letter_vectors(name: str, alphabet: str) -> Floats:
     >>> round(float(((vectors[0] - vectors[1]) ** 2).sum()), 9)
     18.0
     """
-    from Bio.Align import substitution_matrices
-
-    if alphabet not in LETTERS:
-        raise Error(f"a substitution matrix compares protein or DNA, not {alphabet}")
-    table, letters = substitution_matrices.load(name), LETTERS[alphabet]
-    if (alphabet == "protein") != ("L" in table.alphabet):
-        raise Error(f"{name} is no matrix for {alphabet}; try {_USUAL[alphabet]}")
-    scores = np.array([[table[a, b] for b in letters] for a in letters], np.float64)
-    centring = np.eye(len(letters)) - 1 / len(letters)
+    scores = letter_scores(name, alphabet)
+    centring = np.eye(len(scores)) - 1 / len(scores)
     values, directions = np.linalg.eigh(centring @ (scores + scores.T) / 2 @ centring)
     kept = values > 1e-9 * np.abs(values).max()
     vectors: Floats = np.ascontiguousarray(directions[:, kept] * np.sqrt(values[kept]))
