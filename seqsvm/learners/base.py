@@ -25,6 +25,8 @@ class Needs:
     """Whether it reads each kernel value once at most, so that a large Gram matrix saves it nothing."""
     own_matrices: int = 0
     """How many float64 (rows, rows) arrays training holds at once."""
+    landmarks: int = 0
+    """From how many items it approximates the kernel, in place of reading a Gram matrix. 0 if it does not."""
 
 
 class Learner(Stage, Generic[Input]):
@@ -75,6 +77,10 @@ class Learner(Stage, Generic[Input]):
     def with_solver(self, source: GramSource, avoid_matrix: bool) -> Self:
         """These settings with `solver: auto` decided, for training on all the columns of `source`."""
         return self
+
+    def at_low_rank(self) -> list[Self]:
+        """These settings with the kernel approximated, in each way that they allow, the closest first."""
+        return []
 
     def check_target(self, target: Target) -> None:
         """Raise `Error` if the settings do not suit the task, or name a category that all the data lacks."""

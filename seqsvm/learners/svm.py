@@ -13,13 +13,15 @@ from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.executor import spread
 from seqsvm.core.threads import spans
 from seqsvm.core.wording import first_few
-from seqsvm.gram.sources import GramSource
-from seqsvm.learners.base import Learner
+from seqsvm.gram.sources import GramSource, LazyGram
+from seqsvm.learners.base import Learner, Needs
 from seqsvm.learners.expansion import Expansion
 from seqsvm.learners.multiclass import BinaryProblems, OneVsOne, one_vs_one, one_vs_rest
 from seqsvm.learners.solutions import expansion_of
 from seqsvm.solvers.dual import DualProblem, DualSolution
 from seqsvm.solvers.linear.solver import FeatureRows, solve_linear
+from seqsvm.solvers.low_rank.sketch import LANDMARKS, Sketch
+from seqsvm.solvers.low_rank.solver import solve_low_rank
 from seqsvm.solvers.smo.solver import solve_smo
 from seqsvm.tasks.base import Target, TaskName
 
@@ -42,7 +44,7 @@ class SVM(Learner[GramSource]):
     type: ClassVar[str] = "svm"
     label: ClassVar[str] = "SVM"
     tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel")
-    route_settings: ClassVar[tuple[str, ...]] = ("solver",)
+    route_settings: ClassVar[tuple[str, ...]] = ("solver", "landmarks")
     warm_start_setting: ClassVar[str | None] = "C"
 
     C: float = Field(default=1.0, gt=0, allow_inf_nan=True)
@@ -54,11 +56,15 @@ class SVM(Learner[GramSource]):
     multiclass: Literal["ovr", "ovo"] = "ovr"
     """One machine per category against the rest, or one per pair of classes and a vote. Multilabel data
     needs `ovr`."""
-    solver: Literal["auto", "smo", "linear"] = "auto"
+    solver: Literal["auto", "smo", "linear", "low_rank"] = "auto"
     """`smo` works with any kernel. `linear` needs explicit features but no Gram matrix, and regularises
-    the bias. `auto` takes `smo`, or `linear` where it can when the matrix would be very large or not fit."""
+    the bias. `low_rank` needs neither, and approximates the kernel. `auto` takes `smo`; or `linear` where
+    it can when the matrix would be very large or not fit; or else `low_rank` when it would not fit."""
     tol: float = Field(default=1e-3, gt=0, lt=1)
     """Training stops once no optimality condition is violated by more than this."""
+    landmarks: int | None = Field(default=None, ge=1, le=10_000)
+    """How many training items `low_rank` approximates the kernel from. By default 1,000, or fewer if the
+    memory budget needs that."""
 
     @field_validator("class_weight", mode="before")
     @classmethod
@@ -73,7 +79,16 @@ class SVM(Learner[GramSource]):
 
     @property
     def may_take_rows(self) -> bool:
-        return self.solver != "smo"
+        return self.solver in ("auto", "linear")
+
+    def needs(self) -> Needs:
+        return Needs(landmarks=(self.landmarks or LANDMARKS[0]) if self.solver == "low_rank" else 0)
+
+    def at_low_rank(self) -> list[Self]:
+        if self.solver not in ("auto", "low_rank"):
+            return []
+        counts = [self.landmarks] if self.landmarks else LANDMARKS
+        return [self.replace(solver="low_rank", landmarks=count) for count in counts]
 
     def with_solver(self, source: GramSource, avoid_matrix: bool) -> Self:
         if self.solver != "auto":
@@ -103,7 +118,14 @@ class SVM(Learner[GramSource]):
         paired = target.task.exclusive and (classes == 2 or (classes > 2 and self.multiclass == "ovo"))
         reduction = one_vs_one if paired else one_vs_rest
         costs = [float(value) for value in values]
-        if self.solver == "linear":
+        solver = "smo" if self.solver == "auto" else self.solver
+        if solver == "low_rank":
+            sketch = _sketch(inputs, rows, self.needs().landmarks)
+            names, parts = reduction(np.arange(len(rows)), target, self.class_weight)
+            together = 1 if paired else sketch.features.lanes
+            jobs = [_Job(parts[span], costs, self.tol) for span in spans(len(parts), together)]
+            done = spread(_solve_at_low_rank, sketch, jobs)
+        elif solver == "linear":
             features = _feature_rows(inputs, rows)
             names, parts = reduction(np.arange(len(rows)), target, self.class_weight)
             together = 1 if paired else features.lanes
@@ -114,11 +136,10 @@ class SVM(Learner[GramSource]):
             done = spread(_solve_by_smo, inputs, [_Job([part], costs, self.tol) for part in parts])
 
         paths = [path for job in done for path in job]  # for each problem, a solution for each cost
-        solver = "linear" if self.solver == "linear" else "smo"
         machines = []
         for position, cost in enumerate(costs):
             machine = expansion_of([path[position] for path in paths], names, solver, cost)
-            if solver == "linear":  # which numbered the items among `rows`
+            if solver != "smo":  # the others numbered the items among `rows`
                 machine = replace(machine, support=rows[machine.support])
             machines.append(_for_pairs(machine, classes) if paired else machine)
         return machines
@@ -144,6 +165,18 @@ def _solve_by_descent(features: FeatureRows, job: _Job) -> list[list[DualSolutio
     if len(job.parts) > 1:
         return solve_linear(features, list(job.problems()), job.costs, job.tolerance)
     return [solve_linear(features, [problem], job.costs, job.tolerance)[0] for problem in job.problems()]
+
+
+def _solve_at_low_rank(sketch: Sketch, job: _Job) -> list[list[DualSolution]]:
+    if len(job.parts) > 1:
+        return solve_low_rank(sketch, list(job.problems()), job.costs, job.tolerance)
+    return [solve_low_rank(sketch, [problem], job.costs, job.tolerance)[0] for problem in job.problems()]
+
+
+def _sketch(source: GramSource, rows: Indices, landmarks: int) -> Sketch:
+    if not isinstance(source, LazyGram):
+        raise Error("solver: low_rank computes its own kernel values; on a given matrix use solver: smo")
+    return Sketch.of(source, rows, landmarks)
 
 
 def _feature_rows(source: GramSource, rows: Indices) -> FeatureRows:

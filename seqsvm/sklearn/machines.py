@@ -107,7 +107,7 @@ class KernelSVC(ClassifierMixin, _SupportVectorMachine):  # type: ignore[misc]
         C: float = 1.0,
         class_weight: Literal["balanced"] | Mapping[Hashable, float] | None = None,
         multiclass: Literal["ovr", "ovo"] = "ovr",
-        solver: Literal["auto", "smo", "linear"] = "auto",
+        solver: Literal["auto", "smo", "linear", "low_rank"] = "auto",
         tol: float = 1e-3,
         threads: int | None = None,
     ) -> None:

@@ -183,7 +183,7 @@ class Experiment:
             if not model.folds:
                 model.held_out.add(0, _test(training, inputs, job))
         model.held_out.warn(name, training.remarks.warnings)
-        if route.kind in (RouteKind.KERNEL_ROWS, RouteKind.LINEAR_SOLVER):
+        if route.kind not in (RouteKind.FEATURES, RouteKind.WHOLE_MATRIX):
             training.remarks.notes.append(f"It {route.description}.")
         self._warn_of_blank_items(training.node)
         predictor = as_predictor(training, inputs, self._dataset.reading)

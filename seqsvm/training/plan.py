@@ -46,6 +46,8 @@ class RouteKind(Enum):
     """Kernel values are computed as they are needed, and the latest rows are cached."""
     LINEAR_SOLVER = auto()
     """The solver works on the kernel's explicit features, and needs no kernel values."""
+    LOW_RANK = auto()
+    """The solver works on an approximation of the kernel, made from its values against some landmarks."""
 
 
 @dataclass(frozen=True)
@@ -156,6 +158,9 @@ def _choose_route(learner: Learner, points: Points, training: int, dtype: FloatT
     else:
         why = "the pipeline says so"
     scratch = points.total_scratch_bytes() * training // len(points)  # test items are scored in strips
+    if landmarks := learner.needs().landmarks:
+        description = f"takes the low-rank (Nyström) route with {landmarks:,} landmarks, because {why}"
+        return Route(RouteKind.LOW_RANK, learner, description, working + _ROW_COPIES * scratch)
     if learner.takes_rows:
         description = f"uses the linear solver on feature rows, because {why}"
         return Route(RouteKind.LINEAR_SOLVER, learner, description, working + _ROW_COPIES * scratch)
