@@ -14,6 +14,7 @@ from numba.core.typing import Context, Signature
 from numba.extending import intrinsic
 
 LANES = 8
+BYTES_COMPARED = 32
 
 Definition: TypeAlias = tuple[Signature, Callable[..., ir.Value]]
 """What defines an intrinsic: its signature, and a function that emits its LLVM instructions."""
@@ -60,9 +61,36 @@ def _dot_in_lanes(
     return types.void(columns, values, types.uint64, types.uint64, table, out), generate
 
 
+def _count_equal(
+    typing: Context, x: types.Array, i: types.Integer, y: types.Array, j: types.Integer, bits: types.Integer
+) -> Definition:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+    ) -> ir.Value:
+        vector = ir.VectorType(ir.IntType(8), BYTES_COMPARED)
+
+        def bytes_of(place: int) -> ir.Value:
+            data = context.make_array(signature.args[place])(context, builder, arguments[place]).data
+            address = builder.gep(data, [arguments[place + 1]])
+            return builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+
+        mask = vector(ir.Undefined)
+        for lane in range(BYTES_COMPARED):
+            mask = builder.insert_element(mask, arguments[4], ir.IntType(32)(lane))
+        differences = builder.and_(builder.xor(bytes_of(0), bytes_of(2)), mask)
+        equal = builder.icmp_unsigned("==", differences, vector(None))
+        return builder.zext(builder.ctpop(builder.bitcast(equal, ir.IntType(BYTES_COMPARED))), ir.IntType(64))
+
+    return types.int64(x, types.int64, y, types.int64, types.uint8), generate
+
+
 prefetch: Callable[..., None] = intrinsic(_prefetch)
 """`prefetch(array, index)` starts loading an element, by its flat index. One out of range is harmless."""
 
 dot_in_lanes: Callable[..., None] = intrinsic(_dot_in_lanes)
 """`dot_in_lanes(columns, values, first, last, table, out)` sets `out` to `values[first:last] @
 table[columns[first:last]]`. `columns` is uint32; `table` is float64, C-ordered and `LANES` wide."""
+
+count_equal: Callable[..., int] = intrinsic(_count_equal)
+"""`count_equal(x, i, y, j, bits)` compares the `BYTES_COMPARED` bytes from `x[i]` with those from `y[j]`, and
+counts the pairs that agree in these bits."""

@@ -5,34 +5,22 @@ With `e = exp(β S(x_i, y_j))`, `o = exp(-β open)` and `g = exp(-β extend)`, t
     M[i,j] = e (1 + T[i-1,j-1])                 X[i+1,j] = M[i,j] + g X[i,j]
     T[i,j] = M[i,j] + o X[i,j] + o Y[i,j]       Y[i,j+1] = M[i,j] + o X[i,j] + g Y[i,j]
 
-`X` and `Y` are Saigo's gap terms divided by `o`, which makes each line a fused multiply-add. numba's own
-vectoriser would keep them in memory, so the lanes are a small type of ours that stays in registers.
-LLVM maps it onto whatever vectors the processor has.
+`X` and `Y` are Saigo's gap terms divided by `o`, which makes each line a fused multiply-add.
 """
 
-from collections.abc import Callable
-
 import numpy as np
-from llvmlite import ir
-from numba import extending, types
-from numba.core.base import BaseContext
-from numba.core.datamodel import DataModelManager
-from numba.core.typing import Context, Signature
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.compiled import compiled
-from seqsvm.core.intrinsics import Definition
+from seqsvm.core.lanes import LANES, Lanes, add, aligned, load, multiply_add, store, zeros_like
 from seqsvm.core.threads import checkpoint, spans
 
-LANES = 16
 _ROWS = 4  # of the table, filled in one pass, so that their chains of arithmetic overlap
 _STEPS_PER_CALL = 2**26
 _LARGEST = {"float32": 1e30, "float64": 1e280}  # above this, what underflowed on the way might have mattered
 # The factor past the end of a short lane. It adds nothing to a sum, but with 0 the gap terms would decay
 # into subnormal numbers, which are slow.
 _PADDING = {"float32": 1e-25, "float64": 1e-200}
-
-intrinsic: Callable[[Callable[..., Definition]], Callable[..., "_Lanes"]] = extending.intrinsic
 
 
 def lane_sums(
@@ -50,8 +38,8 @@ def lane_sums(
         factors = np.vstack([np.exp(exponents), np.full(letters, _PADDING[dtype])]).astype(dtype)
     penalties = np.repeat(np.exp(gaps), LANES).astype(dtype)
     lengths = bounds[:, 1] - bounds[:, 0]
-    edge, sums = _aligned(2 * int(lengths.max()) * LANES, dtype), np.zeros((len(bounds), LANES), dtype)
-    profile = _aligned(padded.size * letters, dtype).reshape(len(padded), letters, LANES)
+    edge, sums = aligned(2 * int(lengths.max()) * LANES, dtype), np.zeros((len(bounds), LANES), dtype)
+    profile = aligned(padded.size * letters, dtype).reshape(len(padded), letters, LANES)
     profile[:] = factors[padded].transpose(0, 2, 1)
     # A call takes several whole queries, or some rows of one long one, whose `edge` carries on to the next.
     rows = _ROWS * (_STEPS_PER_CALL // (_ROWS * int(lengths.max()) + 1) + 1)
@@ -66,82 +54,12 @@ def lane_sums(
     return np.where(found < _LARGEST[dtype], found, np.inf)
 
 
-def _aligned(size: int, dtype: str) -> Floats:
-    """An empty array that starts on a cache line, so that no vector straddles two."""
-    space = np.empty(size + LANES, dtype)
-    start = -space.ctypes.data % 64 // space.itemsize
-    return space[start : start + size]
-
-
-class _Lanes(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: types.Float) -> None:
-        self.dtype = dtype
-        super().__init__(f"seqsvm_lanes({dtype})")
-
-
-@extending.register_model(_Lanes)
-class _LanesModel(extending.models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: DataModelManager, lanes: _Lanes) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
-
-
-def _address(
-    context: BaseContext, builder: ir.IRBuilder, array: types.Array, values: list[ir.Value]
-) -> ir.Value:
-    """Where vector number `values[1]` lies in the C-ordered array `values[0]`."""
-    data = context.make_array(array)(context, builder, values[0]).data
-    vector = context.get_value_type(_Lanes(array.dtype))
-    return builder.gep(builder.bitcast(data, vector.as_pointer()), [values[1]])
-
-
-@intrinsic
-def _load(_: Context, array: types.Array, index: types.Integer) -> Definition:
-    def generate(
-        context: BaseContext, builder: ir.IRBuilder, _: Signature, values: list[ir.Value]
-    ) -> ir.Value:
-        return builder.load(_address(context, builder, array, values), align=4)
-
-    return _Lanes(array.dtype)(array, types.intp), generate
-
-
-@intrinsic
-def _store(_: Context, array: types.Array, index: types.Integer, lanes: _Lanes) -> Definition:
-    def generate(
-        context: BaseContext, builder: ir.IRBuilder, _: Signature, values: list[ir.Value]
-    ) -> ir.Value:
-        builder.store(values[2], _address(context, builder, array, values), align=4)
-        return context.get_dummy_value()
-
-    return types.none(array, types.intp, lanes), generate
-
-
-@intrinsic
-def _zeros_like(_: Context, lanes: _Lanes) -> Definition:
-    return lanes(lanes), lambda context, builder, signature, values: ir.Constant(values[0].type, None)
-
-
-@intrinsic
-def _add(_: Context, a: _Lanes, b: _Lanes) -> Definition:
-    return a(a, b), lambda context, builder, signature, values: builder.fadd(*values)
-
-
-@intrinsic
-def _multiply_add(_: Context, a: _Lanes, b: _Lanes, c: _Lanes) -> Definition:
-    def generate(
-        context: BaseContext, builder: ir.IRBuilder, _: Signature, values: list[ir.Value]
-    ) -> ir.Value:
-        product = builder.fmul(values[0], values[1], flags=["contract"])
-        return builder.fadd(product, values[2], flags=["contract"])
-
-    return a(a, b, c), generate
-
-
 @compiled(forceinline=True)
-def _cell(e: _Lanes, corner: _Lanes, x: _Lanes, y: _Lanes, o: _Lanes, g: _Lanes) -> tuple[_Lanes, ...]:
+def _cell(e: Lanes, corner: Lanes, x: Lanes, y: Lanes, o: Lanes, g: Lanes) -> tuple[Lanes, ...]:
     """This cell's `M` and `T`, the `X` below it and the `Y` to its right."""
-    m = _multiply_add(e, corner, e)
-    m_and_x = _multiply_add(o, x, m)
-    return m, _multiply_add(o, y, m_and_x), _multiply_add(g, x, m), _multiply_add(g, y, m_and_x)
+    m = multiply_add(e, corner, e)
+    m_and_x = multiply_add(o, x, m)
+    return m, multiply_add(o, y, m_and_x), multiply_add(g, x, m), multiply_add(g, y, m_and_x)
 
 
 @compiled()
@@ -155,24 +73,24 @@ def _sweep(
     sums: Floats,
 ) -> None:
     """`profile` is (rows, letters, lanes) values of `e`. `edge` holds the last row's `T` and `X` by turns."""
-    o, g, letters = _load(penalties, 0), _load(penalties, 1), profile.shape[1]
-    zero = _zeros_like(o)
+    o, g, letters = load(penalties, 0), load(penalties, 1), profile.shape[1]
+    zero = zeros_like(o)
     for query in range(len(bounds)):
         sequence = codes[bounds[query, 0] : bounds[query, 1]]
         if fresh:
             for j in range(2 * len(sequence)):
-                _store(edge, j, zero)
+                store(edge, j, zero)
         for row in range(0, len(profile), _ROWS):
             c0 = c1 = c2 = c3 = y0 = y1 = y2 = y3 = total = zero
             for j in range(len(sequence)):
                 at = row * letters + sequence[j]
-                above, x = _load(edge, 2 * j), _load(edge, 2 * j + 1)
-                m0, t0, x, y0 = _cell(_load(profile, at), c0, x, y0, o, g)
-                m1, t1, x, y1 = _cell(_load(profile, at + letters), c1, x, y1, o, g)
-                m2, t2, x, y2 = _cell(_load(profile, at + 2 * letters), c2, x, y2, o, g)
-                m3, t3, x, y3 = _cell(_load(profile, at + 3 * letters), c3, x, y3, o, g)
+                above, x = load(edge, 2 * j), load(edge, 2 * j + 1)
+                m0, t0, x, y0 = _cell(load(profile, at), c0, x, y0, o, g)
+                m1, t1, x, y1 = _cell(load(profile, at + letters), c1, x, y1, o, g)
+                m2, t2, x, y2 = _cell(load(profile, at + 2 * letters), c2, x, y2, o, g)
+                m3, t3, x, y3 = _cell(load(profile, at + 3 * letters), c3, x, y3, o, g)
                 c0, c1, c2, c3 = above, t0, t1, t2
-                total = _add(total, _add(_add(m0, m1), _add(m2, m3)))
-                _store(edge, 2 * j, t3)
-                _store(edge, 2 * j + 1, x)
-            _store(sums, query, _add(_load(sums, query), total))
+                total = add(total, add(add(m0, m1), add(m2, m3)))
+                store(edge, 2 * j, t3)
+                store(edge, 2 * j + 1, x)
+            store(sums, query, add(load(sums, query), total))

@@ -9,11 +9,12 @@ from pydantic import Field, field_validator
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.errors import Error
 from seqsvm.core.items import take
+from seqsvm.core.lanes import LANES
 from seqsvm.core.stage import Kind
 from seqsvm.core.state import State, remembered, require
 from seqsvm.core.threads import in_threads
 from seqsvm.kernels.alignment.base import PairwiseKernel, PairwisePoints
-from seqsvm.kernels.alignment.lanes import LANES, lane_sums
+from seqsvm.kernels.alignment.lanes import lane_sums
 from seqsvm.kernels.alignment.wide import log_one_plus_sum, wide
 from seqsvm.letters.substitutions import known_matrix
 

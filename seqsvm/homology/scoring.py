@@ -1,0 +1,81 @@
+"""How local alignments are scored, and what a score means. The systems are those of blastp and blastn."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from seqsvm.core.arrays import Floats, Indices
+from seqsvm.letters.alphabets import LETTERS
+
+Molecule = Literal["protein", "dna"]
+
+_PADDING_SCORE = -1000  # so low that no alignment runs on past the end of a sequence
+
+
+@dataclass(frozen=True, eq=False)
+class ScoringSystem:
+    """A substitution matrix and gap costs, with their Karlin-Altschul constants.
+
+    >>> round(float(scoring_system("protein").bits(np.array(100))), 1)
+    43.1
+    """
+
+    letters: str
+    """A letter's code is its place here. The last, X or N, stands for any that is masked or ambiguous."""
+    matrix: Indices
+    """By code, with a further row and column for the padding between sequences."""
+    gap_open: int
+    gap_extend: int
+    """A gap of k letters costs `gap_open + k gap_extend`."""
+    lambda_: float
+    k: float
+    alpha: float
+    beta: float
+    """A chance alignment of score S is about `alpha S + beta` letters long."""
+
+    @property
+    def unknown(self) -> int:
+        return len(self.letters) - 1
+
+    @property
+    def padding(self) -> int:
+        return len(self.letters)
+
+    def bits(self, scores: Indices) -> Floats:
+        """`(λ S − ln K) / ln 2`."""
+        bits: Floats = (self.lambda_ * scores - math.log(self.k)) / math.log(2)
+        return bits
+
+    def evalues(self, scores: Floats, query_lengths: Indices, subject_lengths: Indices) -> Floats:
+        """How many alignments of each score two unrelated sequences give: `K m n exp(−λ S)`.
+
+        An alignment cannot start too near the end of a sequence, so `m` and `n` are less than the lengths.
+        Each is `L exp(−ℓ / L)` for an alignment of length ℓ, which is `L − ℓ` for a long sequence and stays
+        positive for a short one.
+        """
+        span = np.maximum(self.alpha * scores + self.beta, 0)
+        m, n = (np.maximum(each * np.exp(-span / each), 1) for each in (query_lengths, subject_lengths))
+        evalues: Floats = self.k * m * n * np.exp(-self.lambda_ * scores)
+        return evalues
+
+
+@cache
+def scoring_system(molecule: Molecule) -> ScoringSystem:
+    """BLOSUM62 with gaps of 11 + k; or for DNA, 2 for a match, −3 for a mismatch and gaps of 5 + 2k."""
+    if molecule == "dna":
+        scores = np.pad(np.where(np.eye(4), 2, -3), (0, 1), constant_values=-1)
+        return ScoringSystem(
+            LETTERS["dna"] + "N", _padded(scores), 5, 2, lambda_=0.625, k=0.41, alpha=0.8, beta=-2
+        )
+    from Bio.Align import substitution_matrices  # slow to import, and few runs need it
+
+    letters, table = LETTERS["protein"] + "X", substitution_matrices.load("BLOSUM62")
+    scores = np.array([[table[a, b] for b in letters] for a in letters], np.int64)
+    return ScoringSystem(letters, _padded(scores), 11, 1, lambda_=0.267, k=0.041, alpha=1.9, beta=-30)
+
+
+def _padded(scores: Indices) -> Indices:
+    return np.pad(scores, (0, 1), constant_values=_PADDING_SCORE).astype(np.int16)

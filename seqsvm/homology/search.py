@@ -1,0 +1,149 @@
+"""The steps of a search, for batches of queries on threads or on a cluster."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from seqsvm.core.arrays import Indices
+from seqsvm.core.executor import current_cluster, spread
+from seqsvm.core.items import take
+from seqsvm.core.state import remembered
+from seqsvm.core.threads import spans
+from seqsvm.homology.candidates import Candidates
+from seqsvm.homology.hits import Alignments, Hits
+from seqsvm.homology.packed import STRANDS, Packed
+from seqsvm.homology.pairs import align_pair, score_pairs
+from seqsvm.homology.prefilter import find_candidates
+from seqsvm.homology.scoring import Molecule, scoring_system
+from seqsvm.homology.seeds import SeedIndex
+from seqsvm.letters.alphabets import batches
+
+_LETTERS_PER_JOB = 2**15
+_HITS_PER_JOB = 512
+_CHEAP_IF_IDENTICAL = np.iinfo(np.int32).max
+
+
+@dataclass(frozen=True, eq=False)
+class Subjects:
+    """The sequences that are searched, with what is derived from them when it is first needed."""
+
+    sequences: list[str]
+    molecule: Molecule
+
+    @remembered
+    def packed(self) -> Packed:
+        return Packed.of(self.sequences, self.molecule)
+
+    @remembered
+    def index(self) -> SeedIndex:
+        return SeedIndex.of(self.packed)
+
+    @remembered
+    def rows(self) -> dict[str, list[int]]:
+        """Where the copies of each sequence are."""
+        rows: dict[str, list[int]] = {}
+        for row, sequence in enumerate(self.sequences):
+            rows.setdefault(sequence, []).append(row)
+        return rows
+
+    def __getstate__(self) -> dict[str, object]:
+        # A cluster's workers build the index again, which is quicker than sending it.
+        return {"sequences": self.sequences, "molecule": self.molecule}
+
+
+class _Batch(NamedTuple):
+    queries: list[str]
+    most: int | None
+    align_crowded: bool
+
+
+def search(
+    subjects: Subjects, queries: list[str], most: int | None, align_crowded: bool = True
+) -> Candidates:
+    """Each query's candidates, aligned. Without `align_crowded`, a crowded query is only marked."""
+    if not queries or not subjects.sequences:
+        return Candidates.none(len(queries))
+    if not current_cluster():
+        _ = subjects.index  # built here, or each thread would build its own
+    jobs = [_Batch(queries[part], most, align_crowded) for part in batches(queries, _LETTERS_PER_JOB)]
+    return Candidates.joined(spread(_search_batch, subjects, jobs))
+
+
+def _search_batch(subjects: Subjects, batch: _Batch) -> Candidates:
+    system, strands = scoring_system(subjects.molecule), STRANDS[subjects.molecule]
+    queries = Packed.of_strands(batch.queries, subjects.molecule)
+    rows, crowded_strands = find_candidates(queries, subjects.packed, subjects.index)
+    crowded = crowded_strands.reshape(-1, strands).any(axis=1)
+    # A crowded query may have stopped before it met its own copy, which must be among its hits.
+    copies = [
+        (query * strands, subjects.rows[batch.queries[query]][0], 0, _CHEAP_IF_IDENTICAL)
+        for query in np.flatnonzero(crowded)
+        if batch.queries[query] in subjects.rows
+    ]
+    strand_row, subject, diagonal, cheap = np.vstack([rows, *copies]).astype(np.int32).T
+    query, strand = np.divmod(strand_row, strands)
+    found = Candidates(crowded, query, subject, strand, diagonal, cheap, np.zeros_like(cheap))
+    found = found.within_limits(system, batch.most)
+    if not batch.align_crowded:
+        found = found.take(~found.crowded[found.query])
+    pairs = np.column_stack([found.query * strands + found.strand, found.subject, found.diagonal])
+    return replace(found, score=score_pairs(queries, subjects.packed, pairs).astype(np.int32))
+
+
+def as_hits(found: Candidates, subjects: Subjects, queries: list[str], least_bits: float) -> Hits:
+    """The candidates that score well enough, each pair on its better strand."""
+    system, strands = scoring_system(subjects.molecule), STRANDS[subjects.molecule]
+    found = found.take((found.score > 0) & (system.bits(found.score) >= least_bits))
+    found = found.take(np.lexsort((found.strand, found.subject, -found.score, found.query)))
+    pairs = found.query.astype(np.int64) * len(subjects.sequences) + found.subject
+    found = found.take(np.sort(np.unique(pairs, return_index=True)[1]))
+    lengths = _lengths(subjects.sequences)
+    evalues = system.evalues(
+        found.score.astype(float), _lengths(queries)[found.query], lengths[found.subject]
+    )
+    # As in BLAST, the whole database gives as many chance hits as if it were all like this subject.
+    evalues *= strands * lengths.sum() / lengths[found.subject]
+    return Hits(
+        shape=(len(queries), len(subjects.sequences)),
+        crowded=found.crowded,
+        query=found.query.astype(np.int64),
+        subject=found.subject.astype(np.int64),
+        score=found.score.astype(np.int64),
+        bits=system.bits(found.score),
+        evalue=evalues,
+        reverse=found.strand == 1,
+        diagonal=found.diagonal,
+    )
+
+
+def align(subjects: Subjects, queries: list[str], hits: Hits) -> Alignments:
+    """The alignment of each hit."""
+    jobs = []
+    for part in spans(len(hits), _HITS_PER_JOB):
+        rows, numbers = np.unique(hits.query[part], return_inverse=True)
+        strand_rows = numbers * STRANDS[subjects.molecule] + hits.reverse[part]
+        columns = strand_rows, hits.subject[part], hits.diagonal[part], hits.score[part]
+        jobs.append((take(queries, rows), np.column_stack(columns)))
+    if jobs and not current_cluster():
+        _ = subjects.packed
+    counts = np.concatenate([np.empty((0, 4), np.int64), *spread(_align_batch, subjects, jobs)])
+    identical, length, in_query, in_subject = counts.T
+    query_coverage = in_query / _lengths(queries)[hits.query]
+    return Alignments(
+        identical, length, query_coverage, in_subject / _lengths(subjects.sequences)[hits.subject]
+    )
+
+
+def _align_batch(subjects: Subjects, job: tuple[list[str], Indices]) -> Indices:
+    """For each hit: its identical letters, its columns, and its letters of the query and of the subject."""
+    queries, counts = Packed.of_strands(job[0], subjects.molecule), []
+    for query, subject, diagonal, score in job[1].tolist():
+        found = align_pair(queries, query, subjects.packed, subject, diagonal, score)
+        in_query, in_subject = found.query_end - found.query_start, found.subject_end - found.subject_start
+        counts.append((found.identical, found.columns, in_query, in_subject))
+    return np.array(counts, np.int64)
+
+
+def _lengths(sequences: list[str]) -> Indices:
+    return np.fromiter(map(len, sequences), np.int64, len(sequences))
