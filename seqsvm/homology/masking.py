@@ -12,16 +12,19 @@ from seqsvm.core.threads import checkpoint
 from seqsvm.homology.scoring import Molecule, scoring_system
 
 _LONGEST_PERIOD = 16  # longer repeats, such as zinc fingers, are domains that show real kinship
-# Runs of 8 Q or of 11 A reach these scores. Each masks under 1% of the letters of random sequences.
-_LEAST_SCORE = {"protein": 32, "dna": 20}
+# Runs of 8 Q or of 11 A reach these scores. Each masks under 0.1% of the letters of random sequences.
+_LEAST_SCORE = {"protein": 25, "dna": 20}
+# Taken from each score. Without it, an ordinary stretch of hydrophobic residues would pass for a repeat.
+_PENALTY = {"protein": 1, "dna": 0}
 
 
 def mask_repeats(codes: Indices, molecule: Molecule) -> Indices:
     """A copy of padded sequences, with X or N for the letters in short tandem repeats."""
     system, masked = scoring_system(molecule), codes.copy()
+    matrix = system.matrix - _PENALTY[molecule]
     for period in range(1, _LONGEST_PERIOD + 1):
         checkpoint()
-        _mask_period(codes, period, system.matrix, _LEAST_SCORE[molecule], system.unknown, masked)
+        _mask_period(codes, period, matrix, _LEAST_SCORE[molecule], system.unknown, masked)
     return masked
 
 

@@ -15,7 +15,7 @@ BLOCK = 64
 therefore read that far past an end with no check, and without seeing another sequence."""
 
 STRANDS = {"protein": 1, "dna": 2}
-_MOST_PLACES = 2**32
+_MOST_PLACES = 2**29  # the index holds each place once for each shape of seed, and counts them in 32 bits
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Indices, Mask
 from seqsvm.core.compiled import compiled
-from seqsvm.core.intrinsics import BYTES_COMPARED, count_equal
+from seqsvm.core.intrinsics import BYTES_COMPARED, count_equal, prefetch
 from seqsvm.core.threads import checkpoint
 from seqsvm.homology.packed import BLOCK, Packed
 from seqsvm.homology.scoring import scoring_system
@@ -27,6 +27,7 @@ _SEEDS_PER_LETTER = 128  # a query is crowded if more than this pass
 _KEPT_IF_CROWDED = 256
 _ROWS_PER_CALL = 2**16
 _SEED_MIDDLE = 6
+_LEVELS = 33  # a count of places has from 0 to 32 bits
 
 
 class _Filter(NamedTuple):
@@ -43,7 +44,7 @@ class _Filter(NamedTuple):
 
 
 _FILTERS = {
-    "protein": _Filter(window=64, least_agreement=29, x_drop=20, lambda_=0.3176, least_surprise=1.0),
+    "protein": _Filter(window=64, least_agreement=31, x_drop=20, lambda_=0.3176, least_surprise=1.0),
     "dna": _Filter(window=32, least_agreement=38, x_drop=16, lambda_=0.634, least_surprise=5.0),
 }
 
@@ -77,7 +78,7 @@ def find_candidates(queries: Packed, subjects: Packed, index: SeedIndex) -> tupl
     query_side = _Side(queries.codes, fingerprints, queries.starts, queries.lengths)
     subject_side = _Side(subjects.codes, index.fingerprints, subjects.starts, subjects.lengths)
     owners = np.repeat(np.arange(-1, len(subjects), dtype=np.int32), np.diff([0, *subjects.starts]) // BLOCK)
-    tally = _Tally(*np.zeros((4, len(subjects)), np.int64))
+    tally = _Tally(*np.zeros((4, len(subjects) + 1), np.int64))
     matrix, settings = scoring_system(queries.molecule).matrix, _FILTERS[queries.molecule]
     crowded, found, done = np.zeros(len(queries), np.bool_), [np.empty((0, 4), np.int64)], 0
     while done < len(queries):
@@ -135,20 +136,30 @@ def _tally_seeds(
 ) -> tuple[int, bool]:  # fmt: skip
     """Check one query's seeds. Gives how many subjects were touched, and whether it is crowded."""
     support, anchor, anchor_in_query, touched = tally
+    seeds, shift = _rarest_first(start, length, words, bounds), _SEED_MIDDLE - settings.window // 2
     met = passed = 0
-    for seed in _rarest_first(start, length, words, bounds):
-        shape, in_query = seed % len(words), seed // len(words)
-        word = words[shape, in_query]
-        for entry in range(bounds[shape, word], bounds[shape, word + 1]):
-            in_subject = np.int64(places[np.uint64(shape), np.uint64(entry)])
-            agreement = _agreement(ours, in_query, theirs, in_subject, settings.window)
+    for seed in range(len(seeds)):
+        # Nearly every read here would miss the processor's cache, so ask ahead for the later seeds' data.
+        if seed + 4 < len(seeds):
+            prefetch(places, seeds[seed + 4, 1])
+            for entry in range(seeds[seed + 1, 1], seeds[seed + 1, 2]):
+                prefetch(theirs, places[np.uint64(entry)] + shift)
+                prefetch(theirs, places[np.uint64(entry)] + shift + settings.window - 1)
+        in_query = seeds[seed, 0]
+        for entry in range(seeds[seed, 1], seeds[seed, 2]):
+            in_subject = np.int64(places[np.uint64(entry)])
+            i, j = in_query + shift, in_subject + shift
+            agreement = count_equal(ours, i, theirs, j, 0xFF) + count_equal(ours, i, theirs, j, GROUP_BITS)
+            if settings.window > BYTES_COMPARED:
+                i, j = i + BYTES_COMPARED, j + BYTES_COMPARED
+                agreement += count_equal(ours, i, theirs, j, 0xFF)
+                agreement += count_equal(ours, i, theirs, j, GROUP_BITS)
             if agreement < settings.least_agreement:
                 continue
             passed += 1
-            subject = owners[in_subject // BLOCK]
-            if support[subject] == 0:
-                touched[met] = subject
-                met += 1
+            subject = np.uint64(owners[np.uint64(in_subject // BLOCK)])
+            touched[met] = subject  # it counts only if this is the first that we see of it
+            met += support[subject] == 0
             support[subject] += agreement
             rank = agreement << 32 | in_subject
             if rank > anchor[subject] or (rank == anchor[subject] and in_query > anchor_in_query[subject]):
@@ -160,33 +171,28 @@ def _tally_seeds(
 
 @compiled()
 def _rarest_first(start: int, length: int, words: Indices, bounds: Indices) -> Indices:
-    """A query's seeds, each as `place × shapes + shape`, by a counting sort on the log of their frequency."""
-    shapes = len(words)
-    levels, ends = np.empty(length * shapes, np.int64), np.zeros(35, np.int64)
-    for place in range(length):
-        for shape in range(shapes):
-            word = words[shape, start + place]
-            level = math.frexp(float(bounds[shape, word + 1] - bounds[shape, word]))[1]
-            levels[place * shapes + shape] = level
-            ends[level + 1] += 1
+    """For each seed of a query that any subject has: its place, and its range in the index's `places`.
+
+    It is a counting sort, by the logarithm of the range's size.
+    """
+    unsorted, count = np.empty((length * len(words), 4), np.int64), 0
+    for shape in range(len(words)):
+        for place in range(start, start + length):
+            first, last = bounds[shape, words[shape, place]], bounds[shape, words[shape, place] + 1]
+            unsorted[count, 0], unsorted[count, 1], unsorted[count, 2] = place, first, last
+            count += last > first
+    ends = np.zeros(_LEVELS + 1, np.int64)
+    for seed in range(count):
+        unsorted[seed, 3] = math.frexp(float(unsorted[seed, 2] - unsorted[seed, 1]))[1]
+        ends[unsorted[seed, 3] + 1] += 1
     for level in range(1, len(ends)):
         ends[level] += ends[level - 1]
-    seeds = np.empty(len(levels), np.int64)
-    for seed, level in enumerate(levels):
-        seeds[ends[level]] = start * shapes + seed
-        ends[level] += 1
-    return seeds[ends[0] :]  # level 0 is for those that no subject has
-
-
-@compiled(forceinline=True)
-def _agreement(ours: Indices, in_query: int, theirs: Indices, in_subject: int, window: int) -> int:
-    shift = _SEED_MIDDLE - window // 2
-    i, j = in_query + shift, in_subject + shift
-    agreement = count_equal(ours, i, theirs, j, 0xFF) + count_equal(ours, i, theirs, j, GROUP_BITS)
-    if window > BYTES_COMPARED:
-        i, j = i + BYTES_COMPARED, j + BYTES_COMPARED
-        agreement += count_equal(ours, i, theirs, j, 0xFF) + count_equal(ours, i, theirs, j, GROUP_BITS)
-    return agreement
+    seeds = np.empty((count, 3), np.int64)
+    for seed in range(count):
+        row = ends[unsorted[seed, 3]]
+        ends[unsorted[seed, 3]] += 1
+        seeds[row, 0], seeds[row, 1], seeds[row, 2] = unsorted[seed, 0], unsorted[seed, 1], unsorted[seed, 2]
+    return seeds
 
 
 @compiled()

@@ -35,7 +35,7 @@ _NO_LETTER_IN_SUBJECT, _NO_LETTER_IN_QUERY = 0xE0, 0xF0
 
 @dataclass(frozen=True, eq=False)
 class SeedIndex:
-    """Word `w` of shape `s` occurs in the subjects at `places[s, bounds[s, w]:bounds[s, w + 1]]`."""
+    """Word `w` of shape `s` occurs in the subjects at `places[bounds[s, w]:bounds[s, w + 1]]`."""
 
     bounds: Indices
     places: Indices
@@ -47,10 +47,11 @@ class SeedIndex:
         shapes, groups = _SHAPES[subjects.molecule], len(_GROUPS[subjects.molecule])
         fingerprints = _fingerprints(subjects, _NO_LETTER_IN_SUBJECT)
         bounds = np.zeros((len(shapes), groups ** shapes[0].count("1") + 3), np.uint32)
-        places = np.empty((len(shapes), subjects.lengths.sum()), np.uint32)
+        letters = int(subjects.lengths.sum())
+        places = np.empty(len(shapes) * letters, np.uint32)
 
         def index(shape: int) -> None:
-            _sort_by_word(_words(fingerprints, shapes[shape], groups), bounds[shape], places[shape])
+            _sort_by_word(_words(fingerprints, shapes[shape], groups), shape * letters, bounds[shape], places)
 
         in_threads(index, range(len(shapes)))
         return cls(bounds, places, fingerprints)
@@ -93,8 +94,9 @@ def _read_words(fingerprints: Indices, offsets: Indices, groups: int, words: Ind
 
 
 @compiled()
-def _sort_by_word(words: Indices, bounds: Indices, places: Indices) -> None:
-    """A counting sort. While it fills `places`, `bounds[w + 1]` is where the next place of `w` goes."""
+def _sort_by_word(words: Indices, first: int, bounds: Indices, places: Indices) -> None:
+    """A counting sort, into `places` from `first`. Meanwhile `bounds[w + 1]` is where the next `w` goes."""
+    bounds[0] = first
     for word in words:
         if word != NO_WORD:
             bounds[word + 2] += 1

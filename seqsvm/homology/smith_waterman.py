@@ -83,7 +83,7 @@ def _fill_profile(pairs: Indices, row: int, subjects: Indices, matrix: Indices, 
     """For the next rows of the table, each lane's score against each letter. A short lane reads padding."""
     for offset in range(_ROWS):
         for lane in range(len(pairs)):
-            code = subjects[pairs[lane, 2] + min(row + offset, pairs[lane, 3])]
+            code = subjects[np.uint64(pairs[lane, 2] + min(row + offset, pairs[lane, 3]))]
             for letter in range(len(matrix)):
                 profile[offset, letter, lane] = matrix[code, letter]
 
