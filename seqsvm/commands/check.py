@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from seqsvm.commands.run import read_data
+from seqsvm.commands.run import one_search_for, read_data
 from seqsvm.core import memory
 from seqsvm.core.items import Split
 from seqsvm.core.memory import format_size
@@ -26,8 +26,9 @@ def check_pipeline(pipeline: Pipeline) -> dict[str, list[str]]:
     """Sentences for the user, by heading. It computes features and searches, but trains nothing."""
     dataset, settings = read_data(pipeline), pipeline.general
     specs = graph_for(pipeline, dataset).specs
-    dataset, splits = lay_out_splits(dataset, settings.evaluation, settings.seed)
-    experiment = Experiment(specs, dataset, splits, settings.evaluation, settings.seed)
+    with one_search_for(dataset):
+        dataset, splits = lay_out_splits(dataset, settings.evaluation, settings.seed)
+        experiment = Experiment(specs, dataset, splits, settings.evaluation, settings.seed)
     mixes = {mix.name: mix for spec in experiment.final_specs for mix in spec.mixes}
     findings = {
         "Data": list(_about_data(dataset, experiment.final_specs)),

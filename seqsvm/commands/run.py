@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import in_memory
 from seqsvm.evaluation.leakage import check_leakage
 from seqsvm.evaluation.results import EigenMap, ModelResult, RunResult
+from seqsvm.homology.sharing import sharing_searches
 from seqsvm.model.model import Model
 from seqsvm.model.predictor import About, Predictor
 from seqsvm.pipeline.dump import resolved_config
@@ -87,8 +89,9 @@ def run(
 def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[str, Predictor]]:
     """A whole run, from the data to the run folder if there is an `out`. It gives the trained models too."""
     settings, recorder, libraries = pipeline.general, Recorder(current_listener()), versions()
-    with listening(recorder):
+    with listening(recorder), ExitStack() as stack:
         dataset = read_data(pipeline)
+        stack.enter_context(one_search_for(dataset))
         graph = graph_for(pipeline, dataset)
         dataset, splits = lay_out_splits(dataset, settings.evaluation, settings.seed)
         if out:
@@ -121,6 +124,15 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
         if out:
             write_run(out, result, predictors, recorder, experiment.results.from_cache)
     return result, predictors
+
+
+def one_search_for(dataset: Dataset) -> AbstractContextManager[None]:
+    """Within the block, all the homology searches among these items share their work."""
+    if (dataset.kind == "protein" or dataset.kind == "dna") and dataset.items.fields:
+        sequences = dataset.items.content()
+        if isinstance(sequences, list):
+            return sharing_searches(sequences, dataset.kind)
+    return nullcontext()
 
 
 def read_data(pipeline: Pipeline, distinct_ids: bool = False) -> Dataset:
