@@ -32,7 +32,7 @@ def check_pipeline(pipeline: Pipeline) -> dict[str, list[str]]:
     mixes = {mix.name: mix for spec in experiment.final_specs for mix in spec.mixes}
     findings = {
         "Data": list(_about_data(dataset, experiment.final_specs)),
-        "Evaluation": [_about_splits(splits, dataset)],
+        "Evaluation": [line for line in (_about_splits(splits, dataset), dataset.grouping) if line],
         "Kernels": [mix.in_words() for mix in mixes.values()],
         "Memory": list(_about_memory(dataset, splits, experiment)),
     }

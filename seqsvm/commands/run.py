@@ -16,18 +16,19 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import in_memory
 from seqsvm.evaluation.leakage import check_leakage
-from seqsvm.evaluation.results import EigenMap, ModelResult, RunResult
+from seqsvm.evaluation.results import EigenMap, Leakage, ModelResult, RunResult
 from seqsvm.homology.sharing import sharing_searches
 from seqsvm.model.model import Model
 from seqsvm.model.predictor import About, Predictor
 from seqsvm.pipeline.dump import resolved_config
-from seqsvm.pipeline.load import Pipeline, PipelineSource, graph_for, load_pipeline
+from seqsvm.pipeline.load import Pipeline, PipelineSource, RunSettings, graph_for, load_pipeline
 from seqsvm.runs.folder import check_destination, run_files
 from seqsvm.runs.metrics import all_metrics, model_result
 from seqsvm.runs.plot_data import project, surface
 from seqsvm.runs.record import Recorder, versions
 from seqsvm.runs.write import write_run
 from seqsvm.training.experiment import Experiment, ModelRun
+from seqsvm.training.spec import ModelSpec
 from seqsvm.training.splits import lay_out_splits
 
 
@@ -98,7 +99,7 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
             names = [spec.node.name for spec in graph.specs]
             check_destination(out, run_files(names, grouped=dataset.groups is not None))
         # This comes before training, while no Gram matrix takes up the budget.
-        leakage = check_leakage(dataset, splits, settings.seed) if dataset.target.task.supervised else None
+        leakage = _leakage(dataset, splits, graph.specs, settings)
         experiment = Experiment(graph.specs, dataset, splits, settings.evaluation, settings.seed)
         model_runs, projection = _train(experiment, settings.seed, with_plots=out is not None)
         with step("Scoring"):
@@ -146,6 +147,15 @@ def read_data(pipeline: Pipeline, distinct_ids: bool = False) -> Dataset:
         found += f" in {count(len(target.categories), 'category', 'categories')}"
     note(f"{found}: {dataset.kind}, {target.task.name}")
     return dataset
+
+
+def _leakage(
+    dataset: Dataset, splits: Sequence[Split], specs: Sequence[ModelSpec], settings: RunSettings
+) -> Leakage | None:
+    if not dataset.target.task.supervised:
+        return None
+    has_best_hit = any(spec.node.learner.is_yardstick for spec in specs)
+    return check_leakage(dataset, splits, settings.seed, settings.evaluation.max_identity, has_best_hit)
 
 
 def _train(experiment: Experiment, seed: int, with_plots: bool) -> tuple[list[ModelRun], EigenMap | None]:

@@ -132,3 +132,5 @@ class Split:
     category: int | None = None
     by_time: bool = False
     """Whether it was cut so that the test items are later than the training items."""
+    inner_groups: Indices | None = None
+    """A group for each training row, where those were grouped without the test rows."""

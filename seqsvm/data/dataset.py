@@ -31,6 +31,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     """Sentences for the report, such as what `min_count` left out."""
     credit: str = ""
+    grouping: str = ""
+    """If the run made the groups, sentences on how."""
     times: Array | None = None
     """From `columns.time`: a date or a number per item, or NaT or NaN for one that has none."""
     published: Mapping[str, Any] | None = None

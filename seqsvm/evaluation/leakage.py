@@ -1,79 +1,46 @@
-"""Near-duplicates: counting those that cross a split, and grouping them so that none does."""
+"""How near each test item lies to the items that its model was trained on."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 
 from seqsvm.core.arrays import Floats, Indices, Mask
-from seqsvm.core.errors import Error
 from seqsvm.core.items import Split, take
-from seqsvm.core.progress import Advance, note, step, warn
-from seqsvm.core.threads import spans
-from seqsvm.core.wording import count
+from seqsvm.core.progress import step, warn
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.duplicates import first_copies
+from seqsvm.evaluation.grouping import percent
+from seqsvm.evaluation.identity import (
+    IDENTITY,
+    NEAR_DUPLICATE_IDENTITY,
+    USUAL_MAX_IDENTITY,
+    Sequences,
+    nearest_identity,
+)
 from seqsvm.evaluation.results import Leakage
-from seqsvm.evaluation.similarity import Similarity, similarity_for
-from seqsvm.letters.variants import is_variant_library
-from seqsvm.metrics.entries import LeakageEntry
+from seqsvm.evaluation.similarity import DECIMALS, Similarity, similarity_for
 
+_TITLE = "Looking for near-duplicates"
 _MOST_PAIRS = {"text": 400_000_000, "protein": 100_000_000, "dna": 100_000_000}
 _FEWEST_CHECKED = 1000
+_MOST_LETTER_PAIRS = 2 * 10**11
+_FEWEST_SEARCHED, _MOST_SEARCHED = 200, 2000
 _FLATTERING_SHARE = 0.05
 _DOMINANT_SHARE = 0.75
-_DECIMALS = 5  # float32 sums are no better, and a pair exactly on the threshold should count
 
 
-def similar_groups(dataset: Dataset, threshold: float | None, folds: int) -> Indices:
-    """A group number per item, joining near-duplicates, their near-duplicates, and the data's own groups."""
-    size, rows = len(dataset.items), np.arange(len(dataset.items))
-    if not dataset.items.fields or (dataset.kind == "vectors" and threshold is not None):
-        raise Error(
-            "group_similar needs text or sequences to measure similarity; "
-            "vectors can only be grouped with their exact copies, by group_similar: true"
-        )
-    group = _joined(rows, rows, first_copies(dataset.items, dataset.kind))
-    if dataset.groups is not None:
-        _, first, number = np.unique(dataset.groups, return_index=True, return_inverse=True)
-        group = _joined(group, rows, first[number])
-    similarity = similarity_for(dataset)
-    pairs = sum(across.stop * (across.stop - across.start) for across in spans(size, similarity.width))
-    with step("Grouping similar items", pairs) as advance:
-        least = (similarity.threshold if threshold is None else threshold) - 0.5 * 10**-_DECIMALS
-        for down, across, block in similarity.blocks(rows, rows, half=True):
-            one, other = np.divmod(np.flatnonzero(block >= max(least, 1e-9)), block.shape[1])
-            group = _joined(group, one + down.start, other + across.start)
-            advance(block.size)
-    _, group, sizes = np.unique(group, return_inverse=True, return_counts=True)
-    note(f"Grouped {count(size, 'item')} by {similarity.name} into {count(len(sizes), 'group')}")
-    if sizes.max() > math.ceil(size / max(folds, 1)):
-        warn(
-            f"group_similar put {sizes.max():,} of the {size:,} items in one group, which is more than one "
-            f"of {folds} folds holds, so the folds are uneven; give group_similar a higher threshold, "
-            "or use fewer folds"
-        )
-    return group
-
-
-def _joined(group: Indices, one: Indices, other: Indices) -> Indices:
-    """Union-find in bulk: the groups once each item in `one` is joined to its partner in `other`."""
-    from scipy.sparse.csgraph import connected_components  # slow to import, and most runs do not group
-
-    apart = group[one] != group[other]
-    if not apart.any():
-        return group
-    ends = group[one[apart]], group[other[apart]]
-    links = sparse.coo_array((np.ones(len(ends[0]), bool), ends), shape=(len(group), len(group)))
-    merged: Indices = connected_components(links, directed=False)[1][group]
-    return merged
-
-
-def check_leakage(dataset: Dataset, splits: Sequence[Split], seed: int = 0) -> Leakage | None:
+def check_leakage(
+    dataset: Dataset,
+    splits: Sequence[Split],
+    seed: int = 0,
+    max_identity: float | None = None,
+    search_all: bool = False,
+) -> Leakage | None:
     """Each test item's similarity to the nearest item that a model which tested it was trained on.
 
-    On large data it checks a sample of the test items, drawn by `seed`. None if nothing is held out.
+    On large data it checks a sample of the test items, drawn by `seed`, so that its time grows only with the
+    training items. With `search_all`, for a run that searches for every sequence anyway, it checks them all.
+    None if nothing is held out.
     """
     per_category = dataset.target.task.per_category
     trained, tested = np.zeros((2, len(dataset.items), len(splits)), bool)
@@ -86,42 +53,72 @@ def check_leakage(dataset: Dataset, splits: Sequence[Split], seed: int = 0) -> L
         _warn_if_one_group_dominates(dataset.groups, splits)
     if not dataset.items.fields:
         return None
-    most = max(_MOST_PAIRS.get(dataset.kind, 0) // len(columns), _FEWEST_CHECKED)
-    if dataset.kind in _MOST_PAIRS and len(rows) > most:
-        rows = np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
-    with step("Looking for near-duplicates", len(rows) * len(columns)) as advance:
-        first = first_copies(dataset.items, dataset.kind)
-        copy_trained = np.zeros_like(trained)
-        for number, split in enumerate(splits):
-            copy_trained[first[split.train], number] = True
-        duplicate = np.count_nonzero(copy_trained[first[rows]] & tested[rows], axis=1) > 0
+
+    sequences = Sequences.of(dataset)
+    if sequences and not sequences.are_short:
+        if not search_all:
+            rows = _sample(rows, _most_searched(sequences.take(columns)), seed)
+        measure, threshold = IDENTITY, max_identity or NEAR_DUPLICATE_IDENTITY[sequences.molecule]
+        nearest = _nearest_by_search(sequences, rows, splits)
+    else:
+        if dataset.kind in _MOST_PAIRS:
+            rows = _sample(rows, max(_MOST_PAIRS[dataset.kind] // len(columns), _FEWEST_CHECKED), seed)
         similarity = similarity_for(dataset)
-        nearest = _nearest(similarity, rows, trained, tested, advance)
-    leakage = Leakage(similarity.name, similarity.threshold, rows, np.where(duplicate, 1, nearest), duplicate)
-    # Among many per-category splits, nearly every pair of items is apart in one or another. And variants of
-    # one protein are meant to be near-duplicates.
-    if not per_category and not _are_variants(dataset):
-        _warn_if_flattering(leakage, given=bool(dataset.splits))
+        measure, threshold = similarity.name, similarity.threshold
+        nearest = _nearest_in_blocks(similarity, rows, trained, tested)
+    duplicate = _has_copy_in_training(dataset, rows, splits, tested)
+    leakage = Leakage(measure, threshold, rows, np.where(duplicate, 1, nearest), duplicate)
+    # Among many per-category splits, nearly every pair of items is apart in one or another.
+    if not per_category and not (sequences and sequences.are_variants):
+        _warn_if_flattering(leakage, dataset)
     return leakage
 
 
-def _are_variants(dataset: Dataset) -> bool:
-    content = dataset.items.content()
-    return dataset.kind == "protein" and isinstance(content, list) and is_variant_library(content)
+def _most_searched(training: Sequences) -> int:
+    letters = sum(map(len, training.strings))
+    per_query = max(letters * letters // len(training.strings), 1)
+    return min(max(_MOST_LETTER_PAIRS // per_query, _FEWEST_SEARCHED), _MOST_SEARCHED)
 
 
-def _nearest(similarity: Similarity, rows: Indices, trained: Mask, tested: Mask, advance: Advance) -> Floats:
+def _sample(rows: Indices, most: int, seed: int) -> Indices:
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+def _has_copy_in_training(dataset: Dataset, rows: Indices, splits: Sequence[Split], tested: Mask) -> Mask:
+    first, copy_trained = first_copies(dataset.items, dataset.kind), np.zeros_like(tested)
+    for number, split in enumerate(splits):
+        copy_trained[first[split.train], number] = True
+    has_copy: Mask = np.count_nonzero(copy_trained[first[rows]] & tested[rows], axis=1) > 0
+    return has_copy
+
+
+def _nearest_by_search(sequences: Sequences, rows: Indices, splits: Sequence[Split]) -> Floats:
+    """Each row's greatest identity across a split."""
+    nearest = np.zeros(len(rows))
+    with step(_TITLE, len(splits)) as advance:
+        for split in splits:
+            if len(places := np.flatnonzero(np.isin(rows, split.test))):
+                found = nearest_identity(take(sequences.strings, rows[places]), sequences.take(split.train))
+                nearest[places] = np.maximum(nearest[places], found)
+            advance(1)
+    return nearest
+
+
+def _nearest_in_blocks(similarity: Similarity, rows: Indices, trained: Mask, tested: Mask) -> Floats:
     """Each row's greatest similarity across a split. `trained` and `tested` are (items, splits)."""
     columns, nearest = np.flatnonzero(trained.any(axis=1)), np.zeros(len(rows))
-    for down, across, block in similarity.blocks(rows, columns, half=False):
-        if trained.shape[1] > 1:
-            # The product counts the splits that part each pair. Where it is 0, so is the similarity.
-            test_sides = take(tested, rows[down]).astype(np.float32)
-            train_sides = take(trained, columns[across]).astype(np.float32)
-            np.minimum(block, test_sides @ train_sides.T, out=block)
-        nearest[down] = np.maximum(nearest[down], block.max(axis=1))
-        advance(block.size)
-    return nearest.round(_DECIMALS).clip(0, 1)
+    with step(_TITLE, len(rows) * len(columns)) as advance:
+        for down, across, block in similarity.blocks(rows, columns, half=False):
+            if trained.shape[1] > 1:
+                # The product counts the splits that part each pair. Where it is 0, so is the similarity.
+                test_sides = take(tested, rows[down]).astype(np.float32)
+                train_sides = take(trained, columns[across]).astype(np.float32)
+                np.minimum(block, test_sides @ train_sides.T, out=block)
+            nearest[down] = np.maximum(nearest[down], block.max(axis=1))
+            advance(block.size)
+    return nearest.round(DECIMALS).clip(0, 1)
 
 
 def _warn_if_one_group_dominates(groups: Indices, splits: Sequence[Split]) -> None:
@@ -139,31 +136,18 @@ def _warn_if_one_group_dominates(groups: Indices, splits: Sequence[Split]) -> No
         )
 
 
-def _near(leakage: Leakage) -> Mask:
-    return leakage.nearest >= leakage.threshold
-
-
-def _warn_if_flattering(leakage: Leakage, given: bool) -> None:
-    near = _near(leakage)
-    if near.mean() < _FLATTERING_SHARE:
+def _warn_if_flattering(leakage: Leakage, dataset: Dataset) -> None:
+    share = leakage.near.mean()
+    if share < _FLATTERING_SHARE:
         return
-    remedy = (
-        "see Near-duplicates in the report for the scores without them"
-        if given
-        else "set evaluation: {group_similar: true} to keep them in one fold"
-    )
+    what, setting = "a duplicate or near-duplicate", "group_similar: true"
+    if leakage.measure == IDENTITY:
+        what += f" ({percent(leakage.threshold)} identity or more)"
+        setting = f"max_identity: {USUAL_MAX_IDENTITY[dataset.kind]}"
+    remedy = f"set evaluation: {{{setting}}} to keep them in one fold"
+    if dataset.splits or dataset.times is not None:
+        remedy = "see Near-duplicates in the report for the scores without them"
     warn(
-        f"{near.mean():.0%} of the test items have a duplicate or near-duplicate among the training items, "
-        f"which may flatter the scores; {remedy}"
+        f"{share:.0%} of the test items have {what} among the training items, which may flatter the scores; "
+        f"{remedy}"
     )
-
-
-def describe_leakage(leakage: Leakage) -> LeakageEntry:
-    """The `leakage` entry of metrics.json. The two counts do not overlap."""
-    return {
-        "measure": leakage.measure,
-        "threshold": leakage.threshold,
-        "checked": len(leakage.rows),
-        "duplicates": int(leakage.duplicate.sum()),
-        "near_duplicates": int((_near(leakage) & ~leakage.duplicate).sum()),
-    }

@@ -85,6 +85,8 @@ class ModelResult:
     surface: Surface | None = None
     mixes: tuple[Mix, ...] = ()
     """What `weights: search` chose."""
+    is_yardstick: bool = False
+    """Whether it stands for the field's usual tool."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,12 +103,17 @@ class Leakage:
     """How close test items lie to training items, by a fixed similarity. Arrays follow `rows`."""
 
     measure: str
-    """In words, such as "spectrum(3) similarity"."""
+    """In words, such as "identity" or "TF-IDF cosine"."""
     threshold: float
     rows: Indices
     """The dataset rows that were checked."""
     nearest: Floats
     duplicate: Mask
+
+    @property
+    def near(self) -> Mask:
+        """The items that have a duplicate or a near-duplicate."""
+        return self.nearest >= self.threshold
 
 
 @dataclass(frozen=True, eq=False)

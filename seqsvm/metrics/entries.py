@@ -119,12 +119,26 @@ class DataEntry(TypedDict):
     task: str
 
 
+class BandEntry(TypedDict):
+    """The test items within one range of similarity to the training items."""
+
+    name: str
+    items: int
+    models: dict[str, float | None]
+
+
 class LeakageEntry(TypedDict):
     measure: str
     threshold: float
     checked: int
     duplicates: int
     near_duplicates: int
+    coverage: float | None
+    """For identity: the share of the shorter sequence that an alignment must cover."""
+    figure: str
+    """The key of the figure that the bands give."""
+    bands: list[BandEntry]
+    without_near_duplicates: BandEntry
 
 
 class ComparedModels(TypedDict):

@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterable
 
 from seqsvm.report.blocks import Block, Section
-from seqsvm.report.sections import categories, geometry, mistakes, per_category, similarity, summary, training
+from seqsvm.report.sections import (
+    categories,
+    geometry,
+    mistakes,
+    per_category,
+    similarity,
+    summary,
+    training,
+    yardstick,
+)
 from seqsvm.report.sections.run import RunView
 from seqsvm.tasks.base import Topic
 
@@ -28,6 +37,7 @@ _TOPICS: dict[Part, Topic] = {
 _FULL: dict[str, list[Part]] = {
     "Results": [
         summary.verdict,
+        yardstick.against_best_hit,
         summary.results,
         geometry.clusters,
         summary.warnings,
@@ -58,8 +68,10 @@ _BRIEF: list[Part] = [
     training.saved_models,
     training.kernel_weights,
     similarity.overlap,
+    similarity.by_identity,
     summary.results,
     summary.verdict,
+    yardstick.against_best_hit,
 ]
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from seqsvm.core.items import Split
 from seqsvm.data.dataset import Dataset
+from seqsvm.evaluation.bands import describe_leakage
 from seqsvm.evaluation.intervals import add_error_bars
-from seqsvm.evaluation.leakage import describe_leakage
 from seqsvm.evaluation.metrics import describe_data, measure
 from seqsvm.evaluation.results import Leakage, ModelResult
 from seqsvm.metrics.entries import RunMetrics
@@ -54,6 +54,7 @@ def model_result(model_run: ModelRun, dataset: Dataset, splits: Sequence[Split])
         kernel_weights=weights,
         notes=tuple(notes),
         mixes=spec.mixes,
+        is_yardstick=spec.node.learner.is_yardstick,
     )
 
 
@@ -70,9 +71,8 @@ def all_metrics(
         "data": describe_data(dataset.target, splits),
         "models": {model.name: model.metrics for model in models},
     }
-    add_error_bars(
-        metrics, dataset.target, {model.name: model.predictions for model in models}, dataset.groups, seed
-    )
+    predictions = {model.name: model.predictions for model in models}
+    add_error_bars(metrics, dataset.target, predictions, dataset.groups, seed)
     if leakage:
-        metrics["leakage"] = describe_leakage(leakage)
+        metrics["leakage"] = describe_leakage(leakage, dataset.target, predictions)
     return metrics

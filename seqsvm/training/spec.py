@@ -55,6 +55,16 @@ class Evaluation(Settings):
     """Folds within each training set, for `tune`, thresholds and probabilities."""
     group_similar: Annotated[Annotated[float, Field(gt=0, le=1)] | bool, Field(union_mode="smart")] = False
     """Keep near-duplicates on one side of every fold: `true`, or the similarity at which items are joined."""
+    max_identity: float | None = Field(None, gt=0, le=1)
+    """Keep sequences on one side of every fold if they have this identity or more, over at least half of the
+    shorter one. 0.3 is usual for proteins."""
+
+    @field_validator("max_identity", mode="before")
+    @classmethod
+    def _a_fraction(cls, identity: object) -> object:
+        if isinstance(identity, bool) or (isinstance(identity, int | float) and identity > 1):
+            raise ValueError("should be a fraction, such as 0.3 for 30% identity")
+        return identity
 
 
 @dataclass(frozen=True, eq=False)

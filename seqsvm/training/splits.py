@@ -1,17 +1,16 @@
 """The splits that a run is scored on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
-from seqsvm.core.progress import warn, without_warnings
+from seqsvm.core.progress import warn
 from seqsvm.data.dataset import Dataset
-from seqsvm.evaluation.leakage import similar_groups
 from seqsvm.tasks.folds import make_folds
+from seqsvm.training.groups import with_groups
 from seqsvm.training.spec import Evaluation
 from seqsvm.training.time_split import split_by_time, warn_unless_later
 from seqsvm.training.training_set import TrainingSet
@@ -19,11 +18,7 @@ from seqsvm.training.training_set import TrainingSet
 
 def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple[Dataset, tuple[Split, ...]]:
     """The splits, and the dataset with any groups that were made for them."""
-    if similar := evaluation.group_similar:
-        folds = evaluation.inner_folds if dataset.splits else evaluation.folds
-        dataset = replace(
-            dataset, groups=_similar_groups(dataset, None if similar is True else similar, folds)
-        )
+    dataset = with_groups(dataset, evaluation, dataset.splits[0] if has_test_set(dataset.splits) else None)
     asked = "folds" in evaluation.model_fields_set
     if dataset.splits:
         if asked:
@@ -47,23 +42,6 @@ def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple
     return dataset, tuple(splits)
 
 
-def _similar_groups(dataset: Dataset, threshold: float | None, folds: int) -> Indices:
-    """A given test set is grouped by itself, or a test item could join two training items' groups."""
-    if not has_test_set(dataset.splits):
-        return similar_groups(dataset, threshold, folds)
-
-    def side(rows: Indices) -> Dataset:
-        groups = None if dataset.groups is None else dataset.groups[rows]
-        return replace(
-            dataset, items=dataset.items.take(rows), target=dataset.target.take(rows), groups=groups
-        )
-
-    train = similar_groups(side(dataset.splits[0].train), threshold, folds)
-    with without_warnings():  # these groups serve only the error bars
-        test = similar_groups(side(dataset.splits[0].test), threshold, 1)
-    return np.concatenate([train, test + train.max() + 1])
-
-
 def has_test_set(splits: Sequence[Split]) -> bool:
     """Whether the items are one training set followed by one test set, which no model learns from."""
     if len(splits) != 1 or splits[0].category is not None or splits[0].by_time:
@@ -85,7 +63,9 @@ def training_set_of(
         raise Error(
             f"fold {split.name} holds every labelled item, so nothing is left to train on; use other folds"
         )
-    groups = None if dataset.groups is None else dataset.groups[split.train]
+    groups = split.inner_groups
+    if groups is None and dataset.groups is not None:
+        groups = dataset.groups[split.train]
     times = None if dataset.times is None else dataset.times[split.train]
     return columns, TrainingSet(
         split.train, target, groups, dataset.settings.positive, evaluation.inner_folds, seed, times

@@ -28,7 +28,8 @@ def split_by_time(dataset: Dataset, times: Array, folds: int) -> tuple[Dataset, 
         raise Error(
             f"data.columns.time and the groups conflict: each of the {len(later):,} latest items "
             f"({period_in_words(later)}) shares a group with an earlier one, so none can be tested. To "
-            "test on later items of known groups, leave out the groups; to test on new groups, leave out the time"
+            "test on later items of known groups, leave out the groups; to test on new groups, leave out "
+            "the time"
         )
     split = replace(splits[0], name="later")
     if left_out := len(later) - len(split.test):

@@ -13,7 +13,9 @@ from seqsvm.data.examine import examine
 from seqsvm.data.reading import Reading
 from seqsvm.data.settings import DataSettings
 from seqsvm.evaluation import leakage, similarity
-from seqsvm.evaluation.leakage import check_leakage, describe_leakage, similar_groups
+from seqsvm.evaluation.bands import describe_leakage
+from seqsvm.evaluation.grouping import similar_groups
+from seqsvm.evaluation.leakage import check_leakage
 from seqsvm.features.tfidf import Tfidf
 from seqsvm.features.words.stage import Words
 from seqsvm.kernels.counting.spectrum import Spectrum
@@ -43,6 +45,11 @@ def families(kind="protein", mutations=1):
     return dataset_of(["".join(sequence) for sequence in sequences], kind)
 
 
+def peptides():
+    """Too short for a search, so they are compared by their k-mers."""
+    return dataset_of([sequence[:18] for sequence in families(mutations=20).items.content()], "protein")
+
+
 def first_against_rest(size, train):
     return [Split("test", np.arange(train), np.arange(train, size))]
 
@@ -63,10 +70,10 @@ def test_plain_folds_warn_and_grouped_ones_split_no_family(kind):
     with pytest.warns(UserWarning, match="flatter the scores; set evaluation"):
         check_leakage(dataset, make_folds(dataset.target, None, 5, 0))
     with warnings.catch_warnings(action="error"):
-        groups = similar_groups(dataset, None, 5)
-        found = describe_leakage(check_leakage(dataset, make_folds(dataset.target, groups, 5, 0)))
+        groups = similar_groups(dataset, None, 5).groups
+        found = check_leakage(dataset, make_folds(dataset.target, groups, 5, 0))
     assert same_partition(groups, FAMILY)
-    assert (found["checked"], found["duplicates"], found["near_duplicates"]) == (100, 0, 0)
+    assert (len(found.rows), found.near.sum()) == (100, 0)
 
 
 @pytest.mark.parametrize("threshold", [None, 0.55])
@@ -75,19 +82,19 @@ def test_groups_are_the_connected_parts_of_the_whole_matrix(threshold):
     joined = Spectrum(k=3).gram(dataset.items.content()) >= (threshold or 0.5) - 1e-9
     parts, expected = connected_components(joined)
     assert 20 < parts < 100
-    assert same_partition(similar_groups(dataset, threshold, 5), expected)
+    assert same_partition(similar_groups(dataset, threshold, 5).groups, expected)
 
 
 def test_the_datas_own_groups_are_kept_and_an_outsize_group_warns():
     dataset = replace(families(), groups=np.maximum(np.arange(100), 9))
     with pytest.warns(UserWarning, match="put 50 of the 100 items in one group"):
-        assert same_partition(similar_groups(dataset, None, 5), np.maximum(FAMILY, 9))
+        assert same_partition(similar_groups(dataset, None, 5).groups, np.maximum(FAMILY, 9))
 
 
 @pytest.mark.filterwarnings("ignore:.*flatter")
 @pytest.mark.parametrize("layout", ["test set", "folds", "tasks"])
 def test_nearest_is_the_most_similar_item_across_a_split(layout):
-    dataset = families(mutations=20)
+    dataset = peptides()
     splits = {
         "test set": first_against_rest(100, 55),
         "folds": make_folds(dataset.target, None, 3, 0),
@@ -110,7 +117,7 @@ def test_text():
     found = check_leakage(dataset_of(train + test, "text"), first_against_rest(10, 5))
     assert found.duplicate.tolist() == [True, False, False, False, False]
     assert found.nearest.tolist() == [1, 1, 0, 0, 0]
-    assert describe_leakage(found)["near_duplicates"] == 1
+    assert describe_leakage(found, make_target("multiclass", 10), {})["near_duplicates"] == 1
 
 
 @pytest.mark.filterwarnings("ignore:.*flatter")
@@ -125,7 +132,7 @@ def test_text():
 def test_without_a_similarity_only_exact_copies_count(content, kind):
     dataset = dataset_of(content, kind)
     assert check_leakage(dataset, first_against_rest(4, 2)).duplicate.tolist() == [True, False]
-    assert same_partition(similar_groups(dataset, None, 2), np.array([0, 1, 0, 2]))
+    assert same_partition(similar_groups(dataset, None, 2).groups, np.array([0, 1, 0, 2]))
 
 
 def test_vectors_take_no_threshold():
@@ -135,7 +142,7 @@ def test_vectors_take_no_threshold():
 
 @pytest.mark.filterwarnings("ignore:.*flatter")
 def test_large_data_is_sampled(monkeypatch):
-    dataset, splits = families(mutations=20), first_against_rest(100, 50)
+    dataset, splits = peptides(), first_against_rest(100, 50)
     whole = check_leakage(dataset, splits)
     monkeypatch.setitem(leakage._MOST_PAIRS, "protein", 600)
     monkeypatch.setattr(leakage, "_FEWEST_CHECKED", 5)
@@ -148,7 +155,7 @@ def test_large_data_is_sampled(monkeypatch):
 def test_the_sample_follows_the_seed(monkeypatch):
     monkeypatch.setitem(leakage._MOST_PAIRS, "protein", 600)
     monkeypatch.setattr(leakage, "_FEWEST_CHECKED", 5)
-    dataset, splits = families(), first_against_rest(100, 50)
+    dataset, splits = peptides(), first_against_rest(100, 50)
     first, again, other = (check_leakage(dataset, splits, seed).rows.tolist() for seed in (1, 1, 2))
     assert first == again != other
 

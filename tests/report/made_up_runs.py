@@ -8,6 +8,7 @@ from seqsvm.core.items import Items, Split
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.reading import Reading
 from seqsvm.data.settings import DataSettings
+from seqsvm.evaluation.bands import describe_leakage
 from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.metrics import describe_data, measure
 from seqsvm.evaluation.results import EigenMap, Leakage, ModelResult, RunResult, Surface, Trial, Tuning
@@ -75,15 +76,16 @@ def make_run(kind, categories=4, size=240, models=2, word="thing", seed=0, group
         return result
     tested = results[0].predictions.rows
     nearest = np.minimum(random.random(len(tested)) * 1.1, 1)
+    leakage = Leakage("TF-IDF cosine", 0.9, tested, nearest, nearest == 1) if target.task.supervised else None
+    if leakage:
+        metrics["leakage"] = describe_leakage(leakage, target, made)
     return replace(
         result,
         models=(*results[:-1], _with_training(results[-1], word, dimensions, len(target.categories))),
         config=f"data:\n  train: {word}\n```\n",
         versions={"seqsvm": word},
         warnings=(word,),
-        leakage=Leakage("TF-IDF cosine", 0.9, tested, nearest, nearest == 1)
-        if target.task.supervised
-        else None,
+        leakage=leakage,
         projection=EigenMap(word, rows, fields["vector"][:, [0, -1]]),
     )
 

@@ -5,7 +5,6 @@ import re
 from dataclasses import replace
 from html.parser import HTMLParser
 
-import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 from rich.console import Console
@@ -124,8 +123,8 @@ def test_training_is_accounted_for():
 
 def test_a_sampled_leakage_check_says_so():
     result = make_run("multiclass")
-    sample = replace(result.leakage, rows=np.arange(9), nearest=np.ones(9), duplicate=np.arange(9) < 2)
-    text = markdown_report(replace(result, leakage=sample))
+    result.metrics["leakage"].update(checked=9, duplicates=2, near_duplicates=7)
+    text = markdown_report(result)
     assert (
         "Of a random 9 of the 240 test items, 2 have a duplicate among the training items, and another 7"
         in text

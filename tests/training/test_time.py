@@ -62,10 +62,8 @@ def test_the_latest_fifth_is_tested_and_the_saved_model_learns_from_all(tmp_path
     assert (done.metrics["data"]["train"], done.metrics["data"]["test"]) == (80, 20)
     assert done.metrics["models"]["svm"]["log_loss"] < 0.7
     report = (tmp_path / "report.md").read_text()
-    assert (
-        "earlier 80 (2024-01-01 to 2024-03-20) and tested on the later 20 (2024-03-21 to 2024-04-09)"
-        in report
-    )
+    assert "Trained on the earlier 80 (2024-01-01 to 2024-03-20)" in report
+    assert "tested on the later 20 (2024-03-21 to 2024-04-09)" in report
 
     untuned = run(dated(order)).models["svm"]
     on_all = seqsvm.run(samples.text_pipeline(dated(order))).models["svm"]

@@ -7,6 +7,7 @@ from typing import get_args
 
 import yaml
 
+from seqsvm.commands.init.identity import GroupingAdvice
 from seqsvm.commands.init.survey import Proposal, propose
 from seqsvm.core.errors import Error
 from seqsvm.core.files import written_aside
@@ -18,8 +19,8 @@ _ADVICE = """
 # With no `models`, seqsvm tunes an SVM and sets naive Bayes, kNN and a tree beside it.
 # `preset: quick` takes one fixed kernel, `standard` lets the data choose, and `best` adds pretrained models.
 # `seqsvm check` looks the data over, and `seqsvm list` shows what else can go here. For example:
-#
-# evaluation: {group_similar: true}    # keep near-duplicates on one side of every fold
+#"""
+_EXAMPLE = """\
 # models:
 #   tree: null                         # leave a model out
 """
@@ -53,8 +54,15 @@ def write_starter(
         else:
             lines.append(f"  {key}: {_one_line(value)}{comment}")
     with written_aside(path) as aside:
-        aside.write_text("\n".join([*lines, _ADVICE]), encoding="utf-8")
+        aside.write_text("\n".join([*lines, *_closing_lines(proposal.grouping)]), encoding="utf-8")
     return list(proposal.findings)
+
+
+def _closing_lines(grouping: GroupingAdvice) -> list[str]:
+    if grouping.setting is None:
+        return [_ADVICE, _EXAMPLE]
+    line = f"evaluation: {{{grouping.setting}}}    # keep similar items on one side of every fold"
+    return [line, _ADVICE, _EXAMPLE] if grouping.is_chosen else [_ADVICE, f"# {line}", _EXAMPLE]
 
 
 def _columns_with_offers(columns: Mapping[str, object], proposal: Proposal) -> list[str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from seqsvm.commands.init.context import offer_context
 from seqsvm.commands.init.findings import describe, describe_offer
 from seqsvm.commands.init.headers import label_candidates
+from seqsvm.commands.init.identity import GroupingAdvice, advise_on_grouping
 from seqsvm.commands.init.sides import guess_sides
 from seqsvm.commands.init.times import describe_time_offer, offer_time
 from seqsvm.core.errors import Error
@@ -43,6 +44,7 @@ class Proposal:
     """Columns that are not read, but could be as context."""
     time: Column | None
     """The one of them that could put the items in order of time."""
+    grouping: GroupingAdvice
 
 
 @dataclass(frozen=True)
@@ -84,12 +86,13 @@ def propose(given: DataSettings) -> Proposal:
     offer = offer_context(outcome, data)
     time = offer_time(outcome, offer)
     findings = [*describe(outcome, data), *reasons, *outcome.notes, *describe_offer(offer)]
-    findings += describe_time_offer(time)
+    grouping = advise_on_grouping(outcome)
+    findings += [*describe_time_offer(time), *grouping.findings]
     if outcome.target.categories and (outcome.target.values.sum(axis=0) == 1).any():
         findings.append("To leave out small classes, set min_count under labels in the pipeline.")
     findings += [f"{warning.rstrip('.')}." for warning in dict.fromkeys(warnings.heard)]
     worth_writing = _worth_writing(settings, outcome.settings)
-    return Proposal(worth_writing, not outcome.splits, tuple(findings), tuple(offer.columns), time)
+    return Proposal(worth_writing, not outcome.splits, tuple(findings), tuple(offer.columns), time, grouping)
 
 
 def _attempt(data: Gathered) -> Dataset | _Amendment:

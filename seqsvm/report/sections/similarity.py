@@ -1,32 +1,45 @@
 """How near the test items lie to the training items, and what that does to the score."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
-from seqsvm.core.arrays import Mask
 from seqsvm.core.wording import count
-from seqsvm.evaluation.leakage import describe_leakage
-from seqsvm.evaluation.results import Leakage
+from seqsvm.evaluation.grouping import percent
+from seqsvm.evaluation.identity import COVERAGE_IN_WORDS, IDENTITY
 from seqsvm.evaluation.similarity import EXACT
+from seqsvm.metrics.entries import BandEntry
 from seqsvm.report.blocks import Block, Paragraph, ReportTable, Row, number
 from seqsvm.report.sections.run import RunView, compared
 
+_ON_BANDS = (
+    "A model finds it easy to label what it has nearly seen. For items unlike the training set, expect the "
+    "figures of the first rows."
+)
+_ON_IDENTITY = (
+    f" A relative has a local alignment with E ≤ 0.001 {COVERAGE_IN_WORDS}, leaving low-complexity runs "
+    "aside. Identity is the share of its columns that agree, gaps included."
+)
+
 
 def overlap(run: RunView) -> Iterator[Block]:
-    if (leakage := run.result.leakage) is None:
+    if run.dataset.grouping:
+        yield Paragraph(run.dataset.grouping)
+    if (found := run.result.metrics.get("leakage")) is None:
         return
-    found = describe_leakage(leakage)
     items = count(len(run.rows), "test item")
     whose = (
         f"a random {found['checked']:,} of the {items}"
         if found["checked"] < len(run.rows)
         else f"the {items}"
     )
-    copies, near = found["duplicates"], found["near_duplicates"]
+    copies, near, threshold = found["duplicates"], found["near_duplicates"], found["threshold"]
     sentence = f"Of {whose}, {_have(copies)} a duplicate among the training items"
-    if leakage.measure != EXACT:
-        how_many = f"another {near:,}" if copies and near else _have(near)
-        sentence += f", and {how_many} a near-duplicate ({leakage.measure} of {leakage.threshold:g} or more)"
+    how_many = f"another {near:,}" if copies and near else _have(near)
+    if found["measure"] == IDENTITY:
+        sentence += (
+            f", and {how_many} a relative with {percent(threshold)} identity or more {COVERAGE_IN_WORDS}"
+        )
+    elif found["measure"] != EXACT:
+        sentence += f", and {how_many} a near-duplicate ({found['measure']} of {threshold:g} or more)"
     yield Paragraph(sentence + (", in at least one task." if run.task.per_category else "."))
 
 
@@ -36,35 +49,33 @@ def _have(items: int) -> str:
 
 def by_similarity(run: RunView) -> Iterator[Block]:
     yield from overlap(run)
-    leakage = run.result.leakage
-    if leakage is None or (leakage.measure == EXACT and not leakage.duplicate.any()):
+    yield from _table_of_bands(run)
+
+
+def by_identity(run: RunView) -> Iterator[Block]:
+    """For a terminal, which shows the table only where the verdict speaks of it."""
+    if any(model.is_yardstick for model in run.models):
+        yield from _table_of_bands(run)
+
+
+def _table_of_bands(run: RunView) -> Iterator[Block]:
+    found = run.result.metrics.get("leakage")
+    if found is None or (found["measure"] == EXACT and not found["duplicates"]):
         return
-    figure = run.task.subset_figure
-    scored = [run.scored(model) for model in run.models]
+    figure, clear = run.task.subset_figure, found["without_near_duplicates"]
 
-    def row(title: str, inside: Mask) -> Row:
-        places = run.rows.searchsorted(leakage.rows[inside])
-        values = [run.task.measure_subset(items, places) for items in scored]
-        return [title, number(len(places)), *compared(figure, values)]
+    def row(band: BandEntry, title: str) -> Row:
+        values = [band["models"][model.name] for model in run.models]
+        return [title, number(band["items"]), *compared(figure, values)]
 
-    clear = leakage.nearest < leakage.threshold
+    measure, item, clear_title, caption = "similarity", "item", clear["name"], _ON_BANDS
+    if found["measure"] == IDENTITY:
+        measure, item, caption = IDENTITY, "sequence", _ON_BANDS + _ON_IDENTITY
+        clear_title = f"all under {percent(found['threshold'])}"
     yield ReportTable(
-        f"{figure.heading} by similarity to the nearest training item",
-        ["Similarity", "Items", *run.titles],
-        [row(title, inside) for title, inside in _bands(leakage) if inside.any()],
-        [row("without near-duplicates", clear)] if clear.any() and not clear.all() else [],
-        "A model finds it easy to label what it has nearly seen. For items unlike the training set, expect "
-        "the figures of the first rows.",
+        f"{figure.heading} by {measure} to the nearest training {item}",
+        [measure.capitalize(), "Items", *run.titles],
+        [row(band, band["name"]) for band in found["bands"]],
+        [row(clear, clear_title)] if 0 < clear["items"] < found["checked"] else [],
+        caption,
     )
-
-
-def _bands(leakage: Leakage) -> Iterator[tuple[str, Mask]]:
-    distinct = ~leakage.duplicate
-    if leakage.measure == EXACT:
-        yield "no duplicate", distinct
-    else:
-        edges = [0, *(round(leakage.threshold * share, 1) for share in (0.25, 0.45, 0.7)), leakage.threshold]
-        for low, high in pairwise(edges):
-            yield f"{low:g} to {high:g}", (low <= leakage.nearest) & (leakage.nearest < high)
-        yield f"{leakage.threshold:g} or more", distinct & (leakage.nearest >= leakage.threshold)
-    yield "duplicate", leakage.duplicate
