@@ -44,6 +44,23 @@ def proteins(count=60, seed=0):
     return {"content": [protein(rng, MOTIFS[label]) for label in labels], "label": labels}
 
 
+def mutated(rng, sequence, rate, letters=AMINO_ACIDS):
+    """Each letter is drawn afresh with probability `rate`."""
+    return "".join(rng.choice(letters) if rng.random() < rate else letter for letter in sequence)
+
+
+def families(count=6, size=4, seed=0, length=80, letters=AMINO_ACIDS):
+    """Unrelated families of close homologues. Two families share each label, so only homology tells it."""
+    rng = np.random.default_rng(seed)
+    founders = ["".join(rng.choice(letters, length)) for _ in range(count)]
+    members = [(family, member) for member in range(size) for family in range(count)]
+    return {
+        "id": [f"f{family}m{member}" for family, member in members],
+        "content": [mutated(rng, founders[family], 0.1, letters) for family, _ in members],
+        "label": [f"class{family // 2}" for family, _ in members],
+    }
+
+
 def write_csv(path, columns):
     rows = zip(columns["content"], columns["label"], strict=True)
     lines = [

@@ -52,6 +52,9 @@ def predict(
     keep: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Carry an input column through. Repeatable.")
     ] = None,
+    nearest: Annotated[
+        bool, typer.Option("--nearest", help="Add each item's closest training item, with its label.")
+    ] = False,
     window: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="Score each stretch of N residues, or for text N words."),
@@ -81,6 +84,7 @@ def predict(
         top=top,
         rank=rank,
         keep=keep or [],
+        nearest=nearest,
         window=window,
         step=step,
         mutations=mutations,

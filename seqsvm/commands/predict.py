@@ -21,6 +21,7 @@ from seqsvm.model.predictor import Predictor
 from seqsvm.model.withhold import withheld
 from seqsvm.pipeline.extends import nested
 from seqsvm.predictions.batch import Added, Addition, Predicted
+from seqsvm.predictions.nearest import nearest_adder
 from seqsvm.predictions.scans.base import Scan
 from seqsvm.predictions.scans.mutations import MutationScan
 from seqsvm.predictions.scans.windows import WindowScan
@@ -50,6 +51,7 @@ class PredictOptions:
     window: int | None = None
     step: int | None = None
     mutations: bool = False
+    nearest: bool = False
 
 
 def predict(
@@ -74,6 +76,8 @@ def predict(
 def _additions(predictor: Predictor, options: PredictOptions) -> list[Addition]:
     """What follows the usual columns, in order. An option that this model cannot serve is refused here."""
     additions: list[Addition] = [_add_deviations]
+    if options.nearest:
+        additions.append(nearest_adder(predictor))
     return additions
 
 
@@ -154,7 +158,7 @@ def _predicted(predictor: Predictor, batch: Batch, prediction: Prediction) -> Pr
     prediction = withheld(prediction, refused)
     if learned.decision.abstain_below is not None and prediction.chosen is not None:
         notes[~prediction.chosen.any(axis=1)] = "abstained"
-    notes[prediction.blank] = "no_features"
+    notes[prediction.blank] = learned.machine.blank_note
     notes[refused] = NOT_RESIDUES
     task = TASKS[learned.task]
     return Predicted(batch.items, prediction, task, learned.categories, notes.tolist(), batch.kept)

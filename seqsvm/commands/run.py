@@ -28,6 +28,7 @@ from seqsvm.runs.plot_data import project, surface
 from seqsvm.runs.record import Recorder, versions
 from seqsvm.runs.write import write_run
 from seqsvm.training.experiment import Experiment, ModelRun
+from seqsvm.training.kept_items import with_training_items
 from seqsvm.training.spec import ModelSpec
 from seqsvm.training.splits import lay_out_splits
 
@@ -118,9 +119,10 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
             projection=projection,
             choices=graph.notes,
         )
+        saved = with_training_items(model_runs, dataset, experiment.results.training)
         predictors = {
-            model.name: replace(model_run.predictor, about=_about(model, libraries))
-            for model, model_run in zip(models, model_runs, strict=True)
+            model.name: replace(predictor, about=_about(model, libraries))
+            for model, predictor in zip(models, saved, strict=True)
         }
         if out:
             write_run(out, result, predictors, recorder, experiment.results.from_cache)

@@ -16,12 +16,9 @@ class ModelContents:
     predictor: Predictor
     items_held: dict[str, int]
     """By stage, how many training items it holds, as they were given or as a row of numbers each. Stages
-    that hold none are left out."""
+    that hold none are left out, and so are the predictor's own `training_items`."""
 
     @classmethod
     def of(cls, path: Path, predictor: Predictor) -> Self:
         """For the model that was read from `path`."""
-        states = {**predictor.states, predictor.node.name: predictor.learned}
-        counts = {name: state.items_held() for name, state in states.items() if state is not None}
-        held = {name: count for name, count in counts.items() if count}
-        return cls(path, path.stat().st_size, predictor, held)
+        return cls(path, path.stat().st_size, predictor, predictor.items_held())

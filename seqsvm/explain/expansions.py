@@ -12,7 +12,16 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats
 from seqsvm.core.stage import Flow
-from seqsvm.explain.shares import Columns, Explainer, Shares, Subject, item_names, show_spaces, training_items
+from seqsvm.explain.shares import (
+    Columns,
+    Explainer,
+    Shares,
+    Subject,
+    all_training_items,
+    item_names,
+    show_spaces,
+    training_items,
+)
 from seqsvm.gram.points import Points
 from seqsvm.kernels.base import Kernel
 from seqsvm.kernels.explaining import (
@@ -21,6 +30,7 @@ from seqsvm.kernels.explaining import (
     ByLetter,
     ByPiece,
     BySupportVector,
+    ByTrainingItem,
     ScoreTerm,
     SupportExplainer,
     TermExplainer,
@@ -84,6 +94,8 @@ class _Part:
         match breakdown:
             case BySupportVector(values):
                 return Shares(self.node.name, _SUPPORT_VECTORS, values, self._support_names)
+            case ByTrainingItem(unit, values):
+                return Shares(self.node.name, unit, values, all_training_items(self.predictor))
             case ByColumn(values):
                 return self._columns.shares(values, subject)
             case ByPiece(unit, names, values):

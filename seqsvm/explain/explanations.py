@@ -131,7 +131,7 @@ class _ItemExplainer:
         by_pair = self._outputs.pairs is not None
         stages = predictor.transform(items)
         learner_input = stages[predictor.node.name]
-        assert not isinstance(learner_input, list | ContextTable)
+        assert not isinstance(learner_input, ContextTable)
         raw = learned.outputs(learner_input, len(items))
         prediction = learned.predict(raw, featureless(predictor.node, items, stages, predictor.states))
         for row, scores in enumerate(prediction.scores):

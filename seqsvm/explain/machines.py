@@ -13,6 +13,7 @@ from seqsvm.core.threads import checkpoint
 from seqsvm.explain.shares import Columns, Explainer, Shares, Subject, flat, similarities, training_items
 from seqsvm.gram.points import Points
 from seqsvm.gram.sources import GramSource, MatrixGram
+from seqsvm.learners.machine import LearnerInput
 from seqsvm.learners.terms import Terms, feature_terms
 from seqsvm.model.predictor import Predictor
 
@@ -45,13 +46,15 @@ class MachineExplainer(Explainer):
         item = self._input_for(subject)
         terms = self._machine.item_terms(item, output, self._names)
         if terms is None:
+            if isinstance(item, list):
+                raise Error(f"a {self._predictor.node.stage.type} model cannot say what its scores rest on")
             terms = self._by_ablation(item, output)
             self.about_items = _ABOUT_ABLATION
         return float(terms.bias), self._shares(terms, subject)
 
-    def _input_for(self, subject: Subject) -> GramSource | Matrix:
+    def _input_for(self, subject: Subject) -> LearnerInput:
         """The one item, as the machine reads it."""
-        item: Points | Matrix = subject.output(self._predictor.node)
+        item: Points | Matrix | list[str] = subject.output(self._predictor.node)
         if not isinstance(item, Points):
             return item
         learned = self._predictor.learned

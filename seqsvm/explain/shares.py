@@ -135,7 +135,21 @@ def show_spaces(letters: str) -> str:
 def training_items(predictor: Predictor) -> Callable[[int], str]:
     """Names the training items that a model's last stage rests on."""
     learned = predictor.learned
+    if learned.machine.columns() is None:
+        return all_training_items(predictor)
     return item_names(predictor, predictor.node, learned.reference, learned.reference_ids)
+
+
+def all_training_items(predictor: Predictor) -> Callable[[int], str]:
+    """Names any training item, from its place in the training set: by id and label, if those were kept."""
+    known = predictor.training_items
+
+    def name(index: int) -> str:
+        if known is None:
+            return f"training item {index + 1}"
+        return f"{known.ids[index]}: {known.label_in_words(index)}"
+
+    return name
 
 
 def item_names(

@@ -15,6 +15,7 @@ from seqsvm.kernels.derived.maps import Polynomial, Sigmoid
 from seqsvm.kernels.derived.matern import Matern
 from seqsvm.kernels.derived.rbf import Rbf
 from seqsvm.kernels.derived.repair import Repair
+from seqsvm.kernels.homology import Homology
 from seqsvm.kernels.linear import Linear
 from seqsvm.kernels.precomputed import Precomputed
 
@@ -23,6 +24,7 @@ __all__ = [
     "Edit",
     "GappedKmer",
     "GappyPair",
+    "Homology",
     "Linear",
     "LocalAlignment",
     "Matern",

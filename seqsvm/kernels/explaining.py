@@ -2,7 +2,7 @@
 
 A kernel machine's score is a bias plus `f(x) = Σ_i c_i k(x_i, x)`. A kernel over other kernels may `split`
 that into one term for each of its inputs. Any other gives a `TermExplainer`, which breaks its term down in
-one of four forms: by support vector, by feature column, by letter, or by piece (such as a k-mer).
+one of five forms: by support vector, training item, feature column, letter, or piece (such as a k-mer).
 """
 
 from abc import ABC, abstractmethod
@@ -59,6 +59,15 @@ class BySupportVector:
 
 
 @dataclass(frozen=True, eq=False)
+class ByTrainingItem:
+    """One value for each of the items that the kernel was fitted to."""
+
+    unit: str
+    """What they are to the kernel, in the plural, such as "homologues"."""
+    values: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class ByColumn:
     """One value for each column of the features that the kernel reads."""
 
@@ -82,7 +91,7 @@ class ByPiece:
     values: Floats
 
 
-Breakdown = BySupportVector | ByColumn | ByLetter | ByPiece
+Breakdown = BySupportVector | ByTrainingItem | ByColumn | ByLetter | ByPiece
 
 
 class TermExplainer(ABC):

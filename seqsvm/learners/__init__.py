@@ -1,5 +1,6 @@
 """The SVM, the other kernel machines and the baselines. Importing one here registers it."""
 
+from seqsvm.learners.best_hit import BestHit
 from seqsvm.learners.glm import GLM
 from seqsvm.learners.kmedoids import KMedoids
 from seqsvm.learners.knn import KNN
@@ -10,4 +11,4 @@ from seqsvm.learners.svm import SVM
 from seqsvm.learners.svr import SVR
 from seqsvm.learners.tree import Tree
 
-__all__ = ["GLM", "KNN", "RVM", "SVM", "SVR", "KMedoids", "NaiveBayes", "Ridge", "Tree"]
+__all__ = ["GLM", "KNN", "RVM", "SVM", "SVR", "BestHit", "KMedoids", "NaiveBayes", "Ridge", "Tree"]

@@ -32,8 +32,8 @@ class Needs:
 class Learner(Stage, Generic[Input]):
     """A stage that learns from labels, and so is trained again for every fold.
 
-    A subclass sets `type`, `label` and `tasks`, and defines `train`. Its input is a `GramSource`, or a
-    `Matrix` if it sets `reads = (Flow.MATRIX,)`.
+    A subclass sets `type`, `label` and `tasks`, and defines `train`. Its input is a `GramSource`; or a
+    `Matrix` if it sets `reads = (Flow.MATRIX,)`, or the items' strings with `(Flow.STRINGS,)`.
 
     >>> from seqsvm.learners import KNN
     >>> KNN(k=1).fit([[1, 0], [0, 1]], ["a", "b"]).predict([[0.1, 0.8]]).tolist()
@@ -54,7 +54,7 @@ class Learner(Stage, Generic[Input]):
         """Train on plain arrays.
 
         Args:
-            gram: A square Gram matrix; or feature rows, if that is what this learner takes.
+            gram: A square Gram matrix; or feature rows or sequences, if that is what this learner takes.
             y: One label per item, a boolean (items, categories) array, or numbers to regress on. A learner
                 that can do both regresses on floats and classifies anything else.
         """

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from seqsvm.core.arrays import Array, Floats, Indices, Mask, Matrix
 from seqsvm.core.errors import Error
-from seqsvm.core.objects import as_matrix
+from seqsvm.core.objects import as_matrix, as_strings
 from seqsvm.core.progress import warn
 from seqsvm.core.stage import Flow
 from seqsvm.gram.sources import GramSource, MatrixGram
@@ -20,7 +20,7 @@ from seqsvm.learners.given_matrices import (
     require_finite,
 )
 from seqsvm.learners.learned import Learned, Prediction
-from seqsvm.learners.machine import Machine, Summary
+from seqsvm.learners.machine import LearnerInput, Machine, Summary
 from seqsvm.learners.targets import as_target
 from seqsvm.tasks import TASKS
 from seqsvm.tasks.base import Target, TaskName
@@ -37,7 +37,7 @@ class Trainable(Protocol):
 
     def check_target(self, target: Target) -> None: ...
 
-    def train(self, inputs: GramSource | Matrix, rows: Indices, target: Target) -> Machine: ...
+    def train(self, inputs: LearnerInput, rows: Indices, target: Target) -> Machine: ...
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +78,7 @@ class Fitted:
         """(items, categories) scores.
 
         Args:
-            gram: The (items, training items) kernel values, or feature rows if it was fitted on those.
+            gram: The (items, training items) kernel values, or whatever else it was fitted on.
             diagonal: `k(x, x)` for each new item. Only `KMedoids`, whose scores are distances, reads it,
                 and only when the kernel is not normalised.
         """
@@ -87,7 +87,7 @@ class Fitted:
     def predict(self, gram: ArrayLike | Matrix, diagonal: ArrayLike | None = None) -> Array:
         """What `y` would hold for these items: labels, a boolean array or numbers; or cluster numbers.
 
-        The arguments are those of `decision_function`.
+        An item for which it has nothing to go on gets None. The arguments are those of `decision_function`.
         """
         prediction = self._predict(gram, diagonal)
         if prediction.chosen is None:
@@ -96,9 +96,15 @@ class Fitted:
             return self._in_all_columns(prediction.chosen, False)
         mixed = len({type(category) for category in self.categories}) > 1
         labels: Array = np.array(self.categories, object if mixed else None)[prediction.chosen.argmax(axis=1)]
+        if prediction.blank.any():
+            labels = labels.astype(object)
+            labels[prediction.blank] = None
         return labels
 
     def _predict(self, gram: ArrayLike | Matrix, diagonal: ArrayLike | None) -> Prediction:
+        if Flow.STRINGS in self._learner.reads:
+            strings = as_strings(gram)
+            return self._learned.predict_rows(strings, np.arange(len(strings)))
         inputs = self._feature_rows(gram) if self._learner.takes_rows else self._kernel_values(gram, diagonal)
         return self._learned.predict_rows(inputs, np.arange(inputs.shape[0]))
 
@@ -135,8 +141,8 @@ class Fitted:
 
 def fit(learner: Trainable, gram: ArrayLike | Matrix, y: ArrayLike | Matrix | None) -> Fitted:
     """`Learner.fit`."""
-    inputs = as_matrix(gram) if learner.takes_rows else checked_gram(gram)
-    count, width = inputs.shape
+    inputs = _training_input(learner, gram)
+    count, width = (len(inputs), 0) if isinstance(inputs, list) else inputs.shape
     if not count:
         raise Error("there are no items to train on")
     target, categories = as_target(type(learner).__name__, learner.tasks, y, count)
@@ -148,7 +154,7 @@ def fit(learner: Trainable, gram: ArrayLike | Matrix, y: ArrayLike | Matrix | No
         learned = _train(learner, inputs, target)
         categories = categories or list(range(len(learned.categories)))
         return Fitted(categories, learner, learned, width, has_members, _own_value=_constant(inputs.diagonal))
-    if Flow.MATRIX in learner.reads:
+    if isinstance(inputs, list) or Flow.MATRIX in learner.reads:
         return Fitted(categories, learner, _train(learner, inputs, target), width, has_members)
     learned = _train(learner, DotProducts(inputs, inputs), target)
     support = learned.machine.columns()
@@ -157,7 +163,13 @@ def fit(learner: Trainable, gram: ArrayLike | Matrix, y: ArrayLike | Matrix | No
     return Fitted(categories, learner, learned, width, has_members, _support_rows=inputs[support])
 
 
-def _train(learner: Trainable, inputs: GramSource | Matrix, target: Target) -> Learned:
+def _training_input(learner: Trainable, given: ArrayLike | Matrix) -> MatrixGram | Matrix | list[str]:
+    if Flow.STRINGS in learner.reads:
+        return as_strings(given)
+    return as_matrix(given) if learner.takes_rows else checked_gram(given)
+
+
+def _train(learner: Trainable, inputs: LearnerInput, target: Target) -> Learned:
     machine = learner.train(inputs, np.arange(len(target)), target)
     if (summary := machine.training_summary()) and summary.advice:
         warn(summary.advice)

@@ -11,10 +11,10 @@ from seqsvm.core.arrays import Floats, Indices, Mask, Matrix
 from seqsvm.core.state import State, require, size_in_bytes
 from seqsvm.core.threads import spans, strips
 from seqsvm.gram.points import Points, Weights
-from seqsvm.gram.sources import GramSource, LazyGram, MatrixGram
+from seqsvm.gram.sources import LazyGram, MatrixGram
 from seqsvm.learners.decision import Decision
 from seqsvm.learners.expansion import Expansion
-from seqsvm.learners.machine import Machine
+from seqsvm.learners.machine import LearnerInput, Machine
 from seqsvm.tasks import TASKS
 from seqsvm.tasks.base import Target, TaskName
 
@@ -29,7 +29,7 @@ class Prediction:
     chosen: Mask | None
     probabilities: Floats | None
     blank: Mask
-    """The items in which the model found no features. They are given no label."""
+    """The items in which the model found nothing to go on. They are given no label."""
     deviations: Floats | None = None
     """The standard deviation of each predicted value, if it was asked for and the machine has one."""
 
@@ -86,9 +86,7 @@ class Learned(State, tag="learned"):
             cells += len(self.reference or ())
         return _CELLS_PER_BATCH // cells + 1
 
-    def predict_rows(
-        self, inputs: GramSource | Matrix, rows: Indices, blank: Mask | None = None
-    ) -> Prediction:
+    def predict_rows(self, inputs: LearnerInput, rows: Indices, blank: Mask | None = None) -> Prediction:
         """For some rows of an input whose columns are those that the machine reads."""
         blank = np.zeros(len(rows), bool) if blank is None else blank
         batches = spans(len(rows), self.batch_size()) or [slice(0, 0)]
@@ -96,7 +94,7 @@ class Learned(State, tag="learned"):
             [self.predict(self.machine.outputs(inputs, rows[batch]), blank[batch]) for batch in batches]
         )
 
-    def outputs(self, value: Points | Matrix, count: int) -> Floats:
+    def outputs(self, value: Points | Matrix | list[str], count: int) -> Floats:
         """The machine's raw outputs for `count` new items, from what the stage before it gave for them."""
         if not isinstance(value, Points):
             return self.machine.outputs(value, np.arange(count))
@@ -104,7 +102,7 @@ class Learned(State, tag="learned"):
             return value.score(self.collapsed) + self.machine.bias
         return self.machine.outputs(self._against_reference(value), np.arange(count))
 
-    def deviations(self, value: Points | Matrix) -> Floats | None:
+    def deviations(self, value: Points | Matrix | list[str]) -> Floats | None:
         """The standard deviation of each new item's predicted value, if the machine gives one."""
         if not self.machine.gives_deviations or self.reference is None or not isinstance(value, Points):
             return None
@@ -126,7 +124,7 @@ class Learned(State, tag="learned"):
 
     def predict(self, outputs: Floats, blank: Mask) -> Prediction:
         """From the machine's raw outputs."""
-        scores = self.machine.scores(outputs)
+        scores, blank = self.machine.scores(outputs), blank | self.machine.unanswered(outputs)
         if TASKS[self.task].numeric:
             return Prediction(scores, None, None, blank)
         chosen, probabilities = self.decision.decide(outputs, scores)

@@ -1,12 +1,18 @@
 """What training gives: a machine, and a summary of how it went."""
 
 from abc import abstractmethod
-from typing import ClassVar, Generic, Self
+from typing import ClassVar, Generic, Self, TypeAlias
 
-from seqsvm.core.arrays import Floats, Indices, Mask
+import numpy as np
+
+from seqsvm.core.arrays import Floats, Indices, Mask, Matrix
 from seqsvm.core.stage import Input
 from seqsvm.core.state import State, require
+from seqsvm.gram.sources import GramSource
 from seqsvm.learners.terms import InputNames, Terms
+
+LearnerInput: TypeAlias = GramSource | Matrix | list[str]
+"""What a learner reads, with a row for each item: kernel values, features or the items' own strings."""
 
 
 class Summary(State, tag="summary"):
@@ -32,13 +38,15 @@ class Summary(State, tag="summary"):
 
 
 class Machine(State, Generic[Input]):
-    """A trained learner. Its input is a GramSource, or a Matrix for a learner that reads features.
+    """A trained learner. Its input is a GramSource, unless its learner reads features or strings.
 
     Only `outputs` is required, and for a machine that reads a kernel, `columns` and `compacted`.
     """
 
     gives_deviations: ClassVar[bool] = False
     """Whether `deviations` gives any. A saved model must then keep the items of all its `columns`."""
+    blank_note: ClassVar[str] = "no_features"
+    """What `predict` notes of an item that has no features, or that is `unanswered`."""
     about_weights: ClassVar[str] = ""
     """For people: how to read `output_terms`."""
     about_contributions: ClassVar[str] = "The contributions and the bias add up to the score."
@@ -54,6 +62,10 @@ class Machine(State, Generic[Input]):
         Higher is likelier, and above 0 means "yes" in multilabel data.
         """
         return outputs
+
+    def unanswered(self, outputs: Floats) -> Mask:
+        """The items for which it has nothing to go on. They are given no label."""
+        return np.zeros(len(outputs), bool)
 
     def deviations(self, inputs: Input, rows: Indices, training: Input | None = None) -> Floats | None:
         """The standard deviation of each of the `outputs`, in their shape, or None if it has none.

@@ -19,6 +19,7 @@ from seqsvm.data.reading import check_reading
 from seqsvm.learners.base import Learner
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import About, Learned, Predictor
+from seqsvm.model.training_items import TrainingItems
 from seqsvm.storage.archive import opened_archive, read_arrays, read_contents, write_archive
 from seqsvm.storage.codec import TooNew, Unavailable, decode, encode
 from seqsvm.tasks import TASKS
@@ -46,6 +47,8 @@ def write_model(predictor: Predictor, path: Path) -> None:
         "reading": predictor.reading.written(),
         "stages": stages,
     }
+    if predictor.training_items is not None:
+        contents["training_items"] = encode(predictor.training_items, arrays)
     with written_aside(path) as aside:
         write_archive(aside, contents, arrays)
 
@@ -92,9 +95,10 @@ def _predictor(contents: dict[str, Any], arrays: list[Array]) -> Predictor:
     if not (isinstance(root.stage, Learner) and isinstance(learned, Learned)):
         raise Error("its last stage is no model")
     require(all(isinstance(node.stage, Transform) for node in transforms), "it holds a second model")
-    predictor = Predictor(
-        root, states, learned, check_reading(contents["reading"]), _about(contents["about"])
-    )
+    kept = decode(contents.get("training_items"), arrays)
+    require(isinstance(kept, TrainingItems | None), "its training items are unusable")
+    reading, about = check_reading(contents["reading"]), _about(contents["about"])
+    predictor = Predictor(root, states, learned, reading, about, kept)
     _try_out(predictor)
     return predictor
 

@@ -128,6 +128,7 @@ def featureless(
     """The items in which no stage found anything. The mappings hold each stage's results, by name.
 
     A vector of zeros is an ordinary point, so only stages that read strings or context can find nothing.
+    A learner that reads the items itself has no such stage.
     """
     blank = np.ones(len(items), bool)
     for node in root.walk():
@@ -136,7 +137,7 @@ def featureless(
         if Flow.CONTEXT in node.stage.reads and items.context is not None:
             blank &= items.context.blank()
             continue
-        if Flow.STRINGS not in node.stage.reads:
+        if Flow.STRINGS not in node.stage.reads or node is root:
             return np.zeros(len(items), bool)
         output = outputs[node.name]
         if isinstance(output, Points):

@@ -13,6 +13,7 @@ from seqsvm.data.reading import Reading
 from seqsvm.learners.learned import Learned as Learned
 from seqsvm.learners.learned import Prediction as Prediction
 from seqsvm.model.graph import Node, Value, featureless
+from seqsvm.model.training_items import TrainingItems
 
 _ITEMS_PER_BATCH = 4096
 
@@ -37,6 +38,14 @@ class Predictor:
     reading: Reading
     """How the training data was read."""
     about: About = field(default_factory=About)
+    training_items: TrainingItems | None = None
+    """Kept to show each new item's nearest. No prediction depends on them."""
+
+    def items_held(self) -> dict[str, int]:
+        """By stage, how many training items it holds. Stages that hold none are left out."""
+        states = {**self.states, self.node.name: self.learned}
+        counts = {name: state.items_held() for name, state in states.items() if state is not None}
+        return {name: count for name, count in counts.items() if count}
 
     def transform(self, items: Items) -> dict[str, Value]:
         """Each stage's output, by name. Under the learner's own name is its input."""
@@ -67,7 +76,7 @@ class Predictor:
     def _predict_batch(self, items: Items, with_deviations: bool) -> Prediction:
         outputs = self.transform(items)
         value = outputs[self.node.name]
-        assert not isinstance(value, list | ContextTable)
+        assert not isinstance(value, ContextTable)
         raw = self.learned.outputs(value, len(items))
         prediction = self.learned.predict(raw, featureless(self.node, items, outputs, self.states))
         return (

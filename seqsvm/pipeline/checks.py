@@ -75,6 +75,8 @@ def _check_model(errors: Errors, spec: ModelSpec, dataset: Dataset) -> None:
     if not task.supervised and (spec.tune or open_sums(spec.node) or searched_sums(spec.node)):
         errors.add(keys, f"`tune` and learned `weights` need labels, which {task.name} does not use")
     _check_searches(errors, spec)
+    if spec.keep_items and (dataset.kind == "vectors" or not dataset.items.fields):
+        errors.add((*keys, "keep_items"), "only text and sequences can be kept")
     asked = spec.labelling.model_dump(exclude_defaults=True)
     for key, message in task.labelling_problems(asked, dataset.target.categories).items():
         errors.add((*keys, key), message)

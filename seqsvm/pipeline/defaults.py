@@ -28,6 +28,7 @@ MOST_LETTERS = {"protein": 20_000_000, "dna": 1_000_000}
 
 _QUICK_CONFIGS = ("text", "protein", "dna", "vectors")
 _FEW_PER_CLASS = 30
+_MOST_LETTERS_KEPT = 30_000_000  # for `predict --nearest`; more would make a model slow to open
 
 
 @dataclass(frozen=True)
@@ -99,12 +100,16 @@ def choose_defaults(dataset: Dataset, preset: Preset) -> Defaults:
         remarks += _on_best(dataset, preset, config, len(items))
     if preset != "quick" and not task.supervised:
         reason += f", and {task.name} has no labels to choose among kernels by"
+    if dataset.kind in MOST_LETTERS and strings and task.classifies:
+        names.append("hit")
     document = read_configs([name for name in names if name in bundled_files("configs")])
     if items.context is not None and searches:
         document = _with_context(document)
     if not items.fields:
         # Items with only ids have no features for these two models. A supplied kernel serves the rest.
         document = apply_overrides(document, {"models.nb": None, "models.tree": None}, "defaults")
+    if strings and task.supervised and sum(map(len, strings)) <= _MOST_LETTERS_KEPT:
+        document = apply_overrides(document, {"models.svm.keep_items": True}, "defaults")
     if shortened := _shorter_kmers(document, strings):
         document = apply_overrides(document, shortened, "defaults")
         remarks.append(

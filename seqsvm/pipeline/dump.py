@@ -64,6 +64,8 @@ def _model_keys(spec: ModelSpec) -> YamlMapping:
     keys = {key: value for key, value in written.items() if key not in spec.tune}
     keys["title"] = spec.title
     keys.update(spec.labelling.model_dump(exclude_defaults=True))
+    if spec.keep_items is not None:
+        keys["keep_items"] = spec.keep_items
     if spec.tune:
         keys["tune"] = {key: plain(values) for key, values in spec.tune.items()}
     return keys

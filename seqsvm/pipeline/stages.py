@@ -44,6 +44,9 @@ class ModelWiring(Wiring):
     tune: dict[str, list[object] | None] | None = None
     """Values to choose among by inner cross-validation: `C` for the model's own setting, `mismatch.k` for
     one of a stage that it reads. A setting that is tuned takes its values from here alone."""
+    keep_items: bool | None = None
+    """Whether its file keeps every training item's id, label and sequence or words, as `predict --nearest`
+    needs. Unless set, it does if it holds some training items anyway. The default `svm` sets it."""
 
     @field_validator("tune", mode="before")
     @classmethod

@@ -49,7 +49,8 @@ def _model_specs(
             default_title = node.stage.label if type_counts[entry.stage_type] == 1 else name
             grid = read_grid(errors, node, entry.wiring.tune or {})
             labelling = entry.labelling or Labelling()
-            specs.append(ModelSpec(node, entry.wiring.title or default_title, labelling, grid))
+            title, keep_items = entry.wiring.title or default_title, entry.wiring.keep_items
+            specs.append(ModelSpec(node, title, labelling, grid, keep_items=keep_items))
     return specs
 
 
@@ -134,4 +135,4 @@ class _NodeBuilder:
 
 def _is_kernel_machine(stage_type: type[Stage]) -> bool:
     """A kernel machine that is given features reads them through the linear kernel."""
-    return stage_type.section == "models" and Flow.MATRIX not in stage_type.reads
+    return stage_type.section == "models" and stage_type.reads == (Flow.KERNEL,)

@@ -82,10 +82,15 @@ def _holdings(contents: ModelContents) -> str:
     support = learned.machine.columns()
     if learned.weights is not None and support is not None:
         parts.append(f"one weight per feature, folded from {count(len(support), 'support vector')}")
-    if not contents.items_held:
-        return "; ".join([*parts, "no training items"])
     held = [f"{count(number, 'training item')} in {stage}" for stage, number in contents.items_held.items()]
-    return "; ".join([*parts, f"{' and '.join(held)}, as text, sequences or feature rows"])
+    if held:
+        parts.append(f"{' and '.join(held)}, as text, sequences or feature rows")
+    if (kept := contents.predictor.training_items) is not None:
+        number = count(len(kept.ids), "training item")
+        parts.append(f"the ids, labels and {kept.form} of {number}, for predict --nearest")
+    elif not held:
+        parts.append("no training items")
+    return "; ".join(parts)
 
 
 def _reference(reading: Reading) -> str:

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from seqsvm.core import memory
-from seqsvm.core.arrays import Mask, Matrix
+from seqsvm.core.arrays import Mask
 from seqsvm.gram.sources import GramSource, LazyGram
+from seqsvm.learners.machine import LearnerInput
 from seqsvm.model.graph import Node
 from seqsvm.training.gram_store import GramStore
 from seqsvm.training.plan import Route, RouteKind, row_cache_bytes
@@ -18,7 +19,7 @@ class Inputs(ABC):
     route: Route
 
     @abstractmethod
-    def of(self, model: Node) -> GramSource | Matrix:
+    def of(self, model: Node) -> LearnerInput:
         """What the model's learner reads, with a row for every item."""
 
     @abstractmethod
@@ -40,7 +41,7 @@ class ComputedInputs(Inputs):
     results: StageResults
     store: GramStore
 
-    def of(self, model: Node) -> GramSource | Matrix:
+    def of(self, model: Node) -> LearnerInput:
         route, results = self.route, self.results
         if route.kind is RouteKind.FEATURES:
             return results.features_for(model)
@@ -68,10 +69,10 @@ class FixedInputs(Inputs):
 
     route: Route
     keys: tuple[str, ...]
-    value: GramSource | Matrix
+    value: LearnerInput
     blank_items: Mask
 
-    def of(self, model: Node) -> GramSource | Matrix:
+    def of(self, model: Node) -> LearnerInput:
         assert _input_keys(model) == self.keys, "only the learner's own settings may change"
         return self.value
 

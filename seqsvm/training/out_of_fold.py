@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Indices, Mask, Matrix
+from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.executor import spread
 from seqsvm.core.items import Split
 from seqsvm.core.memory import reserve
-from seqsvm.gram.sources import GramSource
 from seqsvm.learners.base import Learner
+from seqsvm.learners.machine import LearnerInput
 from seqsvm.model.graph import Node
 from seqsvm.tasks.base import Target
 from seqsvm.training.inputs import Inputs
@@ -75,7 +75,7 @@ def with_learned_weights(model: Node, inputs: Inputs, rows: Indices, target: Tar
     return model
 
 
-def _score_fold(inputs: GramSource | Matrix, job: _FoldJob) -> list[OutOfFold]:
+def _score_fold(inputs: LearnerInput, job: _FoldJob) -> list[OutOfFold]:
     """One fold's held-out scores, for each value of the path."""
     known = job.target.take(job.fold.train)
     train, test = job.rows[job.fold.train], job.rows[job.fold.test]

@@ -39,7 +39,7 @@ class RouteKind(Enum):
     """How a learner gets what it trains on."""
 
     FEATURES = auto()
-    """It reads a matrix of features, and no kernel."""
+    """It reads a matrix of features or the items themselves, and no kernel."""
     WHOLE_MATRIX = auto()
     """The Gram matrix is computed once, and held."""
     KERNEL_ROWS = auto()

@@ -78,6 +78,8 @@ class ModelSpec:
     """Values to try, by setting: `C` for the model's own, `mismatch.k` for another stage's."""
     mixes: tuple[Mix, ...] = ()
     """What searches chose, for sums that had `weights: search`."""
+    keep_items: bool | None = None
+    """Whether the saved model keeps all its training items. With None, it does if it holds any."""
 
     @property
     def has_fixed_inputs(self) -> bool:

@@ -52,10 +52,10 @@ class StageResults:
         assert isinstance(points, Points)
         return points
 
-    def features_for(self, model: Node) -> Matrix:
-        """The rows that a learner on features reads."""
+    def features_for(self, model: Node) -> Matrix | list[str]:
+        """What a learner with no kernel reads: rows of features, or the items' own strings."""
         features = self._inputs(model)[0]
-        assert not isinstance(features, list | Points | ContextTable)
+        assert not isinstance(features, Points | ContextTable)
         return features
 
     def blank(self, model: Node) -> Mask:

@@ -55,6 +55,8 @@ KINDS = {  # the data to train on, and new items
         {"train": _TICKETS, "columns": {"context": ["amount", "channel"]}},
         [{"content": "wheat port", "amount": 3, "channel": "web"}],
     ),
+    "homologues": ({"train": samples.families(4, 2)}, samples.families(4, 3)["content"][-3:]),
+    "nearest": ({"train": samples.documents(6)}, ["Wheat harvests!", "giraffe"]),
     "phrases": ({"train": samples.documents(12)}, ["Wheat harvests!", "giraffe."]),
 }
 RUN = {

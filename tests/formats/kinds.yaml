@@ -118,3 +118,15 @@ phrases:
     all: {type: sum, input: [on-pairs, on-pieces]}
   models:
     svm: {type: svm, input: all}
+homologues:
+  kernels:
+    relatives: {type: homology}
+  models:
+    svm: {type: svm, input: relatives}
+    knn: {type: knn, input: relatives, k: 1}
+    hit: {type: best_hit}
+nearest:
+  features:
+    counts: {type: words}
+  models:
+    svm: {type: svm, input: counts, keep_items: true}

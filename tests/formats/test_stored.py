@@ -39,7 +39,7 @@ def test_a_stored_model_is_explained(path, need, cli, monkeypatch, tmp_path):
     if path.stem.startswith("embedded"):
         need(find_spec("torch"), "needs the embeddings extra")
     monkeypatch.chdir(path.parents[1])
-    if path.stem.endswith("knn"):
+    if path.stem.endswith(("knn", "hit")):
         assert "no weights of its own" in cli("explain", path, code=2).err
     else:
         assert len(table(cli("explain", path, "--format", "tsv").out)) > 0

@@ -25,6 +25,7 @@ from seqsvm.kernels.derived.maps import Polynomial, Sigmoid
 from seqsvm.kernels.derived.matern import Matern
 from seqsvm.kernels.derived.rbf import Rbf
 from seqsvm.kernels.derived.repair import Repair
+from seqsvm.kernels.homology import Homology
 from seqsvm.kernels.linear import Linear
 from seqsvm.kernels.precomputed import Precomputed
 from tests.kernels import slow
@@ -76,6 +77,8 @@ CASES = [
     (Edit(scale=20), PROTEIN),
     (LocalAlignment(), PROTEIN),
     (LocalAlignment(alphabet="dna", normalize=False), DNA),
+    (Homology(), strings("ACDEFGHIKLMNPQRSTVWY")),
+    (Homology(alphabet="dna", min_bits=20), strings("ACGT")),
     (Precomputed(path="matrix.npy"), [f"item{row}" for row in ROWS]),
     (Repair(kernel=Sigmoid()), DENSE),
     (Repair(kernel=Spectrum(k=2)), PROTEIN),

@@ -37,6 +37,7 @@ KERNELS = {  # the settings in YAML, the same kernel in Python, and its items
     "positional": ({"k": 2, "shift": 20}, kernels.Positional(k=2, shift=20), PROTEINS),
     "edit": ({"scale": 15}, kernels.Edit(scale=15), PROTEINS),
     "local_alignment": ({}, kernels.LocalAlignment(), PROTEINS),
+    "homology": ({"min_bits": 25}, kernels.Homology(min_bits=25), PROTEINS),
     "precomputed": ({"path": "matrix.npz"}, SPECTRUM, PROTEINS),
     "sum": ({"input": ["a", "b"]}, kernels.Sum(kernels=[SPECTRUM, GAPPY]), PROTEINS),
     "product": ({"input": ["a", "b"]}, kernels.Product(kernels=[SPECTRUM, GAPPY]), PROTEINS),
@@ -66,7 +67,7 @@ TASKS = {  # the label column, and y
 def test_every_kernel_and_machine_is_covered():
     stages = Stage.registry.items()
     assert set(KERNELS) == {name for name, stage in stages if stage.section == "kernels"}
-    covered = {machine.type for machine in MACHINES.values()} | {"naive_bayes", "tree"}
+    covered = {machine.type for machine in MACHINES.values()} | {"naive_bayes", "tree", "best_hit"}
     assert covered == {name for name, stage in stages if stage.section == "models"}
 
 
