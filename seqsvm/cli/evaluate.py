@@ -8,6 +8,7 @@ import typer
 from seqsvm.cli.console import results_console
 from seqsvm.cli.options import (
     Inputs,
+    Memory,
     ModelFile,
     NoCache,
     Quiet,
@@ -27,6 +28,7 @@ def evaluate(
     ] = None,
     assignments: ReadingAssignments = None,
     threads: Threads = None,
+    memory: Memory = None,
     no_cache: NoCache = False,
     quiet: Quiet = False,
 ) -> None:
@@ -36,5 +38,5 @@ def evaluate(
     from seqsvm.report.terminal import print_report
 
     refuse_swapped(model, inputs)
-    with quietly(quiet), resources(threads, cache=not no_cache):
+    with quietly(quiet), resources(threads, memory, cache=not no_cache):
         print_report(evaluate_model(model, inputs, overrides(assignments), out), results_console())

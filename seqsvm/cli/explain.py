@@ -11,6 +11,7 @@ import typer
 
 from seqsvm.cli.console import results_console
 from seqsvm.cli.options import (
+    Memory,
     ModelFile,
     NoCache,
     Output,
@@ -62,6 +63,7 @@ def explain(
     ] = None,
     assignments: ReadingAssignments = None,
     threads: Threads = None,
+    memory: Memory = None,
     no_cache: NoCache = False,
     quiet: Quiet = False,
 ) -> None:
@@ -73,7 +75,11 @@ def explain(
     refuse_overwriting(output, [model, *(inputs or [])])
     refuse_swapped(model, inputs or [])
     # Bars would be drawn over the results if both went to the terminal.
-    with quietly(quiet or not output), resources(threads, cache=not no_cache), _opened(output) as stream:
+    with (
+        quietly(quiet or not output),
+        resources(threads, memory, cache=not no_cache),
+        _opened(output) as stream,
+    ):
         explanation = explain_files(
             model,
             inputs or [],

@@ -7,6 +7,7 @@ import typer
 
 from seqsvm.cli.options import (
     Inputs,
+    Memory,
     ModelFile,
     NoCache,
     Output,
@@ -68,6 +69,7 @@ def predict(
     ] = False,
     assignments: ReadingAssignments = None,
     threads: Threads = None,
+    memory: Memory = None,
     scheduler: Scheduler = None,
     no_cache: NoCache = False,
     quiet: Quiet = False,
@@ -91,5 +93,5 @@ def predict(
     )
     reuse_freed_memory()
     # Bars would be drawn over the rows if both went to the terminal.
-    with quietly(quiet or not output), resources(threads, cache=not no_cache, scheduler=scheduler):
+    with quietly(quiet or not output), resources(threads, memory, cache=not no_cache, scheduler=scheduler):
         command.predict(model, inputs, output, options, overrides(assignments))

@@ -15,27 +15,43 @@ from seqsvm.core.arrays import Floats, Indices, Sparse
 from seqsvm.core.compiled import compiled
 from seqsvm.core.progress import step
 from seqsvm.core.threads import in_threads, thread_count
+from seqsvm.letters.pieces import count_in_pieces
 
 CHARACTERS_PER_BATCH = 2**21
 """Some work is done once for each of a batch's distinct words, so larger batches are quicker."""
+_CHARACTERS_PER_PIECE = 2**20  # of a text that is longer than a batch
+_OVERLAP = 2**14  # between those pieces; no word or phrase is as long
 
 
 def count_in_batches(title: str, count: Callable[[list[str]], Sparse], texts: list[str]) -> list[Sparse]:
     """The blocks that `count` gives for batches of the texts, computed on threads."""
-    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    ends, long_texts = np.cumsum(lengths + 1), np.flatnonzero(lengths > CHARACTERS_PER_BATCH)
     total = int(ends.max(initial=1))
     # Every thread gets the same number of equal batches, so that they finish together.
     rounds = -(-total // (CHARACTERS_PER_BATCH * thread_count()))
     size = max(total // (rounds * thread_count()) + 1, CHARACTERS_PER_BATCH // 16)
-    cuts = [0, *(np.flatnonzero(np.diff(ends // size)) + 1).tolist(), len(texts)]
+    # A long text is a batch by itself.
+    starts = np.unique(
+        np.concatenate([np.flatnonzero(np.diff(ends // size)) + 1, long_texts, long_texts + 1])
+    )
+    cuts = [0, *starts[(starts > 0) & (starts < len(texts))].tolist(), len(texts)]
     with step(title, len(texts)) as advance:
 
         def count_batch(rows: tuple[int, int]) -> Sparse:
-            block = count(texts[slice(*rows)])
+            batch = texts[slice(*rows)]
+            block = _count_long(count, batch[0]) if rows[0] in long_texts else count(batch)
             advance(block.shape[0])
             return block
 
         return in_threads(count_batch, pairwise(cuts))
+
+
+def _count_long(count: Callable[[list[str]], Sparse], text: str) -> Sparse:
+    counts = count_in_pieces(lambda piece: count([text[piece]]), len(text), _CHARACTERS_PER_PIECE, _OVERLAP)
+    counts.data.clip(min=0, out=counts.data)  # a run of letters that spans a whole overlap is no word
+    counts.eliminate_zeros()
+    return counts
 
 
 def tally(terms: Indices, bounds: Indices, width: int) -> Sparse:

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from seqsvm.core.arrays import Indices, Mask
 from seqsvm.core.compiled import compiled
 from seqsvm.core.errors import Error
+from seqsvm.core.memory import reserve
 from seqsvm.core.settings import Settings
 from seqsvm.letters.residues import IGNORED, SPACES, STOP, SYNONYMS
 from seqsvm.letters.residues import Alphabet as Alphabet
@@ -23,6 +24,7 @@ BREAK = -1
 _STOP, _SKIP, _SPACE = -2, -3, ord(" ")
 _SPACE_CODES = [ord(space) for space in SPACES]
 _IGNORED_TO_SPACE = str.maketrans(dict.fromkeys(IGNORED, " "))
+_FEW_LETTERS = 2**22  # too few to be worth asking how much memory is free
 _ONE_STRAND = "reverse_complement needs the dna alphabet, not {}"
 
 
@@ -84,14 +86,16 @@ class LetterSettings(Settings):
         """Residues lose their case, gaps, white space, position numbers and final stops."""
         if self.reverse_complement and self.alphabet != "dna":
             raise Error(_ONE_STRAND.format(self.alphabet))
+        strands = 2 if self.reverse_complement else 1
+        lengths = np.fromiter(map(len, strings), np.int64, len(strings))
+        if (letters := int(lengths.sum())) > _FEW_LETTERS:
+            reserve(letters * (8 + 8 * strands), f"reading {letters:,} letters at once", "use shorter items")
         squeeze = self.alphabet == "text" and self.fold_text
         if squeeze:  # İ is the one letter whose lower case is longer, which would shift the positions
             strings = [string.replace("İ", "i").lower() for string in strings]
         raw = self._raw_codes("".join(strings))
         if squeeze:
             raw[np.isin(raw, _SPACE_CODES, kind="table")] = _SPACE
-        lengths = np.fromiter(map(len, strings), np.int64, len(strings))
-        strands = 2 if self.reverse_complement else 1
         codes, positions = np.empty((2, (len(raw) + len(lengths)) * strands), np.int32)
         starts = np.zeros(len(lengths) + 1, np.int64)
         first, last = self.first or 0, self.last or 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import log
 
 import numpy as np
@@ -12,10 +13,12 @@ from seqsvm.core.compiled import compiled
 from seqsvm.core.memory import reserve
 from seqsvm.core.state import require
 from seqsvm.letters.alphabets import Encoded, batches
+from seqsvm.letters.pieces import count_in_pieces
 
 LONGEST_WINDOW = 1000
 
 _LETTERS_PER_BATCH, _WINDOWS_PER_BATCH = 2**17, 2**20
+_LETTERS_PER_PIECE = 2**18
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio: its multiples spread evenly
 
 
@@ -120,7 +123,21 @@ class WindowColumns:
 
         Unknown words are left out, unless we `learn` them. Only one thread at a time may learn.
         """
-        shapes, lengths = self.shapes, np.diff(text.starts)
+        if np.diff(text.starts).max(initial=0) <= 2 * _LETTERS_PER_PIECE:
+            return self._count_at_once(text.codes, text.starts, learn)
+        rows = [self._count_long(text.codes[start:end], learn) for start, end in pairwise(text.starts)]
+        weights = (self.shapes.weights[self.keys(row.indices)[:, 0]] for row in rows)
+        squares = [(own * row.data * row.data).sum() for own, row in zip(weights, rows, strict=True)]
+        return stack(rows, max(self.size, 1)), np.array(squares)
+
+    def _count_long(self, codes: Indices, learn: bool) -> Sparse:
+        def count(piece: slice) -> Sparse:
+            return self._count_at_once(codes[piece], np.array([0, len(codes[piece])]), learn)[0]
+
+        return count_in_pieces(count, len(codes), _LETTERS_PER_PIECE, int(self.shapes.layout[:, 0].max()))
+
+    def _count_at_once(self, codes: Indices, starts: Indices, learn: bool) -> tuple[Sparse, Floats]:
+        shapes, lengths = self.shapes, np.diff(starts)
         most = shapes.most_entries(lengths)
         if most > 2**25:
             reserve(most * 8, "counting the windows of a long item", "use a smaller k, m or distance")
@@ -133,7 +150,7 @@ class WindowColumns:
         most_distinct = min(longest, max(shapes.sizes))  # for one item and one shape
         seen = np.full(1 << max(4 * most_distinct, 2**13).bit_length(), -1, np.int32)
         self.size = _count(
-            text.codes, text.starts, shapes.layout, shapes.weights, shapes.radix, shapes.digits,
+            codes, starts, shapes.layout, shapes.weights, shapes.radix, shapes.digits,
             self._bases, self._keys, self._table, self.size, learn, key_space, space, seen,
             columns, counts, ends, squares,
         )  # fmt: skip

@@ -1,7 +1,8 @@
 """Bytes to clean text, in one pass and constant memory."""
 
 import io
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from unicodedata import normalize
 
@@ -23,6 +24,13 @@ _DOS_END_OF_FILE = "\x1a"
 def tidy(text: str) -> str:
     """Compose accents, and remove byte-order marks: files joined with `cat` have them inside."""
     return text if text.isascii() else normalize("NFC", text.replace("\ufeff", ""))
+
+
+def _lines_of(block: str) -> Iterable[str]:
+    """`StringIO` is the quicker, but takes four bytes a character, and one line may be a whole book."""
+    return (
+        io.StringIO(block, newline="\n") if len(block) < 4 * unpacked.BLOCK else re.findall(".*\n|.+", block)
+    )
 
 
 class TextFile:
@@ -51,7 +59,7 @@ class TextFile:
 
     def lines(self) -> Iterator[str]:
         """Lines with their ends."""
-        return chain.from_iterable(io.StringIO(block, newline="\n") for block in self.blocks())
+        return chain.from_iterable(map(_lines_of, self.blocks()))
 
     def whole(self) -> str:
         pieces, size = [], 0

@@ -13,6 +13,7 @@ from seqsvm.data.guess.dialect import DialectFit, guess_dialect
 from seqsvm.data.kinds import infer_kind
 from seqsvm.data.tables.numbers import is_number
 
+_LONGEST_FIRST_ROW = 2**22
 _TABLE_SUFFIXES = (*FORMATS["csv"].suffixes, *FORMATS["tsv"].suffixes)
 _COMMENT_LINES = re.compile(r"(?:\s*[;#].*\n)*+\s*")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
@@ -38,6 +39,9 @@ def guess_format(text: TextFile, clues: Clues) -> FileFormat:
         return by_suffix
     if clues.kind in (None, "vectors") and _is_libsvm(top):
         return FORMATS["libsvm"]
+    is_one_text = text.head.find("\n") > _LONGEST_FIRST_ROW and clues.kind not in (None, "vectors")
+    if is_one_text and not _is_told_as_table(clues):  # trying each delimiter would copy it many times
+        return FORMATS["lines"]
     fit = guess_dialect(text, clues)
     if not _is_table(fit, clues):
         return FORMATS["lines"]

@@ -14,7 +14,7 @@ from seqsvm.gram.engine import Index
 from seqsvm.gram.terms import fill_by_terms
 from seqsvm.kernels.counting.base import BYTES_PER_COUNT, FEW_BYTES, CountingPoints, Counts
 from seqsvm.kernels.counting.positional.placing import Placing, PlacingKernel, placing
-from seqsvm.letters.alphabets import batches
+from seqsvm.letters.alphabets import Encoded, batches
 from seqsvm.letters.windows import WindowColumns, stack
 
 _LETTERS_PER_BATCH = 2**16
@@ -33,8 +33,20 @@ class PlacedPoints(CountingPoints[WindowColumns]):
 
     def count(self, batch: slice, columns: WindowColumns, *, learn: bool = False) -> Sparse:
         """Some items' shares. Words that `columns` lacks are left out, unless it is to `learn` them."""
+        text = self.stage.encode(self.sequences[batch])
+        stretches = self._placing.stretches(text, with_keys=not learn)
+        first, *others = (self._count_stretch(text, bins, columns, learn) for bins in stretches)
+        if not others:
+            return first
+        for counts in first, *others:
+            counts.resize((counts.shape[0], columns.size))
+        return sum(others, first)
+
+    def _count_stretch(
+        self, text: Encoded, bins: range | None, columns: WindowColumns, learn: bool
+    ) -> Sparse:
         checkpoint()
-        keys, shares, ends = self._placed(batch)
+        keys, shares, ends = self._placing.count(text, self.length, bins)
         found = self._learn(keys, columns) if learn else columns.find(keys)
         known = found >= 0
         if not known.all():
@@ -70,9 +82,6 @@ class PlacedPoints(CountingPoints[WindowColumns]):
     def _one_word_per_bin(self) -> bool:
         return self.stage.shift == 1 and not self.stage.reverse_complement
 
-    def _placed(self, batch: slice) -> tuple[Indices, Indices, Indices]:
-        return self._placing.count(self.stage.encode(self.sequences[batch]), self.length)
-
     def _learn(self, keys: Indices, columns: WindowColumns) -> Indices:
         return columns.learn(keys)
 
@@ -87,10 +96,16 @@ class PlacedPoints(CountingPoints[WindowColumns]):
         return np.concatenate(in_threads(self._measure_batch, self.batches()))
 
     def _measure_batch(self, batch: slice) -> Floats:
+        text = self.stage.encode(self.sequences[batch])
+        squares: Floats = np.sum(
+            [self._measure_stretch(text, bins) for bins in self._placing.stretches(text)], axis=0
+        )
+        return squares
+
+    def _measure_stretch(self, text: Encoded, bins: range | None) -> Floats:
         if self._one_word_per_bin:
-            found = self._placing.find(self.stage.encode(self.sequences[batch]), self.length)
-            return np.diff(found.ends).astype(np.float64)
-        _, shares, ends = self._placed(batch)
+            return np.diff(self._placing.find(text, self.length, bins).ends).astype(np.float64)
+        _, shares, ends = self._placing.count(text, self.length, bins)
         return _sum_by_item(shares.astype(np.float64) ** 2, ends)
 
     def _rows_for(self, columns: WindowColumns) -> Sparse:

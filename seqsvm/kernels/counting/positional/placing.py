@@ -22,6 +22,7 @@ from seqsvm.letters.windows import MIXER, Shape, Shapes, WindowColumns
 
 # A bin and a word share one int64.
 MOST_WORDS = 2**41
+_LETTERS_PER_STRETCH = 2**18
 _MOST_BINS = 2**21 - 1  # on either side of the anchor
 
 
@@ -60,26 +61,68 @@ class Placing:
         self.shapes = Shapes([Shape.solid(length) for length in range(1, stage.k + 1)], stage.radix)
         self._words = WindowColumns(self.shapes, complete=True)
 
-    def find(self, text: Encoded, length: int) -> Occurrences:
-        """Each strand is anchored on its own. A k-mer counts if all of it lies within the span."""
+    def stretches(self, text: Encoded, with_keys: bool = False) -> list[range | None]:
+        """Runs of bins that can be counted one after another in little memory. None is for all the bins.
+
+        Only the bins `with_keys` can hold a word that training met.
+        """
+        longest = int(np.diff(text.starts).max(initial=0))
+        if longest <= _LETTERS_PER_STRETCH:
+            return [None]
+        reach = min(longest, self.stage.span or longest) // self.stage.shift + 2
+        if with_keys:
+            reach = min(reach, _MOST_BINS - 1)
+        bins = _LETTERS_PER_STRETCH // self.stage.shift + 1
+        return [range(first, min(first + bins, reach)) for first in range(-reach, reach, bins)]
+
+    def find(self, text: Encoded, length: int, bins: range | None = None) -> Occurrences:
+        """Each strand is anchored on its own. A k-mer counts if all of it lies within the span.
+
+        Given `bins`, only the occurrences that have a share in those are found.
+        """
         stage, strands = self.stage, 2 if self.stage.reverse_complement else 1
         sizes = np.repeat(np.diff(text.starts) // strands - 1, strands)  # a break follows each strand
         firsts = np.cumsum(sizes + 1) - (sizes + 1)
         origins = {"start": 0 * sizes, "end": sizes, "center": sizes // 2}[stage.anchor]
         lowest, highest = self.limits(length)
+        if bins is not None:
+            lowest = max(lowest, (bins.start - 1) * stage.shift + 1)
+            highest = min(highest, bins.stop * stage.shift - 1)
         begins, stops = np.maximum(origins + lowest, 0), np.minimum(origins + highest + 1, sizes)
-        if np.maximum(origins - begins, stops - origins).max(initial=0) >= _MOST_BINS * stage.shift:
-            raise Error(
-                f"a sequence of {sizes.max():,} letters is too long for the positional kernel; set its span"
-            )
-        words = self._words.locate(text.codes, length - 1)
+        if bins is None:
+            self._refuse_too_far(np.maximum(origins - begins, stops - origins), text)
+            words = self._words.locate(text.codes, length - 1)
+        else:
+            words = self._locate_between(text.codes, firsts + begins, firsts + stops, length)
         ends, found = np.zeros(len(sizes) + 1, np.int64), np.empty((3, len(words)), np.int64)
         _collect(words, firsts + begins, firsts + stops, firsts + origins, ends, *found)
         return Occurrences(np.ascontiguousarray(ends[::strands]), *found[:, : ends[-1]])
 
-    def count(self, text: Encoded, length: int) -> tuple[Indices, Indices, Indices]:
-        """The keys of each item's distinct placed words, their shares, and where each item's end."""
-        found = self.find(text, length)
+    def _refuse_too_far(self, distances: Indices, text: Encoded) -> None:
+        """A key has room for only so many bins."""
+        if distances.max(initial=0) >= _MOST_BINS * self.stage.shift:
+            letters = np.diff(text.starts).max() // (2 if self.stage.reverse_complement else 1) - 1
+            raise Error(
+                f"a sequence of {letters:,} letters is too long for the positional kernel; set its span"
+            )
+
+    def _locate_between(self, codes: Indices, begins: Indices, stops: Indices, length: int) -> Indices:
+        """The words that start in these ranges. The rest is never touched, and so takes no memory."""
+        words = np.empty(len(codes), np.int64)
+        for begin, stop in zip(begins[begins < stops], stops[begins < stops], strict=True):
+            words[begin:stop] = self._words.locate(codes[begin : stop + length], length - 1)[: stop - begin]
+        return words
+
+    def count(
+        self, text: Encoded, length: int, bins: range | None = None
+    ) -> tuple[Indices, Indices, Indices]:
+        """The keys of each item's distinct placed words, their shares, and where each item's end.
+
+        Given `bins`, words in any other bin have a share of 0.
+        """
+        found = self.find(text, length, bins)
+        if bins is not None:
+            self._refuse_too_far(np.abs(found.positions), text)
         most = len(found.words) * self.bins_per_occurrence
         keys, shares = np.empty((2, most), np.int64), np.empty(most, np.int32)
         longest = int(np.diff(found.ends).max(initial=0)) * self.bins_per_occurrence
@@ -89,7 +132,10 @@ class Placing:
             seen, keys[1], shares, ends,
         )  # fmt: skip
         keys[0] = length - 1
-        return keys[:, : ends[-1]].T, shares[: ends[-1]], ends
+        keys, shares = keys[:, : ends[-1]].T, shares[: ends[-1]]
+        if bins is not None:
+            shares[(self.bins(keys) < bins.start) | (self.bins(keys) >= bins.stop)] = 0
+        return keys, shares, ends
 
     def shared(self, positions: Indices, words: Indices, length: int) -> list[tuple[Indices, Indices]]:
         """The keys and shares of some occurrences, for the bin below each and for the bin above."""
