@@ -23,7 +23,6 @@ IDENTITY = "identity"
 LEAST_COVERAGE = 0.5
 COVERAGE_IN_WORDS = "over at least half of the shorter sequence"
 NEAR_DUPLICATE_IDENTITY = {"protein": 0.7, "dna": 0.9}
-USUAL_MAX_IDENTITY = {"protein": 0.3, "dna": 0.8}
 SHORTEST_SEARCHED = {"protein": 20, "dna": 30}
 """Below these lengths, even a near copy may score no better than chance."""
 

@@ -10,20 +10,14 @@ from seqsvm.core.progress import step, warn
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.duplicates import first_copies
 from seqsvm.evaluation.grouping import percent
-from seqsvm.evaluation.identity import (
-    IDENTITY,
-    NEAR_DUPLICATE_IDENTITY,
-    USUAL_MAX_IDENTITY,
-    Sequences,
-    nearest_identity,
-)
+from seqsvm.evaluation.identity import IDENTITY, NEAR_DUPLICATE_IDENTITY, Sequences, nearest_identity
 from seqsvm.evaluation.results import Leakage
 from seqsvm.evaluation.similarity import DECIMALS, Similarity, similarity_for
 
 _TITLE = "Looking for near-duplicates"
 _MOST_PAIRS = {"text": 400_000_000, "protein": 100_000_000, "dna": 100_000_000}
 _FEWEST_CHECKED = 1000
-_MOST_LETTER_PAIRS = 2 * 10**11
+_MOST_LETTER_PAIRS = 10**11
 _FEWEST_SEARCHED, _MOST_SEARCHED = 200, 2000
 _FLATTERING_SHARE = 0.05
 _DOMINANT_SHARE = 0.75
@@ -143,7 +137,7 @@ def _warn_if_flattering(leakage: Leakage, dataset: Dataset) -> None:
     what, setting = "a duplicate or near-duplicate", "group_similar: true"
     if leakage.measure == IDENTITY:
         what += f" ({percent(leakage.threshold)} identity or more)"
-        setting = f"max_identity: {USUAL_MAX_IDENTITY[dataset.kind]}"
+        setting = f"max_identity: {leakage.threshold:g}"
     remedy = f"set evaluation: {{{setting}}} to keep them in one fold"
     if dataset.splits or dataset.times is not None:
         remedy = "see Near-duplicates in the report for the scores without them"

@@ -9,6 +9,7 @@ import yaml
 from Bio.Align import PairwiseAligner, substitution_matrices
 from scipy.sparse.csgraph import connected_components
 
+import seqsvm
 from seqsvm.commands.init.starter import write_starter
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
@@ -153,6 +154,28 @@ def test_variants_get_no_advice_to_group(random):
     dataset = dataset_of(families(random, 1, 30, 0.98), "protein")
     with warnings.catch_warnings(action="error"):
         assert check_leakage(dataset, first_against_rest(30, 20)).near.all()
+
+
+def test_the_report_holds_the_svm_against_the_best_hit_by_identity(random, tmp_path):
+    """The label is a motif, which relatives share. Only the SVM can find it in a stranger."""
+    labels, motifs = list("ab" * 20), {"a": "WHWCWH", "b": "MYMFMY"}
+    train = [drawn(random, 60) + motifs[label] for label in labels]
+    test = [mutated(random, sequence, 0.8) for sequence in train[:20]]
+    test += [drawn(random, 60) + motifs[label] for label in labels[20:]]
+    pipeline = {
+        "data": {"train": {"content": train, "label": labels}, "test": {"content": test, "label": labels}},
+        "kernels": {"k": {"type": "spectrum"}},
+        "models": {"svm": {"type": "svm", "input": "k"}, "hit": {"type": "best_hit"}},
+    }
+    found = seqsvm.run(pipeline, tmp_path).metrics["leakage"]
+    assert found["bands"] == [
+        {"name": "no relative", "items": 20, "models": {"svm": 1, "hit": 0}},
+        {"name": "70 to 90%", "items": 20, "models": {"svm": 1, "hit": 1}},
+    ]
+    report = (tmp_path / "report.md").read_text()
+    assert "accuracy 100.0% against 50.0%" in report
+    assert "ahead with no relative (100.0% against 0.0%); and level at 70 to 90%" in report
+    assert "20 have a relative with 70% identity or more over at least half" in report
 
 
 def started(folder, sequences, labels):

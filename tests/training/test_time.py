@@ -1,10 +1,13 @@
 """`data.columns.time`: no model is tested or tuned on items from before those that it trained on."""
 
 import numpy as np
+import pandas as pd
 import pytest
+import yaml
 from sklearn.kernel_ridge import KernelRidge
 
 import seqsvm
+from seqsvm.commands.init.starter import write_starter
 from seqsvm.core.errors import Error
 from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import DataSettings
@@ -146,3 +149,14 @@ def test_times_are_read_as_users_write_them():
         times_of(["01/02/2024", "03/04/2024"])
     with pytest.raises(Error, match="the time column, when, holds 'spring'"):
         times_of(["2024-01-01", "spring", "summer", "autumn"])
+
+
+def test_init_offers_the_column_that_says_when_items_arose(tmp_path):
+    table = dated()
+    columns = {"text": table["content"], "born": table["when"][::-1], "due": table["when"]}
+    frame = pd.DataFrame(columns | {"opened": table["when"], "label": table["label"]})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    write_starter(tmp_path / "p.yaml", [str(tmp_path / "t.csv")], [], {})
+    offered = (tmp_path / "p.yaml").read_text()
+    assert "time" not in yaml.safe_load(offered)["data"]["columns"]
+    assert yaml.safe_load(offered.replace("# time:", "time:"))["data"]["columns"]["time"] == "opened"

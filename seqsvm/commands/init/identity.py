@@ -8,11 +8,11 @@ from seqsvm.core.arrays import Indices
 from seqsvm.core.progress import step
 from seqsvm.data.dataset import Dataset
 from seqsvm.evaluation.grouping import outgrows_a_fold, percent
-from seqsvm.evaluation.identity import USUAL_MAX_IDENTITY, IdentityClusters, Sequences
+from seqsvm.evaluation.identity import IdentityClusters, Sequences
 from seqsvm.tasks.base import Target
 from seqsvm.training.spec import Evaluation
 
-_IDENTITIES = (USUAL_MAX_IDENTITY["protein"], 0.5, 0.7, 0.9)
+_IDENTITIES = {"protein": (0.3, 0.5, 0.7, 0.9), "dna": (0.8,)}  # the usual one first
 _MOST_TRIED = 1000
 _MOST_STRANDED = 0.2
 
@@ -35,13 +35,13 @@ def advise_on_grouping(dataset: Dataset) -> GroupingAdvice:
         return GroupingAdvice()
     has_own_layout = dataset.splits or dataset.groups is not None
     if sequences.molecule != "protein" or has_own_layout or not dataset.target.task.supervised:
-        return GroupingAdvice(f"max_identity: {USUAL_MAX_IDENTITY[sequences.molecule]}")
+        return GroupingAdvice(f"max_identity: {_IDENTITIES[sequences.molecule][0]}")
 
     rows = np.sort(np.random.default_rng(0).permutation(len(dataset.items))[:_MOST_TRIED])
     obstacles: list[str] = []
     with step("Trying clusters of relatives"):
         clusters, groups = IdentityClusters(sequences.take(rows)), np.arange(len(rows))
-        for identity in _IDENTITIES:
+        for identity in _IDENTITIES["protein"]:
             obstacle = _obstacle(clusters.at(identity, groups), dataset.target.take(rows))
             if obstacle is None:
                 return GroupingAdvice(

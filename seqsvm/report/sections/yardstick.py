@@ -23,7 +23,7 @@ def against_best_hit(run: RunView) -> Iterator[Block]:
     ours, theirs = figure.of(first.metrics), figure.of(yardstick.metrics)
     if ours is None or theirs is None:
         return
-    standing = {_AHEAD: "beats", _LEVEL: "is level with", _BEHIND: "is behind"}[
+    standing = {_AHEAD: "is ahead of", _LEVEL: "is level with", _BEHIND: "is behind"}[
         _standing(figure, ours, theirs)
     ]
     sentences = [
@@ -43,8 +43,10 @@ def _by_identity(figure: Figure, bands: list[BandEntry], model: str, yardstick: 
         if band["items"] >= _FEWEST_IN_BAND and ours is not None and theirs is not None:
             where = _BAND_WORDS.get(band["name"], f"at {band['name']}")
             places[_standing(figure, ours, theirs)].append(f"{where} ({_side_by_side(figure, ours, theirs)})")
-    clauses = [f"{standing} {', '.join(listed)}" for standing, listed in places.items() if listed]
-    return [f"By identity to the nearest training sequence, it is {'; '.join(clauses)}."] if clauses else []
+    clauses = [f"{standing} {' and '.join(listed)}" for standing, listed in places.items() if listed]
+    return (
+        [f"By identity to the nearest training sequence, it is {'; and '.join(clauses)}."] if clauses else []
+    )
 
 
 def _standing(figure: Figure, ours: float, theirs: float) -> str:
