@@ -86,7 +86,8 @@ def identity_groups(dataset: Dataset, identity: float, folds: int) -> Grouping:
 
 
 def percent(share: float) -> str:
-    """
+    """A share, with no more digits than it has.
+
     >>> percent(0.3), percent(0.985)
     ('30%', '98.5%')
     """

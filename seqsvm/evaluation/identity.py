@@ -129,7 +129,8 @@ class _Search:
         hits = self._hits
         last = np.flatnonzero(np.diff(hits.query, append=-1))
         within = groups[self._query_rows[last]] == groups[self._subject_rows[last]]
-        return self._query_rows[last[within & hits.crowded[hits.query[last]]]]
+        queries: Indices = self._query_rows[last[within & hits.crowded[hits.query[last]]]]
+        return queries
 
 
 def _significant(hits: Hits) -> Hits:

@@ -40,7 +40,8 @@ def check_leakage(
     trained, tested = np.zeros((2, len(dataset.items), len(splits)), bool)
     for number, split in enumerate(splits):
         trained[split.train, number] = tested[split.test, number] = True
-    rows, columns = np.flatnonzero(tested.any(axis=1)), np.flatnonzero(trained.any(axis=1))
+    rows: Indices = np.flatnonzero(tested.any(axis=1))
+    columns = np.flatnonzero(trained.any(axis=1))
     if not len(rows) or not len(columns) or (trained & tested).any():
         return None
     if dataset.groups is not None and not per_category:

@@ -21,7 +21,8 @@ def period_starts(times: Array, share: float, count: int) -> Array:
         return moments[:0]
     wanted_before = len(dated) * (1 - share + share * np.arange(count) / count)
     nearest = np.abs(items_before[1:] - wanted_before[:, None]).argmin(axis=1)
-    return moments[1:][np.unique(nearest)]
+    starts: Array = moments[1:][np.unique(nearest)]
+    return starts
 
 
 def period_folds(times: Array, groups: Indices | None, starts: Array) -> list[Split]:
