@@ -14,6 +14,7 @@ from seqsvm.core.threads import checkpoint, spans
 from seqsvm.homology.scoring import ScoringSystem
 
 _CELLS_PER_CALL = 2**24
+_X_DROP = 20
 _HIGH = 2**32  # two counts share one integer, as `first × _HIGH + second`
 
 Path = tuple[int, int, int]
@@ -70,12 +71,6 @@ def through_masks(alignment: Alignment, pair: Pair, system: ScoringSystem) -> Al
     )  # fmt: skip
 
 
-@compiled(forceinline=True)
-def _identical(a: int, b: int, matrix: Indices) -> bool:
-    """Two unknown letters are not. They alone score less than 0 against themselves."""
-    return bool((a == b) & (matrix[a, b] > 0))
-
-
 @compiled()
 def _best_run(
     query: Indices, i: int, subject: Indices, j: int, step: int, matrix: Indices
@@ -83,9 +78,10 @@ def _best_run(
     """The length and identical letters of the best gapless alignment that starts with `i` and `j`."""
     score = best = length = identical = 0
     found = 0, 0
-    while 0 <= i < len(query) and 0 <= j < len(subject) and score > best - 20:
+    while 0 <= i < len(query) and 0 <= j < len(subject) and score > best - _X_DROP:
         score += matrix[query[i], subject[j]]
-        length, identical = length + 1, identical + _identical(query[i], subject[j], matrix)
+        length += 1
+        identical += query[i] == subject[j] and matrix[query[i], query[i]] > 0  # two X are not identical
         if score > best:
             best, found = score, (length, identical)
         i, j = i + step, j + step
@@ -94,8 +90,9 @@ def _best_run(
 
 @compiled(forceinline=True)
 def _better(a: Path, b: Path) -> Path:
-    """The first, if they tie."""
-    return a if a[0] >= b[0] else b
+    """The first, if they tie. It has no branch, since the processor could not predict one."""
+    second = -np.int64(b[0] > a[0])  # all ones, or none
+    return max(a[0], b[0]), a[1] ^ (a[1] ^ b[1]) & second, a[2] ^ (a[2] ^ b[2]) & second
 
 
 @compiled(forceinline=True)
@@ -114,16 +111,20 @@ def _fill(
     """Fill the rows from `first` to `last`. For each diagonal from `low`, `band` holds the last row's `H`,
     and the `F` that comes down to it in the next row. `best` is the best path, and where it ends.
     """
+    top = best[0]
     for i in range(first, last):
+        letter, unmasked = np.uint64(query[i]), np.uint64(unmasked_query[i])
+        known = matrix[unmasked, unmasked] > 0  # two X are not identical
         e: Path = (0, 0, 0)
         for column in range(max(0, i + low), min(len(subject), i + low + len(band) - 1)):
             j, at, left = np.uint64(column), np.uint64(column - i - low + 1), np.uint64(column - i - low)
             corner = _better((0, 0, i * _HIGH + column), (band[at, 0], band[at, 1], band[at, 2]))
-            counts = corner[1] + _HIGH * _identical(unmasked_query[i], unmasked_subject[j], matrix) + 1
+            counts = corner[1] + _HIGH * (known & (unmasked == unmasked_subject[j])) + 1
             f = band[at, 3], band[at, 4], band[at, 5]
-            h = _better(_better((corner[0] + matrix[query[i], subject[j]], counts, corner[2]), f), e)
+            h = _better(_better((corner[0] + matrix[letter, subject[j]], counts, corner[2]), f), e)
             e = _gap(h, e, costs)
             band[at, 0], band[at, 1], band[at, 2] = h
             band[left, 3], band[left, 4], band[left, 5] = _gap(h, f, costs)
-            if h[0] > best[0]:
+            if h[0] > top:
+                top = h[0]
                 best[0], best[1], best[2], best[3], best[4] = h[0], h[1], h[2], i + 1, column + 1

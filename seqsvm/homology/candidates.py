@@ -5,13 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from seqsvm.core.arrays import Array, Indices, Mask
+from seqsvm.core.arrays import Array, Floats, Indices, Mask
 from seqsvm.core.state import State
-from seqsvm.homology.scoring import ScoringSystem
+from seqsvm.homology.scoring import Molecule, scoring_system
 
-_BUDGET_BITS = 2**15
-_MOST_BITS_COUNTED = 2**9  # so the budget always allows 64 candidates
-_COLUMNS = ("query", "subject", "strand", "diagonal", "cheap", "score")
+_BUDGET_BITS = {"protein": 2**15, "dna": 2**13}
+_ALWAYS_ALLOWED = 64  # no candidate counts for more than this share of the budget
+_COLUMNS = ("query", "subject", "strand", "diagonal", "cheap", "score", "lambda_ratio")
 
 
 class Candidates(State, tag="search_candidates"):
@@ -27,10 +27,19 @@ class Candidates(State, tag="search_candidates"):
     cheap: Indices
     score: Indices
     """Smith-Waterman's, or 0 before the pair is aligned."""
+    lambda_ratio: Floats
+    """What the score is multiplied by in the E-value, for the pair's composition."""
+
+    @classmethod
+    def unaligned(cls, crowded: Mask, rows: Indices) -> Self:
+        """From rows of query, subject, strand, diagonal and cheap score."""
+        query, subject, strand, diagonal, cheap = rows.astype(np.int32).T.copy()
+        ratios = np.ones(len(rows), np.float32)
+        return cls(crowded, query, subject, strand, diagonal, cheap, np.zeros_like(cheap), ratios)
 
     @classmethod
     def none(cls, queries: int) -> Self:
-        return cls(np.zeros(queries, np.bool_), *np.empty((len(_COLUMNS), 0), np.int32))
+        return cls.unaligned(np.zeros(queries, np.bool_), np.empty((0, 5), np.int32))
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
@@ -50,17 +59,18 @@ class Candidates(State, tag="search_candidates"):
         rows = np.arange(len(numbers)) + (ends - np.cumsum(counts))[numbers]
         return replace(self.take(rows), query=numbers, crowded=self.crowded[queries])
 
-    def within_limits(self, system: ScoringSystem, most: int | None) -> Self:
+    def within_limits(self, molecule: Molecule, most: int | None) -> Self:
         """Each query's best by cheap score, until those scores add up to the budget or there are `most`.
 
         Near copies say much the same as one another, while weak hits are many and each says little. So the
-        budget is in bits, and allows 64 of the first or over a thousand of the second.
+        budget is in bits, and allows 64 of the first or many hundreds of the second.
         """
         ranked = self.take(np.lexsort((self.strand, self.subject, -self.cheap, self.query)))
         firsts = np.searchsorted(ranked.query, ranked.query)
-        costs = np.minimum(system.bits(ranked.cheap), _MOST_BITS_COUNTED).astype(np.int64)
+        budget, bits = _BUDGET_BITS[molecule], scoring_system(molecule).bits(ranked.cheap)
+        costs = np.minimum(bits, budget // _ALWAYS_ALLOWED).astype(np.int64)
         spent = np.cumsum(costs) - costs
-        kept = spent - spent[firsts] < _BUDGET_BITS
+        kept = spent - spent[firsts] < budget
         if most is not None:
             kept &= np.arange(len(kept)) - firsts < most
         crowded = self.crowded.copy()

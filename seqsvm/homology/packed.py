@@ -5,8 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from seqsvm.core.arrays import Indices
+from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.compiled import compiled
 from seqsvm.core.errors import Error
+from seqsvm.core.state import remembered
 from seqsvm.homology.masking import mask_repeats
 from seqsvm.homology.scoring import Molecule, scoring_system
 
@@ -15,6 +17,7 @@ BLOCK = 64
 therefore read that far past an end with no check, and without seeing another sequence."""
 
 STRANDS = {"protein": 1, "dna": 2}
+_PSEUDOCOUNTS = 20  # a short sequence says little of its composition
 _MOST_PLACES = 2**29  # the index holds each place once for each shape of seed, and counts them in 32 bits
 
 
@@ -59,6 +62,16 @@ class Packed:
     def __len__(self) -> int:
         return len(self.lengths)
 
+    @remembered
+    def frequencies(self) -> Floats:
+        """(sequences, letters): each letter's share of those that are not masked, with pseudocounts."""
+        system = scoring_system(self.molecule)
+        counts = np.zeros((len(self), system.padding + 1))
+        _count_codes(self.codes, self.starts, counts)
+        letters = counts[:, : system.unknown] + _PSEUDOCOUNTS * system.background
+        frequencies: Floats = letters / letters.sum(axis=1, keepdims=True)
+        return frequencies
+
     def span(self, row: int) -> slice:
         return slice(self.starts[row], self.starts[row] + self.lengths[row])
 
@@ -66,6 +79,13 @@ class Packed:
         """A sequence as it is scored."""
         letters = scoring_system(self.molecule).letters
         return "".join(letters[code] for code in self.codes[self.span(row)])
+
+
+@compiled()
+def _count_codes(codes: Indices, starts: Indices, counts: Floats) -> None:
+    for row in range(len(counts)):
+        for place in range(starts[row], starts[row + 1]):
+            counts[row, codes[place]] += 1
 
 
 def _reverse_complement(sequence: str) -> str:

@@ -32,6 +32,7 @@ class ScoringSystem:
     """A gap of k letters costs `gap_open + k gap_extend`."""
     lambda_: float
     k: float
+    ungapped_lambda: float
     alpha: float
     beta: float
     """A chance alignment of score S is about `alpha S + beta` letters long."""
@@ -43,6 +44,14 @@ class ScoringSystem:
     @property
     def padding(self) -> int:
         return len(self.letters)
+
+    @property
+    def background(self) -> Floats:
+        """The letter frequencies that the matrix implies, for which `Σ_b q(b) exp(λ S(a, b))` is constant."""
+        odds = np.exp(self.ungapped_lambda * self.matrix[: self.unknown, : self.unknown])
+        frequencies = np.linalg.solve(odds, np.ones(len(odds)))
+        background: Floats = frequencies / frequencies.sum()
+        return background
 
     def bits(self, scores: Indices) -> Floats:
         """`(λ S − ln K) / ln 2`."""
@@ -68,13 +77,23 @@ def scoring_system(molecule: Molecule) -> ScoringSystem:
     if molecule == "dna":
         scores = np.pad(np.where(np.eye(4), 2, -3), (0, 1), constant_values=-1)
         return ScoringSystem(
-            LETTERS["dna"] + "N", _padded(scores), 5, 2, lambda_=0.625, k=0.41, alpha=0.8, beta=-2
+            LETTERS["dna"] + "N",
+            _padded(scores),
+            5,
+            2,
+            lambda_=0.625,
+            k=0.41,
+            ungapped_lambda=0.634,
+            alpha=0.8,
+            beta=-2,
         )
     from Bio.Align import substitution_matrices  # slow to import, and few runs need it
 
     letters, table = LETTERS["protein"] + "X", substitution_matrices.load("BLOSUM62")
     scores = np.array([[table[a, b] for b in letters] for a in letters], np.int64)
-    return ScoringSystem(letters, _padded(scores), 11, 1, lambda_=0.267, k=0.041, alpha=1.9, beta=-30)
+    return ScoringSystem(
+        letters, _padded(scores), 11, 1, lambda_=0.267, k=0.041, ungapped_lambda=0.3176, alpha=1.9, beta=-30
+    )
 
 
 def _padded(scores: Indices) -> Indices:

@@ -11,6 +11,7 @@ from seqsvm.core.items import take
 from seqsvm.core.state import remembered
 from seqsvm.core.threads import spans
 from seqsvm.homology.candidates import Candidates
+from seqsvm.homology.composition import lambda_ratios
 from seqsvm.homology.hits import Alignments, Hits
 from seqsvm.homology.packed import STRANDS, Packed
 from seqsvm.homology.pairs import align_pair, score_pairs
@@ -71,7 +72,7 @@ def search(
 
 
 def _search_batch(subjects: Subjects, batch: _Batch) -> Candidates:
-    system, strands = scoring_system(subjects.molecule), STRANDS[subjects.molecule]
+    strands = STRANDS[subjects.molecule]
     queries = Packed.of_strands(batch.queries, subjects.molecule)
     rows, crowded_strands = find_candidates(queries, subjects.packed, subjects.index)
     crowded = crowded_strands.reshape(-1, strands).any(axis=1)
@@ -81,14 +82,15 @@ def _search_batch(subjects: Subjects, batch: _Batch) -> Candidates:
         for query in np.flatnonzero(crowded)
         if batch.queries[query] in subjects.rows
     ]
-    strand_row, subject, diagonal, cheap = np.vstack([rows, *copies]).astype(np.int32).T
+    strand_row, subject, diagonal, cheap = np.vstack([rows, *copies]).T
     query, strand = np.divmod(strand_row, strands)
-    found = Candidates(crowded, query, subject, strand, diagonal, cheap, np.zeros_like(cheap))
-    found = found.within_limits(system, batch.most)
+    found = Candidates.unaligned(crowded, np.column_stack([query, subject, strand, diagonal, cheap]))
+    found = found.within_limits(subjects.molecule, batch.most)
     if not batch.align_crowded:
         found = found.take(~found.crowded[found.query])
     pairs = np.column_stack([found.query * strands + found.strand, found.subject, found.diagonal])
-    return replace(found, score=score_pairs(queries, subjects.packed, pairs).astype(np.int32))
+    scores = score_pairs(queries, subjects.packed, pairs).astype(np.int32)
+    return replace(found, score=scores, lambda_ratio=lambda_ratios(queries, subjects.packed, pairs))
 
 
 def as_hits(found: Candidates, subjects: Subjects, queries: list[str], least_bits: float) -> Hits:
@@ -100,7 +102,7 @@ def as_hits(found: Candidates, subjects: Subjects, queries: list[str], least_bit
     found = found.take(np.sort(np.unique(pairs, return_index=True)[1]))
     lengths = _lengths(subjects.sequences)
     evalues = system.evalues(
-        found.score.astype(float), _lengths(queries)[found.query], lengths[found.subject]
+        found.score * found.lambda_ratio.astype(float), _lengths(queries)[found.query], lengths[found.subject]
     )
     # As in BLAST, the whole database gives as many chance hits as if it were all like this subject.
     evalues *= strands * lengths.sum() / lengths[found.subject]

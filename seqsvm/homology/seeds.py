@@ -4,16 +4,15 @@ A *shape* such as 11011 says which letters of a window are read. Similar amino a
 that a seed survives the commonest substitutions.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from seqsvm.core.arrays import Indices
 from seqsvm.core.compiled import compiled
 from seqsvm.core.threads import in_threads
-from seqsvm.homology.packed import Packed
-from seqsvm.homology.scoring import Molecule, scoring_system
+from seqsvm.homology.packed import BLOCK, Packed
+from seqsvm.homology.scoring import scoring_system
 
 NO_WORD = 0
 """The word of a window that reads a masked letter or padding. The index lists no place for it."""
@@ -22,25 +21,29 @@ GROUP_BITS = 0xF0
 """A letter's *fingerprint* is a byte that has its group in these bits, and its place there in the others."""
 
 _GROUPS = {
-    "protein": ("ILVM", "FY", "W", "KRQE", "DN", "ST", "A", "G", "P", "C", "H"),
+    "protein": ("ILVM", "FYW", "KRQE", "DN", "ST", "A", "G", "P", "C", "H"),
     "dna": ("A", "C", "G", "T"),
 }
 _SHAPES = {
-    "protein": ("110111", "11001011", "1010011001", "110001000101"),
+    "protein": (
+        "1110111", "110110011", "1101001101", "11001010011",
+        "101100010101", "110100010011", "1110000100101", "11000101000011",
+    ),
     "dna": ("11101101101111", "1101110010101111"),
-}
+}  # fmt: skip
 # Masked letters and padding have one fingerprint in subjects and another in queries, so they never match.
 _NO_LETTER_IN_SUBJECT, _NO_LETTER_IN_QUERY = 0xE0, 0xF0
 
 
-@dataclass(frozen=True, eq=False)
-class SeedIndex:
+class SeedIndex(NamedTuple):
     """Word `w` of shape `s` occurs in the subjects at `places[bounds[s, w]:bounds[s, w + 1]]`."""
 
     bounds: Indices
     places: Indices
     fingerprints: Indices
     """One for each of the subjects' codes."""
+    owners: Indices
+    """For each `BLOCK` of places, the subject that lies there."""
 
     @classmethod
     def of(cls, subjects: Packed) -> Self:
@@ -54,7 +57,9 @@ class SeedIndex:
             _sort_by_word(_words(fingerprints, shapes[shape], groups), shape * letters, bounds[shape], places)
 
         in_threads(index, range(len(shapes)))
-        return cls(bounds, places, fingerprints)
+        blocks = np.diff(subjects.starts, prepend=0) // BLOCK
+        owners = np.repeat(np.arange(-1, len(subjects), dtype=np.int32), blocks)
+        return cls(bounds, places, fingerprints, owners)
 
 
 def query_seeds(queries: Packed) -> tuple[Indices, Indices]:
@@ -65,10 +70,9 @@ def query_seeds(queries: Packed) -> tuple[Indices, Indices]:
 
 
 def _fingerprints(sequences: Packed, no_letter: int) -> Indices:
-    molecule: Molecule = sequences.molecule
-    system = scoring_system(molecule)
+    system = scoring_system(sequences.molecule)
     table = np.full(system.padding + 1, no_letter, np.uint8)
-    for group, letters in enumerate(_GROUPS[molecule]):
+    for group, letters in enumerate(_GROUPS[sequences.molecule]):
         for place, letter in enumerate(letters):
             table[system.letters.index(letter)] = group << 4 | place
     return table[sequences.codes]

@@ -25,12 +25,12 @@ from seqsvm.core.items import take
 from seqsvm.core.progress import step
 from seqsvm.core.state import remembered
 from seqsvm.homology.candidates import Candidates
-from seqsvm.homology.scoring import Molecule, scoring_system
+from seqsvm.homology.scoring import Molecule
 from seqsvm.homology.search import Subjects, search
 from seqsvm.letters.residues import residues
 from seqsvm.storage.cache import cached
 
-_VERSION = 1  # of the cache's entries. Raise it with any change to what a search finds
+_VERSION = 3  # of the cache's entries. Raise it with any change to what a search finds
 _LEAST_SHARE = 1 / 3  # of the run's sequences. Fewer subjects are quicker to search by themselves
 
 
@@ -52,7 +52,7 @@ class _SharedSearch:
         found = self._against_everything(queries)
         crowded, others = np.flatnonzero(found.crowded), np.flatnonzero(~found.crowded)
         found = replace(found, subject=places[found.subject])
-        found = found.take(found.subject >= 0).within_limits(scoring_system(subjects.molecule), most)
+        found = found.take(found.subject >= 0).within_limits(subjects.molecule, most)
         again = _cached_search(subjects, take(queries, crowded), most)
         both = Candidates.joined([found.of_queries(others), again])
         return both.of_queries(np.argsort(np.concatenate([others, crowded])))
