@@ -12,13 +12,14 @@ from pydantic import BaseModel, Field, ValidationError
 
 from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
-from seqsvm.core.progress import step, warn
+from seqsvm.core.progress import note, step, warn
 from seqsvm.core.wording import count
 from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.metrics import measure
 from seqsvm.evaluation.results import RunComparison
 from seqsvm.metrics.entries import ComparedModels
-from seqsvm.runs.scores import GROUPS_FILE, ScoreTable, read_groups, read_scores
+from seqsvm.metrics.marks import same_labels
+from seqsvm.runs.scores import GROUPS_FILE, ScoresFile, read_groups, read_scores
 from seqsvm.tasks import PER_CATEGORY, TASKS
 from seqsvm.tasks.base import TaskName
 
@@ -35,12 +36,16 @@ class _Resampled(BaseModel):
     resampled: str
 
 
+class _ModelEntry(BaseModel):
+    categories: dict[str, object] = {}
+
+
 class _MetricsFile(BaseModel):
     """As much of metrics.json as is needed here."""
 
     format: Literal[1]
     data: _DataEntry
-    models: dict[str, dict[str, object]] = Field(min_length=1)
+    models: dict[str, _ModelEntry] = Field(min_length=1)
     comparison: _Resampled | None = None
 
 
@@ -48,12 +53,12 @@ class _MetricsFile(BaseModel):
 class _ScoredRun:
     path: Path
     data: _DataEntry
-    tables: dict[str, ScoreTable]
+    tables: dict[str, ScoresFile]
     groups: Indices | None
     hashes: frozenset[str]
 
     @property
-    def first(self) -> ScoreTable:
+    def first(self) -> ScoresFile:
         return next(iter(self.tables.values()))
 
 
@@ -73,6 +78,8 @@ def compare(folders: list[Path]) -> RunComparison:
             "These runs read different files. Their ids, labels and splits match, "
             "so they are taken to hold the same items"
         )
+    if runs[0].first.target.task.overlapping and not runs[0].first.predictions.scores.is_whole:
+        note("The scores files hold only each item's best few, so break-even counts any other as ranked last")
     return _measure_together(runs)
 
 
@@ -117,11 +124,11 @@ def _read(folder: Path) -> _ScoredRun:
     if not TASKS[metrics.data.task].supervised:
         raise Error(f"{folder} holds a clustering, which has no held-out score to compare")
     tables = {}
-    for name in metrics.models:
+    for name, entry in metrics.models.items():
         if not re.fullmatch(r"[\w-]+", name):
             raise Error(f"{path} is damaged: {name!r} is not a model's name; run its pipeline again")
         scores = folder / "scores" / f"{name}.tsv"
-        tables[name] = table = read_scores(scores, TASKS[metrics.data.task])
+        tables[name] = table = read_scores(scores, TASKS[metrics.data.task], list(entry.categories))
         if len(table.ids) != metrics.data.test or _difference(next(iter(tables.values())), table):
             raise Error(
                 f"{scores} is damaged: its items are not those that the run tested; run its pipeline again"
@@ -146,7 +153,7 @@ def _require_same_splits(one: _ScoredRun, other: _ScoredRun) -> None:
         raise Error(f"cannot compare {one.path} with {other.path}: {difference}. {_ADVICE}")
 
 
-def _difference(one: ScoreTable, other: ScoreTable) -> str:
+def _difference(one: ScoresFile, other: ScoresFile) -> str:
     """The first way in which two tables' items or splits differ, in words, if there is one."""
     if one.target.task is not other.target.task:
         return f"one is {one.target.task.name} and the other {other.target.task.name}"
@@ -154,10 +161,16 @@ def _difference(one: ScoreTable, other: ScoreTable) -> str:
         return f"one tested {count(len(one.ids), 'item')} and the other {len(other.ids):,}"
     if one.target.categories != other.target.categories:
         return "their categories differ"
-    untested = np.isnan(one.predictions.scores) != np.isnan(other.predictions.scores)
+    if one.target.task.numeric:
+        relabelled = one.target.values != other.target.values
+    else:
+        relabelled = ~same_labels(one.target.members, other.target.members)
+    untested = np.zeros(len(one.ids), bool)
+    if not any([*one.folds, *other.folds]):  # per-category splits
+        untested = np.isnan(one.predictions.scores.dense()) != np.isnan(other.predictions.scores.dense())
     for differs, sentence in [
         (np.array(one.ids, object) != other.ids, "their items differ, starting at {}"),
-        (one.target.values != other.target.values, "their true labels or values differ, starting at {}"),
+        (relabelled, "their true labels or values differ, starting at {}"),
         (one.predictions.split != other.predictions.split, "their splits differ, starting at the item {}"),
         (untested, "their tasks test different items, starting at {}"),
     ]:

@@ -21,7 +21,7 @@ from seqsvm.runs.record import Recorder, versions
 from seqsvm.runs.write import write_run
 from seqsvm.storage.codec import plain
 from seqsvm.tasks import TASKS
-from seqsvm.training.held_out import HeldOutCollector, SplitPrediction
+from seqsvm.training.held_out import HeldOutCollector
 
 
 def evaluate_model(
@@ -39,13 +39,14 @@ def evaluate_model(
         dataset = replace(
             dataset, target=TASKS[learned.task].in_model_terms(dataset.target, learned.categories)
         )
-        with step("Predicting"):
-            prediction = predictor.predict(dataset.items)
         target = dataset.target
         splits = (Split("test", np.arange(0), np.arange(len(target))),)
         held_out = HeldOutCollector(target, splits)
-        columns = np.flatnonzero([category in learned.categories for category in target.categories])
-        held_out.add(0, SplitPrediction(columns, prediction, []))
+        known = set(learned.categories)
+        columns = np.flatnonzero([category in known for category in target.categories])
+        keeper = held_out.keeper(splits[0].test, columns)
+        with step("Predicting"):
+            held_out.add(0, keeper.keep(predictor.batches(dataset.items), []))
         predictions = held_out.predictions()
         about = predictor.about
         model = ModelResult(

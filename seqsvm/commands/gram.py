@@ -14,6 +14,7 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.data.matrices.write import write_matrix
 from seqsvm.gram.sources import MatrixGram
 from seqsvm.learners.knn import KNN
+from seqsvm.metrics.marks import categories_of
 from seqsvm.model.graph import Node
 from seqsvm.pipeline.defaults import KERNEL, quick_stage_names
 from seqsvm.pipeline.load import Pipeline, RunSettings, graph_for
@@ -102,4 +103,5 @@ def _find_kernel(nodes: dict[str, Node], name: str, pipeline: str) -> Node:
 def _labels_as_text(target: Target) -> list[str]:
     if target.task.numeric:
         return [repr(value) for value in target.values.tolist()]
-    return ["|".join(target.categories[column] for column in np.flatnonzero(row)) for row in target.values]
+    by_item = (categories_of(target.members, row) for row in range(len(target)))
+    return ["|".join(target.categories[column] for column in columns) for columns in by_item]

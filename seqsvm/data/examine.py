@@ -12,6 +12,7 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.data.duplicates import comparable_contents, first_copies
 from seqsvm.data.kinds import byte_counts
 from seqsvm.letters.residues import STOP
+from seqsvm.metrics.marks import categories_of, per_item
 from seqsvm.tasks.base import Target
 
 _USUAL = {"protein": "ACDEFGHIKLMNPQRSTVWY", "dna": "ACGT"}
@@ -67,21 +68,25 @@ def examine(dataset: Dataset, shortest: int) -> Findings:
     copies = _sets_of_copies(dataset) if items.fields else []
     return Findings(
         class_sizes=_class_sizes(target),
-        unlabelled=int((~target.values.any(axis=1)).sum()) if target.categories else 0,
+        unlabelled=int((per_item(target.members) == 0).sum()) if target.categories else 0,
         lengths=(int(lengths.min()), int(np.median(lengths)), int(lengths.max())) if strings else None,
         empty=tuple(items.ids[row] for row, content in enumerate(contents) if not content),
         short=tuple(items.ids[row] for row in np.flatnonzero((lengths > 0) & (lengths < shortest))),
         shortest=shortest,
         duplicates=tuple(tuple(items.ids[row] for row in rows) for rows in copies),
-        conflicts=sum(bool((target.values[rows] != target.values[rows[0]]).any()) for rows in copies),
+        conflicts=sum(len({_answer(target, row) for row in rows}) > 1 for rows in copies),
         odd_residues=_odd_residues(strings, _USUAL[dataset.kind]) if dataset.kind in _USUAL else {},
     )
+
+
+def _answer(target: Target, row: int) -> float | bytes:
+    return float(target.values[row]) if target.task.numeric else categories_of(target.members, row).tobytes()
 
 
 def _class_sizes(target: Target) -> dict[str, int]:
     if not target.categories:
         return {}
-    return _largest_first(zip(target.categories, target.values.sum(axis=0).tolist(), strict=True))
+    return _largest_first(zip(target.categories, target.sizes.tolist(), strict=True))
 
 
 def _sets_of_copies(dataset: Dataset) -> list[list[int]]:

@@ -17,6 +17,7 @@ from seqsvm.tasks.base import Target
 
 CONFIDENCE = 0.95
 FEWEST_UNITS = 5
+_BYTES_PER_SCORE = 24  # a fold's copy, a sorted one, and masks
 
 
 def add_error_bars(
@@ -70,7 +71,7 @@ def _draw(
         with np.errstate(divide="ignore", invalid="ignore"):
             return target.task.resample(predictions[name].against(target), entries[name], resamples)
 
-    roomy = 3 * sum(held_out.scores.nbytes for held_out in predictions.values()) < headroom()
+    roomy = _BYTES_PER_SCORE * sum(held_out.scores.kept for held_out in predictions.values()) < headroom()
     draws = in_threads(of_model, predictions) if roomy else [of_model(name) for name in predictions]
     return dict(zip(predictions, draws, strict=True))
 

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from seqsvm.core.arrays import Floats, Indices, Mask
+from seqsvm.core.arrays import Floats, Indices, Mask, Sparse
 from seqsvm.core.items import Split
 from seqsvm.data.dataset import Dataset
 from seqsvm.evaluation.mixes import Mix
 from seqsvm.learners.machine import Summary
 from seqsvm.metrics.entries import ComparedModels, ModelEntry, RunMetrics
+from seqsvm.metrics.marks import no_marks
 from seqsvm.metrics.scored import ScoredItems
+from seqsvm.metrics.tables import ScoreTable
 from seqsvm.tasks.base import Target, Task
 
 
@@ -23,18 +23,21 @@ class HeldOut:
     """Sorted rows of the dataset, the same for every model of a run."""
     split: Indices
     """Which split tested each row; -1 with per-category splits, where it differs by category."""
-    scores: Floats
-    """(rows, categories). NaN where a per-category split does not test the item, and -inf for a category
-    that the training rows lacked. Regression has one column of values, clustering one per cluster."""
-    chosen: Mask | None
-    """The labels or cluster given, shaped like `scores`; a row may have none. None for regression."""
-    probabilities: Floats | None = None
+    scores: ScoreTable
+    """Regression has one column of values, and clustering one for each cluster."""
+    chosen: Sparse | None
+    """Marks on the labels or cluster given; a row may have none. None for regression."""
+    probabilities: ScoreTable | None = None
+    """It keeps the same pairs as `scores`."""
 
     def against(self, target: Target) -> ScoredItems:
         """The predictions beside their items' truth. `target` is the whole dataset's."""
-        chosen = np.zeros((len(self.rows), 0), bool) if self.chosen is None else self.chosen
-        truth = target.values[self.rows]
-        return ScoredItems(target.categories, truth, self.scores, chosen, self.probabilities, self.split)
+        tested = target.take(self.rows)
+        chosen = no_marks(len(self.rows), 0) if self.chosen is None else self.chosen
+        values = tested.values if target.task.numeric else None
+        return ScoredItems(
+            target.categories, tested.members, self.scores, chosen, self.probabilities, self.split, values
+        )
 
 
 @dataclass(frozen=True)

@@ -147,7 +147,7 @@ def fit(learner: Trainable, gram: ArrayLike | Matrix, y: ArrayLike | Matrix | No
         raise Error("there are no items to train on")
     target, categories = as_target(type(learner).__name__, learner.tasks, y, count)
     learner.check_target(target)
-    has_members = np.asarray(target.values.any(axis=0) if target.task.overlapping else [], bool)
+    has_members = np.asarray(target.sizes > 0 if target.task.overlapping else [], bool)
     target = target.task.training_target(target)
 
     if isinstance(inputs, MatrixGram):

@@ -1,6 +1,6 @@
 """A machine with its decision rule: the one path from a learner's input to predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -18,7 +18,7 @@ from seqsvm.learners.machine import LearnerInput, Machine
 from seqsvm.tasks import TASKS
 from seqsvm.tasks.base import Target, TaskName
 
-_CELLS_PER_BATCH = 2**23
+CELLS_PER_BATCH = 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,12 @@ class Prediction:
     def joined(cls, batches: Sequence[Self]) -> Self:
         by_field = zip(*(vars(batch).values() for batch in batches), strict=True)
         return cls(*(None if parts[0] is None else np.concatenate(parts) for parts in by_field))  # type: ignore[arg-type]
+
+
+def items_per_batch(machine: Machine, categories: int, kernel_values: int = 0) -> int:
+    """How many items to score at once, if each also needs so many kernel values."""
+    pairs = machine.pairs()
+    return CELLS_PER_BATCH // (max(categories, 0 if pairs is None else len(pairs), 1) + kernel_values) + 1
 
 
 class Learned(State, tag="learned"):
@@ -80,19 +86,20 @@ class Learned(State, tag="learned"):
 
     def batch_size(self) -> int:
         """How many items' outputs and kernel values to hold at once."""
-        pairs = self.machine.pairs()
-        cells = max(len(self.categories), 0 if pairs is None else len(pairs), 1)
-        if self.collapsed is None:
-            cells += len(self.reference or ())
-        return _CELLS_PER_BATCH // cells + 1
+        kernel_values = len(self.reference or ()) if self.collapsed is None else 0
+        return items_per_batch(self.machine, len(self.categories), kernel_values)
 
     def predict_rows(self, inputs: LearnerInput, rows: Indices, blank: Mask | None = None) -> Prediction:
         """For some rows of an input whose columns are those that the machine reads."""
+        return Prediction.joined([batch for _, batch in self.batches(inputs, rows, blank)])
+
+    def batches(
+        self, inputs: LearnerInput, rows: Indices, blank: Mask | None = None
+    ) -> Iterator[tuple[slice, Prediction]]:
+        """`predict_rows` in pieces of bounded size, each with the part of `rows` that it covers."""
         blank = np.zeros(len(rows), bool) if blank is None else blank
-        batches = spans(len(rows), self.batch_size()) or [slice(0, 0)]
-        return Prediction.joined(
-            [self.predict(self.machine.outputs(inputs, rows[batch]), blank[batch]) for batch in batches]
-        )
+        for batch in spans(len(rows), self.batch_size()) or [slice(0, 0)]:
+            yield batch, self.predict(self.machine.outputs(inputs, rows[batch]), blank[batch])
 
     def outputs(self, value: Points | Matrix | list[str], count: int) -> Floats:
         """The machine's raw outputs for `count` new items, from what the stage before it gave for them."""

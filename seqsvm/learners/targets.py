@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from seqsvm.core.arrays import Array, Matrix
 from seqsvm.core.errors import Error
 from seqsvm.learners.given_matrices import as_dense
+from seqsvm.metrics.marks import one_label_each
 from seqsvm.tasks import CLUSTERING, MULTICLASS, MULTILABEL, REGRESSION
 from seqsvm.tasks.base import Target, TaskName
 
@@ -73,7 +74,7 @@ def _labels(values: Array) -> tuple[Target, list[object]]:
     if len(names) == 1:
         raise Error(f"y has only one class, {names[0]}; training needs at least two")
     columns = {name: column for column, name in enumerate(names)}
-    members = np.array([columns[str(label)] for label in labels])[:, None] == np.arange(len(names))
+    members = one_label_each(np.array([columns[str(label)] for label in labels]), len(names))
     return Target(MULTICLASS, tuple(names), members), [by_text[name] for name in names]
 
 

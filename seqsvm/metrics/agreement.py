@@ -4,35 +4,33 @@ import math
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Indices, Mask
+from seqsvm.core.arrays import Floats, Indices, Sparse
 from seqsvm.metrics.arithmetic import ratio
 from seqsvm.metrics.entries import Figures
+from seqsvm.metrics.marks import first_label
 
 
-def first_label(marks: Mask) -> Indices:
-    """Each row's first marked column, or the number of columns for a row with none."""
-    first: Indices = np.column_stack([marks, np.ones(len(marks), bool)]).argmax(axis=1)
-    return first
+def multiclass_mcc(truth: Sparse, chosen: Sparse) -> float | None:
+    """Gorodkin's correlation over all the classes, with "no label" as one more."""
+    true, given_as = first_label(truth), first_label(chosen)
+    actual, given = (
+        np.bincount(each, minlength=truth.shape[1] + 1).astype(float) for each in (true, given_as)
+    )
+    size, right = float(len(true)), float(np.count_nonzero(true == given_as))
+    spread = math.sqrt((size**2 - actual @ actual) * (size**2 - given @ given))
+    return ratio(right * size - actual @ given, spread)
 
 
-def cross_table(truth: Mask, chosen: Mask) -> Indices:
-    """Items by true category (rows) and given label or cluster. The last row and column are for none."""
-    height, width = truth.shape[1] + 1, chosen.shape[1] + 1
-    cells = first_label(truth) * width + first_label(chosen)
+def _cross_table(truth: Sparse, clusters: Sparse) -> Indices:
+    """Items by true category (rows) and cluster. The last row and column are for none."""
+    height, width = truth.shape[1] + 1, clusters.shape[1] + 1
+    cells = first_label(truth) * width + first_label(clusters)
     return np.bincount(cells, minlength=height * width).reshape(height, width)
 
 
-def multiclass_mcc(truth: Mask, chosen: Mask) -> float | None:
-    """Gorodkin's correlation over all the classes, with "no label" as one more."""
-    table = cross_table(truth, chosen).astype(float)
-    size, actual, given = table.sum(), table.sum(axis=1), table.sum(axis=0)
-    spread = math.sqrt((size**2 - actual @ actual) * (size**2 - given @ given))
-    return ratio(table.trace() * size - actual @ given, spread)
-
-
-def measure_agreement(truth: Mask, clusters: Mask) -> Figures:
+def measure_agreement(truth: Sparse, clusters: Sparse) -> Figures:
     """How well clusters match the classes of the items that have one."""
-    table = cross_table(truth, clusters)[:-1].astype(float)
+    table = _cross_table(truth, clusters)[:-1].astype(float)
     size, class_sizes, cluster_sizes = table.sum(), table.sum(axis=1), table.sum(axis=0)
     in_both, in_class, in_cluster = _pairs(table), _pairs(class_sizes), _pairs(cluster_sizes)
     by_chance = ratio(in_class * in_cluster, size * (size - 1)) or 0.0

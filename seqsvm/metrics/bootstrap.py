@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from seqsvm.core.arrays import Array, Floats, Indices, Mask
+from seqsvm.core.arrays import Array, Floats, Indices, Sparse
 from seqsvm.metrics.entries import UnitKind
+from seqsvm.metrics.marks import pairs_of
 from seqsvm.metrics.scored import Rows
 
 RESAMPLES = 1000
@@ -71,7 +72,7 @@ class Resamples:
     def mean(self, amounts: Array) -> Floats:
         return self.total(amounts) / self.total(np.ones(len(amounts)))
 
-    def column_totals(self, marks: Mask) -> Floats:
+    def column_totals(self, marks: Sparse) -> Floats:
         """(columns, resamples): how many marks each column has."""
-        item, column = np.divmod(np.flatnonzero(marks), marks.shape[1])
+        item, column = pairs_of(marks)
         return self.totals(marks.shape[1], column, item)

@@ -5,12 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Mask
+from seqsvm.core.arrays import Sparse
 from seqsvm.core.threads import checkpoint
 from seqsvm.metrics.arithmetic import mean, ratio, weighted_mean
 from seqsvm.metrics.entries import BinaryFigures, CategoryFigures, Figures, Ranking
-from seqsvm.metrics.ranking import break_even, roc_areas
+from seqsvm.metrics.marks import in_both, per_category, same_labels
+from seqsvm.metrics.ranking import Ranked, break_even, roc_areas
 from seqsvm.metrics.scored import ScoredItems
+
+_UNRANKED = Ranking(break_even=None, roc_auc=None, roc50=None)
 
 
 def measure_categories(items: ScoredItems, rank_together: bool = True) -> Figures:
@@ -19,15 +22,17 @@ def measure_categories(items: ScoredItems, rank_together: bool = True) -> Figure
     The micro-average ranks all the (item, category) pairs in one list. Without `rank_together` it has
     only the figures of the labels given.
     """
-    # One row per category, so that each is contiguous.
-    truth, chosen = np.ascontiguousarray(items.truth.T), np.ascontiguousarray(items.chosen.T)
-    scores = np.ascontiguousarray(items.scores.T)
-    categories = {
-        name: _measure_decisions(truth[row], scores[row], chosen[row], ranked=True)
-        for row, name in enumerate(items.categories)
-    }
-    micro = _measure_decisions(truth.ravel(), scores.ravel(), chosen.ravel(), ranked=rank_together)
-    return _with_averages(categories, micro)
+    truth, size = items.truth, items.truth.shape[0]
+    present = np.flatnonzero(per_category(truth))
+    rankings = dict(zip(present.tolist(), map(_rank, items.scores.by_category(truth, present)), strict=True))
+    # A per-category split tests only some items, so its members are counted in its ranking.
+    given, hits = per_category(items.chosen).tolist(), per_category(in_both(truth, items.chosen)).tolist()
+    categories = {}
+    for column, name in enumerate(items.categories):
+        ranking, tested, members = rankings.get(column, (_UNRANKED, size, 0))
+        categories[name] = _binary_figures(tested, members, given[column], hits[column], ranking)
+    ranking, tested, members = _rank(items.scores.pooled(truth), rank_together)
+    return _with_averages(categories, _binary_figures(tested, members, sum(given), sum(hits), ranking))
 
 
 def combine_categories(items: ScoredItems, folds: Sequence[Figures]) -> Figures:
@@ -36,41 +41,40 @@ def combine_categories(items: ScoredItems, folds: Sequence[Figures]) -> Figures:
     Labels are counted over all the items. Scores are never ranked across folds, since each fold's model
     has a scale of its own: a ranking figure is the mean of the folds', weighted by their members.
     """
+    truth, chosen, (size, width) = items.truth, items.chosen, items.truth.shape
+    both = in_both(truth, chosen)
+    counts = np.column_stack([per_category(marks) for marks in (truth, chosen, both)]).tolist()
     categories = {}
-    for column, name in enumerate(items.categories):
+    for name, (members, given, hits) in zip(items.categories, counts, strict=True):
         in_folds = [fold["categories"][name] for fold in folds]
         ranking = _mean_ranking((figures, figures["support"]) for figures in in_folds)
-        categories[name] = _binary_figures(items.truth[:, column], items.chosen[:, column], ranking)
-    micro_ranking = _mean_ranking((fold["micro"], _members(fold["categories"])) for fold in folds)
-    return _with_averages(categories, _binary_figures(items.truth, items.chosen, micro_ranking))
+        categories[name] = _binary_figures(size, members, given, hits, ranking)
+    ranking = _mean_ranking((fold["micro"], _members(fold["categories"])) for fold in folds)
+    return _with_averages(categories, _binary_figures(size * width, truth.nnz, chosen.nnz, both.nnz, ranking))
 
 
-def exact_match(truth: Mask, chosen: Mask) -> float | None:
+def exact_match(truth: Sparse, chosen: Sparse) -> float | None:
     """The share of items that were given just their own labels."""
-    return ratio(int(np.count_nonzero((truth == chosen).all(axis=1))), len(truth))
+    return ratio(int(np.count_nonzero(same_labels(truth, chosen))), truth.shape[0])
 
 
-def micro_f1(truth: Mask, chosen: Mask) -> float | None:
+def micro_f1(truth: Sparse, chosen: Sparse) -> float | None:
     """2 TP / (2 TP + FP + FN), over all the (item, category) pairs."""
-    hits, positives, given = (int(np.count_nonzero(marks)) for marks in (truth & chosen, truth, chosen))
-    return ratio(2 * hits, positives + given)
+    return ratio(2 * in_both(truth, chosen).nnz, truth.nnz + chosen.nnz)
 
 
-def _measure_decisions(truth: Mask, scores: Floats, chosen: Mask, ranked: bool) -> CategoryFigures:
+def _rank(ranked: Ranked, wanted: bool = True) -> tuple[Ranking, int, int]:
+    """A ranking's figures if they are wanted, its length, and its number of positives."""
     checkpoint()
-    untested = np.isnan(scores)
-    if untested.any():
-        truth, scores, chosen = truth[~untested], scores[~untested], chosen[~untested]
-    ranking = Ranking(break_even=None, roc_auc=None, roc50=None)
-    if ranked and truth.any():
-        area, area50 = roc_areas(truth, scores)
-        ranking = Ranking(break_even=break_even(truth, scores), roc_auc=area, roc50=area50)
-    return _binary_figures(truth, chosen, ranking)
+    figures = _UNRANKED
+    if wanted:
+        area, area50 = roc_areas(ranked)
+        figures = Ranking(break_even=break_even(ranked), roc_auc=area, roc50=area50)
+    return figures, ranked.size, len(ranked.positives)
 
 
-def _binary_figures(truth: Mask, chosen: Mask, ranking: Ranking) -> CategoryFigures:
-    size = truth.size
-    positives, given, hits = (int(np.count_nonzero(marks)) for marks in (truth, chosen, truth & chosen))
+def _binary_figures(size: int, positives: int, given: int, hits: int, ranking: Ranking) -> CategoryFigures:
+    """Of `size` yes-or-no decisions, of which `given` were yes, and `hits` rightly so."""
     spread = math.sqrt(positives * (size - positives) * given * (size - given))
     return {
         "support": positives,

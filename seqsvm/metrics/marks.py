@@ -15,7 +15,17 @@ def marks_at(items: Indices, categories: Indices, shape: tuple[int, int]) -> Spa
     >>> marks_at(np.array([1, 0]), np.array([2, 0]), (2, 3)).toarray().astype(int).tolist()
     [[1, 0, 0], [0, 0, 1]]
     """
-    return csr_array((np.ones(len(items), bool), (items, categories)), shape=shape)
+    # SciPy keeps the type of the indices that it is given, and narrow ones take half the room.
+    pairs = (items.astype(np.int32), categories.astype(np.int32))
+    return csr_array((np.ones(len(items), bool), pairs), shape=shape)
+
+
+def one_label_each(categories: Indices, width: int) -> Sparse:
+    return marks_at(np.arange(len(categories)), categories, (len(categories), width))
+
+
+def no_marks(items: int, categories: int) -> Sparse:
+    return csr_array((items, categories), dtype=np.bool_)
 
 
 def as_marks(mask: Mask) -> Sparse:
@@ -59,7 +69,7 @@ def without(marks: Sparse, others: Sparse) -> Sparse:
 
 def same_labels(one: Sparse, other: Sparse) -> Mask:
     """Whether each item has the same marks in both."""
-    same: Mask = per_item(csr_array(one != other)) == 0
+    same: Mask = per_item(without(one, other)) + per_item(without(other, one)) == 0
     return same
 
 

@@ -1,12 +1,17 @@
 """How true a classifier's probabilities are."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from seqsvm.core.threads import strips
 from seqsvm.metrics.arithmetic import ratio
 from seqsvm.metrics.entries import Figures
+from seqsvm.metrics.ranking import Ranked
 from seqsvm.metrics.scored import ScoredItems
 
 _LEAST_PROBABILITY = 1e-15
+_PAIRS_AT_ONCE = 2**22
 
 
 def measure_probabilities(items: ScoredItems, exclusive: bool) -> Figures:
@@ -16,10 +21,26 @@ def measure_probabilities(items: ScoredItems, exclusive: bool) -> Figures:
     """
     if items.probabilities is None:
         return {}
-    tested = ~np.isnan(items.scores) & ~np.isnan(items.probabilities)
-    actual, stated = items.truth[tested], items.probabilities[tested]
-    of_outcome = stated[actual] if exclusive else np.where(actual, stated, 1 - stated)
-    loss = -np.log(np.maximum(of_outcome, _LEAST_PROBABILITY)).sum()
+    loss = squared_error = 0.0
+    outcomes = pairs = 0
+    for ranked in stated_probabilities(items):
+        actual, stated, weights = ranked.weighted()
+        stated = stated.astype(np.float64, copy=False)
+        squared_error += float((weights * (stated - actual) ** 2).sum())
+        pairs += ranked.size
+        if exclusive:
+            actual, stated, weights = actual[actual], stated[actual], weights[actual]
+        of_outcome = np.where(actual, stated, 1 - stated)
+        loss -= float((weights * np.log(np.maximum(of_outcome, _LEAST_PROBABILITY))).sum())
+        outcomes += len(ranked.positives) if exclusive else ranked.size
     # With two classes both columns hold the same error, and the usual Brier score counts it once.
-    cases = len(of_outcome) if len(items.categories) > 2 else len(stated)
-    return {"log_loss": ratio(loss, len(of_outcome)), "brier": ratio(((stated - actual) ** 2).sum(), cases)}
+    cases = outcomes if len(items.categories) > 2 else pairs
+    return {"log_loss": ratio(loss, outcomes), "brier": ratio(squared_error, cases)}
+
+
+def stated_probabilities(items: ScoredItems) -> Iterator[Ranked]:
+    """The probability and the truth of every pair that was tested, some items at a time."""
+    assert items.probabilities is not None
+    table, size = items.probabilities, items.truth.shape[0]
+    for strip in strips(size, table.kept // max(size, 1), cells=_PAIRS_AT_ONCE):
+        yield table.take(strip).pooled(items.truth[strip])

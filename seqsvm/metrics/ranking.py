@@ -1,51 +1,124 @@
 """How well scores rank. Tied items count by their expected share, as if shuffled.
 
-Each function takes flat arrays: `truth` marks the positives, and `scores` may hold -inf but not NaN.
 Only one model's scores can be ranked together, so cross-validation ranks each fold by itself.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Mask
+from seqsvm.core.state import remembered
 from seqsvm.metrics.arithmetic import weighted_mean
 
 ROC50_FALSE_POSITIVES = 50
 
-Ranked = tuple[Mask, Floats]
-"""The `truth` and `scores` of one fold."""
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    """Scores to be ranked together, which may hold -inf but not NaN.
+
+    Every positive is listed. Unlisted negatives are known only by a sample, and with none they rank last.
+
+    >>> ranked = Ranked(np.array([True, False]), np.array([5.0, 9.0]), np.array([1.0, 7.0]), unlisted=100)
+    >>> ranked.size, ranked.above(ranked.positives).tolist()
+    (102, [51.0])
+    """
+
+    truth: Mask
+    """Which of `scores` are positives."""
+    scores: Floats
+    sample: Floats = field(default_factory=lambda: np.zeros(0))
+    unlisted: int = 0
+    """How many negatives the sample stands for."""
+
+    @property
+    def size(self) -> int:
+        return len(self.scores) + self.unlisted
+
+    @remembered
+    def positives(self) -> Floats:
+        """Their scores."""
+        return self.scores[self.truth]
+
+    @property
+    def can_be_ranked(self) -> bool:
+        """Whether it has positives and negatives. With positives alone, any order would be perfect."""
+        return 0 < len(self.positives) < self.size
+
+    @remembered
+    def ascending(self) -> Floats:
+        """The listed scores."""
+        return np.sort(self.scores)
+
+    def only_positives(self) -> "Ranked":
+        return Ranked(np.ones(len(self.positives), bool), self.positives)
+
+    def above(self, levels: Floats) -> Floats:
+        """How many score more than each level."""
+        return self._beyond(levels, "right")
+
+    def at_least(self, levels: Floats) -> Floats:
+        """How many reach each level."""
+        return self._beyond(levels, "left")
+
+    def weighted(self) -> tuple[Mask, Floats, Floats]:
+        """The truth and scores of the listed and the sampled, and how many each stands for."""
+        if not self.unlisted:
+            return self.truth, self.scores, np.broadcast_to(1.0, self.scores.shape)
+        sampled = len(self._rest)
+        weights = np.repeat([1.0, self.unlisted / sampled], [len(self.scores), sampled])
+        return np.append(self.truth, np.zeros(sampled, bool)), np.append(self.scores, self._rest), weights
+
+    @remembered
+    def _rest(self) -> Floats:
+        return np.sort(self.sample) if len(self.sample) else np.array([-np.inf], self.scores.dtype)
+
+    def _beyond(self, levels: Floats, side: Literal["left", "right"]) -> Floats:
+        counts: Floats = len(self.scores) - self.ascending.searchsorted(levels, side).astype(float)
+        if self.unlisted:
+            counts += (
+                self.unlisted * (len(self._rest) - self._rest.searchsorted(levels, side)) / len(self._rest)
+            )
+        return counts
 
 
-def break_even(truth: Mask, scores: Floats) -> float | None:
+def break_even(ranked: Ranked) -> float | None:
     """Precision among the top R items, where R is the number of positives. There it equals recall.
 
-    >>> break_even(np.array([True, True, False, False]), np.zeros(4))
+    >>> break_even(Ranked(np.array([True, True, False, False]), np.zeros(4)))
     0.5
     """
-    positives = int(np.count_nonzero(truth))
-    if not positives:
+    places = len(ranked.positives)
+    if not places:
         return None
-    cut = np.partition(scores, len(scores) - positives)[len(scores) - positives]
-    above, tied = scores > cut, scores == cut
-    share = (positives - np.count_nonzero(above)) / np.count_nonzero(tied)
-    return float(np.count_nonzero(above & truth) + share * np.count_nonzero(tied & truth)) / positives
+    above, reached = ranked.above(ranked.positives), ranked.at_least(ranked.positives)
+    hits = float(np.count_nonzero(reached <= places))
+    # The cut may fall within one run of tied scores, whose items then share the places that are left.
+    straddling = np.flatnonzero((above < places) & (reached > places))
+    if len(straddling):
+        one = straddling[0]
+        hits += float((places - above[one]) / (reached[one] - above[one])) * len(straddling)
+    return hits / places
 
 
-def roc_auc(truth: Mask, scores: Floats) -> float | None:
+def roc_auc(ranked: Ranked) -> float | None:
     """The area under the ROC curve: the chance that a positive ranks above a negative."""
-    return roc_areas(truth, scores)[0]
+    return roc_areas(ranked)[0]
 
 
-def roc_areas(truth: Mask, scores: Floats) -> tuple[float | None, float | None]:
+def roc_areas(ranked: Ranked) -> tuple[float | None, float | None]:
     """`roc_auc`, and ROC50: the area up to the first 50 false positives, scaled to at most 1."""
-    truth = truth.astype(bool, copy=False)
-    positives, negatives = scores[truth], np.sort(scores[~truth])
-    if not len(positives) or not len(negatives):
+    if not ranked.can_be_ranked:
         return None, None
-    not_above = negatives.searchsorted(positives, "right")
-    above = len(negatives) - not_above
-    places = not_above - negatives.searchsorted(positives, "left") + 1
+    positives, in_order = ranked.positives, np.sort(ranked.positives)
+    negatives = ranked.size - len(positives)
+    # For each positive: the negatives above it, and those above it or tied with it.
+    above = ranked.above(positives) - (len(positives) - in_order.searchsorted(positives, "right"))
+    reached = ranked.at_least(positives) - (len(positives) - in_order.searchsorted(positives, "left"))
+    places = reached - above + 1
 
     def area(limit: int) -> float:
         # A positive is as likely to fall in any of the `places` among the negatives tied with it.
@@ -54,31 +127,23 @@ def roc_areas(truth: Mask, scores: Floats) -> tuple[float | None, float | None]:
         useful = np.minimum(places, best)
         return float((useful * (best - (useful - 1) / 2) / places).sum()) / (limit * len(positives))
 
-    return area(len(negatives)), area(min(ROC50_FALSE_POSITIVES, len(negatives)))
+    return area(negatives), area(min(ROC50_FALSE_POSITIVES, negatives))
 
 
-def can_be_ranked(truth: Mask) -> bool:
-    """Whether a fold has positives and negatives. With positives alone, any order would be perfect."""
-    return bool(truth.any() and not truth.all())
-
-
-def within_folds(figure: Callable[[Mask, Floats], float | None], folds: Iterable[Ranked]) -> float | None:
+def within_folds(figure: Callable[[Ranked], float | None], folds: Iterable[Ranked]) -> float | None:
     """The mean of a figure over the folds that can be ranked, weighted by their positives."""
-    return weighted_mean(
-        (figure(truth, scores), int(np.count_nonzero(truth)))
-        for truth, scores in folds
-        if can_be_ranked(truth)
-    )
+    return weighted_mean((figure(fold), len(fold.positives)) for fold in folds if fold.can_be_ranked)
 
 
-def precision_recall(folds: Sequence[Ranked], points: int) -> tuple[Floats, Floats]:
+def precision_recall(folds: Iterable[Ranked], points: int) -> tuple[Floats, Floats]:
     """(recall, precision) at up to `points` evenly spaced recalls, and at the break-even point.
 
     Every fold must have a positive. Their rankings are descended in step, each at a pace in proportion to
     its positives, so all reach their break-even points together.
     """
-    positives = sum(int(np.count_nonzero(truth)) for truth, _ in folds)
-    taken, hits = _descent(*folds[0]) if len(folds) == 1 else _descent_in_step(folds)
+    descents = [_descent(fold) for fold in folds]
+    positives = sum(int(hits[-1]) for _, hits in descents)
+    taken, hits = descents[0] if len(descents) == 1 else _in_step(descents)
     wanted = np.unique(np.linspace(1, positives, points).round())
     end = hits.searchsorted(wanted)
     items_per_hit = (taken[end] - taken[end - 1]) / (hits[end] - hits[end - 1])
@@ -89,26 +154,22 @@ def precision_recall(folds: Sequence[Ranked], points: int) -> tuple[Floats, Floa
     return wanted / positives, wanted / needed
 
 
-def _descent(truth: Mask, scores: Floats) -> tuple[Floats, Floats]:
+def _descent(ranked: Ranked) -> tuple[Floats, Floats]:
     """The corners of the line of hits against items taken, going down a ranking to its end.
 
     Within a run of tied scores, the expected number of hits rises in a straight line.
     """
-    of_positives = np.sort(scores[truth])
-    levels = np.unique(of_positives)[::-1]
+    levels = np.unique(ranked.positives)[::-1]
 
-    def reached(ascending: Floats) -> Floats:
+    def reached(some: Ranked) -> Floats:
         """How many are above each level and how many are at or above it, in turn; and then all of them."""
-        below = np.column_stack([ascending.searchsorted(levels, "right"), ascending.searchsorted(levels)])
-        counts: Floats = len(ascending) - np.append(below, 0).astype(float)
-        return counts
+        return np.append(np.column_stack([some.above(levels), some.at_least(levels)]), some.size)
 
-    return reached(np.sort(scores)), reached(of_positives)
+    return reached(ranked), reached(ranked.only_positives())
 
 
-def _descent_in_step(folds: Sequence[Ranked]) -> tuple[Floats, Floats]:
+def _in_step(descents: Sequence[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
     """The sum of the folds' descents. At depth d, a fold with R positives has had d × R items taken."""
-    descents = [_descent(truth, scores) for truth, scores in folds]
     depths = np.unique(np.concatenate([taken / hits[-1] for taken, hits in descents]))
     all_taken, all_hits = np.zeros((2, len(depths)))
     for taken, hits in descents:

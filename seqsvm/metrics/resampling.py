@@ -2,18 +2,21 @@
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Mask
-from seqsvm.core.threads import checkpoint
+from seqsvm.core.arrays import Floats, Indices, Sparse
+from seqsvm.core.threads import checkpoint, spans
 from seqsvm.metrics.bootstrap import RESAMPLES, Resamples
 from seqsvm.metrics.figures import MACRO_F1, MAE, MICRO_F1, R2, RMSE, Figure
-from seqsvm.metrics.ranking import can_be_ranked
+from seqsvm.metrics.marks import in_both, pairs_of, per_category, per_item
+from seqsvm.metrics.ranking import Ranked
 from seqsvm.metrics.regression import centred_ranks, spearman
 from seqsvm.metrics.scored import ScoredItems, rows_by_fold
+from seqsvm.metrics.tables import ScoreTable
 
 Draws = dict[Figure, Floats]
 """Each figure's value in each resample."""
 
 _BAND_GROWTH = 1.3
+_CATEGORIES_AT_ONCE = 1000
 
 
 def resample_errors(truth: Floats, predicted: Floats, resamples: Resamples) -> Draws:
@@ -62,16 +65,19 @@ def _influence_on_covariance(first: Floats, second: Floats) -> Floats:
     return first * second + mean_above(first, second) + mean_above(second, first)
 
 
-def resample_f1(truth: Mask, chosen: Mask, resamples: Resamples) -> Draws:
-    positives, given, hits = map(resamples.column_totals, (truth, chosen, truth & chosen))
-    support = truth.sum(axis=0)
-    observed = 2 * (truth & chosen).sum(axis=0) / (support + chosen.sum(axis=0))
-    # A rare category that a resample misses keeps its observed F1, so all average the same categories.
-    each = np.where(positives > 0, 2 * hits / (positives + given), observed[:, None])
-    return {
-        MICRO_F1: 2 * hits.sum(axis=0) / (positives + given).sum(axis=0),
-        MACRO_F1: each[support > 0].sum(axis=0) / np.count_nonzero(support),
-    }
+def resample_f1(truth: Sparse, chosen: Sparse, resamples: Resamples) -> Draws:
+    both = in_both(truth, chosen)
+    support = per_category(truth)
+    observed = 2 * per_category(both) / (support + per_category(chosen))
+    present, summed = np.flatnonzero(support), np.zeros(RESAMPLES)
+    for span in spans(len(present), _CATEGORIES_AT_ONCE):
+        checkpoint()
+        some = present[span]
+        positives, given, hits = (resamples.column_totals(marks[:, some]) for marks in (truth, chosen, both))
+        # A rare category that a resample misses keeps its observed F1, so all average the same categories.
+        summed += np.where(positives > 0, 2 * hits / (positives + given), observed[some, None]).sum(axis=0)
+    labels = resamples.total(per_item(truth) + per_item(chosen))
+    return {MICRO_F1: 2 * resamples.total(per_item(both)) / labels, MACRO_F1: summed / len(present)}
 
 
 def resample_break_even(items: ScoredItems, resamples: Resamples) -> Floats:
@@ -81,15 +87,17 @@ def resample_break_even(items: ScoredItems, resamples: Resamples) -> Floats:
     for rows in folds:
         checkpoint()
         truth = items.truth[rows]
-        if can_be_ranked(truth) or (len(folds) == 1 and truth.any()):
-            fold_hits, fold_positives = _hits_at_break_even(truth, items.scores[rows], resamples.take(rows))
+        if 0 < truth.nnz < truth.shape[0] * truth.shape[1] or (len(folds) == 1 and truth.nnz):
+            fold_hits, fold_positives = _hits_at_break_even(
+                truth, items.scores.take(rows), resamples.take(rows)
+            )
             hits += fold_hits
             positives += fold_positives
     drawn: Floats = hits / positives
     return drawn
 
 
-def _hits_at_break_even(truth: Mask, scores: Floats, resamples: Resamples) -> tuple[Floats, Floats]:
+def _hits_at_break_even(truth: Sparse, scores: ScoreTable, resamples: Resamples) -> tuple[Floats, Floats]:
     """In each resample of one fold: the positives among its top R pairs, and R, its number of positives."""
     taken, found = _descend_by_bands(truth, scores, resamples)
     positives, resample = found[-1], np.arange(RESAMPLES)
@@ -100,25 +108,33 @@ def _hits_at_break_even(truth: Mask, scores: Floats, resamples: Resamples) -> tu
     return np.where(positives > 0, hits, 0), positives
 
 
-def _descend_by_bands(truth: Mask, scores: Floats, resamples: Resamples) -> tuple[Floats, Floats]:
+def _descend_by_bands(truth: Sparse, scores: ScoreTable, resamples: Resamples) -> tuple[Floats, Floats]:
     """Two (bands + 1, resamples) arrays: the pairs, and the positives, down to the end of each band.
 
     The scores within a band are taken as tied. A resample's cut falls near the observed one, so there a
     band is a single score. Further off, the bands widen.
     """
-    positives = int(np.count_nonzero(truth))
-    steps = (_BAND_GROWTH ** np.arange(np.log(2 * positives) / np.log(_BAND_GROWTH) + 1)).astype(np.intp)
-    ranks = np.clip(positives + np.concatenate([-steps, [0], steps]), 1, scores.size)
-    edges = np.unique(np.sort(scores, axis=None)[scores.size - ranks])
-    pair = np.flatnonzero(scores > edges[0])
-    item, values, true = pair // scores.shape[1], scores.ravel()[pair], truth.ravel()[pair]
-    # Best first: above the top edge, on it, between it and the next, on that...
-    band = 2 * len(edges) - edges.searchsorted(values, "left") - edges.searchsorted(values, "right")
-    bands = 2 * len(edges) - 1
-    taken = [np.zeros(RESAMPLES), *resamples.totals(bands, band, item).cumsum(axis=0)]
-    found = [np.zeros(RESAMPLES), *resamples.totals(bands, band[true], item[true]).cumsum(axis=0)]
+    size, width = scores.shape
+    edges = _band_edges(scores.pooled(truth))
+    lowest = np.full(width, edges[0])
+
+    def descend(item: Indices, values: Floats) -> list[Floats]:
+        # Best first: above the top edge, on it, between it and the next, on that...
+        band = 2 * len(edges) - edges.searchsorted(values, "left") - edges.searchsorted(values, "right")
+        return [np.zeros(RESAMPLES), *resamples.totals(2 * len(edges) + 1, band, item).cumsum(axis=0)]
+
+    found = descend(pairs_of(truth)[0], scores.of_members(truth))
     # The last two bands may hold most of the pairs, so they are counted by item and never listed.
-    for reached in (scores >= edges[0], np.ones_like(truth)):
-        taken.append(resamples.total(np.count_nonzero(reached, axis=1)))
-        found.append(resamples.total(np.count_nonzero(reached & truth, axis=1)))
-    return np.array(taken), np.array(found)
+    item, category = pairs_of(scores.above(lowest))
+    taken = descend(item, scores.at(item, category))[:-2]
+    every = np.full(size, width)
+    reached = scores.count_above(np.nextafter(lowest, -np.inf)) if np.isfinite(edges[0]) else every
+    return np.array([*taken, resamples.total(reached), resamples.total(every)]), np.array(found)
+
+
+def _band_edges(ranked: Ranked) -> Floats:
+    """Rising scores, which lie closest together at the break-even point."""
+    positives, ascending = len(ranked.positives), ranked.ascending
+    steps = (_BAND_GROWTH ** np.arange(np.log(2 * positives) / np.log(_BAND_GROWTH) + 1)).astype(np.intp)
+    ranks = np.clip(positives + np.concatenate([-steps, [0], steps]), 1, len(ascending))
+    return np.unique(ascending[len(ascending) - ranks])

@@ -4,36 +4,42 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seqsvm.core.arrays import Array, Floats, Indices, Mask
-
-Rows = Indices | slice
+from seqsvm.core.arrays import Floats, Indices, Sparse
+from seqsvm.metrics.tables.base import Rows as Rows
+from seqsvm.metrics.tables.base import ScoreTable
 
 
 @dataclass(frozen=True, eq=False)
 class ScoredItems:
-    """Test items' true labels or values, beside one model's predictions. Each array has a row per item."""
+    """Test items' true labels or values, beside one model's predictions. Each part has a row per item."""
 
     categories: tuple[str, ...]
-    truth: Array
-    """Boolean (items, categories), or one number per item."""
-    scores: Floats
-    """NaN where a per-category split does not test the item."""
-    chosen: Mask
-    """The labels or cluster given, shaped like `scores`. In regression it has no columns."""
-    probabilities: Floats | None
+    truth: Sparse
+    """Marks on the true labels. In regression it has no columns."""
+    scores: ScoreTable
+    chosen: Sparse
+    """Marks on the labels or cluster given. In regression it has no columns."""
+    probabilities: ScoreTable | None
     fold: Indices
     """The number of the fold whose model scored the item."""
+    true_values: Floats | None = None
+    """In regression."""
 
     def take(self, rows: Rows) -> "ScoredItems":
-        probabilities = None if self.probabilities is None else self.probabilities[rows]
         return ScoredItems(
             self.categories,
             self.truth[rows],
-            self.scores[rows],
+            self.scores.take(rows),
             self.chosen[rows],
-            probabilities,
+            None if self.probabilities is None else self.probabilities.take(rows),
             self.fold[rows],
+            None if self.true_values is None else self.true_values[rows],
         )
+
+    def values(self) -> tuple[Floats, Floats]:
+        """A regression's true values, and those predicted."""
+        assert self.true_values is not None
+        return self.true_values, self.scores.dense()[:, 0]
 
 
 def rows_by_fold(fold: Indices) -> list[Rows]:

@@ -1,6 +1,6 @@
 """A trained graph, from raw items to predictions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
@@ -67,11 +67,16 @@ class Predictor:
             probabilities = None if learned.decision.calibration is None else scores
             deviations = np.zeros(0) if with_deviations else None
             return Prediction(scores, scores > 0, probabilities, np.zeros(0, bool), deviations)
-        rows = np.arange(len(items))
-        batches = spans(len(items), min(learned.batch_size(), _ITEMS_PER_BATCH))
-        return Prediction.joined(
-            [self._predict_batch(items.take(rows[batch]), with_deviations) for batch in batches]
-        )
+        return Prediction.joined([batch for _, batch in self.batches(items, with_deviations)])
+
+    def batch_size(self) -> int:
+        """How many items to predict at once."""
+        return min(self.learned.batch_size(), _ITEMS_PER_BATCH)
+
+    def batches(self, items: Items, with_deviations: bool = False) -> Iterator[tuple[slice, Prediction]]:
+        """`predict` in pieces of bounded size, each with the part of `items` that it covers."""
+        for batch in spans(len(items), self.batch_size()):
+            yield batch, self._predict_batch(items.take(np.arange(batch.start, batch.stop)), with_deviations)
 
     def _predict_batch(self, items: Items, with_deviations: bool) -> Prediction:
         outputs = self.transform(items)

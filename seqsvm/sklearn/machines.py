@@ -31,6 +31,7 @@ from seqsvm.learners.given_matrices import WithoutDiagonal, checked_gram, kernel
 from seqsvm.learners.learned import Learned
 from seqsvm.learners.svm import SVM
 from seqsvm.learners.svr import SVR
+from seqsvm.metrics.marks import one_label_each
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
 from seqsvm.sklearn.base import KernelEstimator, Samples
@@ -51,7 +52,9 @@ class _SupportVectorMachine(KernelEstimator):
         return checked_gram(self._validated(X, reset=True)) if self._precomputed else self._training_items(X)
 
     def _train(self, learner: SVM | SVR, given: Items | MatrixGram, target: Target) -> None:
-        check_consistent_length(given.diagonal if isinstance(given, MatrixGram) else given.ids, target.values)
+        check_consistent_length(
+            given.diagonal if isinstance(given, MatrixGram) else given.ids, target.answers
+        )
         learner.check_target(target)
         if isinstance(given, MatrixGram):
             learned = self._model = Learned.of(target, learner.train(given, np.arange(len(target)), target))
@@ -144,7 +147,7 @@ class KernelSVC(ClassifierMixin, _SupportVectorMachine):  # type: ignore[misc]
         self.classes_, codes = np.unique(column_or_1d(y, warn=True), return_inverse=True)
         if len(self.classes_) < 2:
             raise Error("y has only one class; training needs at least two")
-        members = codes[:, None] == np.arange(len(self.classes_))
+        members = one_label_each(codes, len(self.classes_))
         return Target(MULTICLASS, tuple(map(str, self.classes_)), members)
 
     def decision_function(self, X: Samples) -> Floats:

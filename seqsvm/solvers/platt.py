@@ -14,20 +14,20 @@ def sigmoid(values: Floats) -> Floats:
     return result
 
 
-def fit_sigmoid(scores: Floats, truth: Mask) -> tuple[float, float]:
+def fit_sigmoid(scores: Floats, truth: Mask, weights: Floats) -> tuple[float, float]:
     """The slope and intercept that make `sigmoid(slope · score + intercept)` likeliest, by Newton's method.
 
     The targets are drawn in from 0 and 1, as Platt does, so that separable scores have a finite answer.
+    `weights` say how many scores each one stands for.
     """
-    positives = int(truth.sum())
-    negatives = len(truth) - positives
+    positives, negatives = weights[truth].sum(), weights[~truth].sum()
     targets = np.where(truth, (positives + 1) / (positives + 2), 1 / (negatives + 2))
     centre, spread = float(scores.mean(dtype=np.float64)), float(scores.std(dtype=np.float64)) or 1.0
     x = (scores.astype(np.float64) - centre) / spread
 
     def loss(line: Floats) -> float:
         z = line[0] * x + line[1]
-        return float((np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z))) - targets * z).sum())
+        return float((weights * (np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z))) - targets * z)).sum())
 
     # The slope and intercept, for the standardised scores. They start at the classes' prior odds.
     line = np.array([0.0, np.log((positives + 1) / (negatives + 1))])
@@ -35,10 +35,10 @@ def fit_sigmoid(scores: Floats, truth: Mask) -> tuple[float, float]:
     for _ in range(_MOST_STEPS):
         checkpoint()
         p = sigmoid(line[0] * x + line[1])
-        residual, weight = p - targets, p * (1 - p)
+        residual, curvature = weights * (p - targets), weights * (p * (1 - p))
         gradient = np.array([residual @ x, residual.sum()])
-        mixed = weight @ x
-        hessian = np.array([[weight @ (x * x), mixed], [mixed, weight.sum()]]) + 1e-12 * np.eye(2)
+        mixed = curvature @ x
+        hessian = np.array([[curvature @ (x * x), mixed], [mixed, curvature.sum()]]) + 1e-12 * np.eye(2)
         step = np.linalg.solve(hessian, gradient)
         if gradient @ step < 1e-10 * (1 + current):
             break

@@ -7,11 +7,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
-from typing import ClassVar, Literal
+from typing import ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 
-from seqsvm.core.arrays import Array, Floats, Indices, Mask, Sparse
+from seqsvm.core.arrays import Array, Floats, Indices, Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
 from seqsvm.core.state import remembered
@@ -21,6 +21,7 @@ from seqsvm.metrics.figures import Figure
 from seqsvm.metrics.marks import as_marks, categories_of, first_label, per_category
 from seqsvm.metrics.resampling import Draws
 from seqsvm.metrics.scored import ScoredItems
+from seqsvm.metrics.tables import ScoreTable
 
 TaskName = Literal["multiclass", "multilabel", "regression", "clustering"]
 """How YAML, model files and metrics.json name a task."""
@@ -41,12 +42,15 @@ class Topic(Flag):
     """The table of tuned settings, items kept and convergence."""
 
 
+Scores = TypeVar("Scores")
+
+
 @dataclass(frozen=True)
-class Criterion:
+class Criterion(Generic[Scores]):
     """The figure of out-of-fold scores by which tuning compares settings."""
 
     name: str
-    of: Callable[[Floats], float]
+    of: Callable[[Scores], float]
     sign: int = 1
     """1 if higher is better, and -1 if lower is."""
 
@@ -104,8 +108,8 @@ class Task(ABC):
         return replace(target, task=self)
 
     @abstractmethod
-    def strata(self, target: "Target", folds: int) -> Mask:
-        """(items, strata): the sets of items that folds should each get their share of."""
+    def strata(self, target: "Target", folds: int) -> Sparse:
+        """Marks on (items, strata): the sets of items that folds should each get their share of."""
 
     # Decisions
 
@@ -121,10 +125,12 @@ class Task(ABC):
         return []
 
     @abstractmethod
-    def criterion(self, target: "Target", folds: Sequence[Split], f1_thresholds: bool) -> Criterion:
+    def criterion(
+        self, target: "Target", folds: Sequence[Split], f1_thresholds: bool
+    ) -> Criterion[ScoreTable]:
         """What tuning goes by, on these inner folds. `f1_thresholds` says that the model learns those."""
 
-    def smooth_criterion(self, target: "Target") -> Criterion:
+    def smooth_criterion(self, target: "Target") -> Criterion[Floats]:
         """What a search among kernels goes by: a figure of ridge predictions of `target`, 1 at best."""
         raise Error(f"{self.name} has no labels to choose among kernels by")
 

@@ -5,12 +5,13 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from seqsvm.core.arrays import Mask
+from seqsvm.core.arrays import Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import first_few
 from seqsvm.metrics.categories import combine_categories, measure_categories
 from seqsvm.metrics.entries import Figures
+from seqsvm.metrics.marks import moved
 from seqsvm.metrics.probabilities import measure_probabilities
 from seqsvm.metrics.scored import ScoredItems
 from seqsvm.tasks.base import Target, Task, Topic
@@ -21,8 +22,8 @@ class Classification(Task):
 
     topics = Topic.CATEGORIES | Topic.WRONG_LABELS | Topic.SAVED_MODELS
 
-    def strata(self, target: Target, folds: int) -> Mask:
-        return target.values
+    def strata(self, target: Target, folds: int) -> Sparse:
+        return target.members
 
     def in_model_terms(self, target: Target, categories: Sequence[str]) -> Target:
         """It has the model's categories as well as the data's own."""
@@ -35,9 +36,9 @@ class Classification(Task):
         if unknown:
             warn(f"The model has no category {first_few(unknown)}, so those labels count as missed")
         joined = tuple(sorted([*categories, *unknown]))
-        values = np.zeros((len(target), len(joined)), bool)
-        values[:, [joined.index(category) for category in target.categories]] = target.values
-        return Target(self, joined, values)
+        place = {category: column for column, category in enumerate(joined)}
+        columns = np.array([place[category] for category in target.categories], np.intp)
+        return Target(self, joined, moved(target.members, columns, len(joined)))
 
     def labelling_problems(self, asked: Collection[str], categories: Sequence[str]) -> dict[str, str]:
         if "abstain_below" in asked and "probabilities" not in asked:

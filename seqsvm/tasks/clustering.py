@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from seqsvm.core.arrays import Indices, Mask
+from seqsvm.core.arrays import Indices, Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
 from seqsvm.metrics.agreement import measure_agreement
@@ -12,8 +12,10 @@ from seqsvm.metrics.arithmetic import mean
 from seqsvm.metrics.bootstrap import Resamples
 from seqsvm.metrics.entries import Figures
 from seqsvm.metrics.figures import ADJUSTED_RAND, MUTUAL_INFORMATION, PURITY
+from seqsvm.metrics.marks import per_category
 from seqsvm.metrics.resampling import Draws
 from seqsvm.metrics.scored import ScoredItems
+from seqsvm.metrics.tables import ScoreTable
 from seqsvm.tasks.base import Criterion, Target, Task, Topic
 
 
@@ -35,14 +37,14 @@ class Clustering(Task):
     def training_target(self, target: Target) -> Target:
         return Target(self, (), np.zeros((len(target), 0), bool))
 
-    def strata(self, target: Target, folds: int) -> Mask:
-        return np.zeros((len(target), 0), bool)
+    def strata(self, target: Target, folds: int) -> Sparse:
+        return self.training_target(target).members
 
-    def criterion(self, target: Target, folds: Sequence[Split], f1_thresholds: bool) -> Criterion:
+    def criterion(self, target: Target, folds: Sequence[Split], f1_thresholds: bool) -> Criterion[ScoreTable]:
         raise Error("`tune` learns from labels, which clustering does not use")
 
     def measure(self, items: ScoredItems) -> Figures:
-        sizes: Figures = {"clusters": items.chosen.shape[1], "sizes": items.chosen.sum(axis=0).tolist()}
+        sizes: Figures = {"clusters": items.chosen.shape[1], "sizes": per_category(items.chosen).tolist()}
         return sizes | measure_agreement(items.truth, items.chosen) if items.categories else sizes
 
     def combine_folds(self, items: ScoredItems, folds: Sequence[Figures]) -> Figures:

@@ -4,10 +4,13 @@ One method serves every task. Groups are placed first, largest first. Lone items
 rarest category first, which is the iterative stratification of Sechidis, Tsoumakas and Vlahavas.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
-from seqsvm.core.arrays import Indices, Mask
+from seqsvm.core.arrays import Indices, Sparse
 from seqsvm.core.items import Split
+from seqsvm.metrics.marks import categories_of, marks_at, pairs_of, per_category, per_item
 from seqsvm.tasks.base import Target
 
 
@@ -33,12 +36,15 @@ def make_folds(target: Target, groups: Indices | None, count: int, seed: int) ->
 class _Folds:
     """Folds as they fill."""
 
-    def __init__(self, strata: Mask, count: int) -> None:
+    def __init__(self, strata: Sparse, count: int) -> None:
         # A last stratum of all the items evens out the folds' sizes, and takes in items with no label.
-        self.strata = np.column_stack([strata, np.ones(len(strata), bool)])
-        self.totals = self.strata.sum(axis=0)
-        self.held = np.zeros((count, self.strata.shape[1]))
-        self.of_item = np.full(len(strata), -1)
+        (size, width), (items, labels) = strata.shape, pairs_of(strata)
+        self.strata = marks_at(
+            np.append(items, np.arange(size)), np.append(labels, np.full(size, width)), (size, width + 1)
+        )
+        self.totals = per_category(self.strata)
+        self.held = np.zeros((count, width + 1))
+        self.of_item = np.full(size, -1)
 
     def place_groups(self, group: Indices) -> None:
         """Put each group where it adds least to `Σ held² / total`, over folds and strata."""
@@ -47,26 +53,50 @@ class _Folds:
         weights = 1 / np.maximum(self.totals, 1)
         for number in np.lexsort((first, -sizes))[: np.count_nonzero(sizes > 1)]:
             members = by_group[ends[number] - sizes[number] : ends[number]]
-            brought = self.strata[members].sum(axis=0)
+            brought = np.bincount(self._labels_of(members)[1], minlength=len(weights))
             fold = (self.held * (brought * weights)).sum(axis=1).argmin()
             self.of_item[members] = fold
             self.held[fold] += brought
 
     def place_lone_items(self, random: np.random.Generator) -> None:
-        count, width = self.held.shape
-        by_stratum = np.ascontiguousarray(self.strata.T)
+        count = len(self.held)
+        # Items with the same labels are dealt in a row, so their other labels spread evenly too.
+        order = _like_beside_like(self.strata)
+        by_stratum = self.strata[order].T.tocsr()
         waiting = self.totals - self.held.sum(axis=0)
-        while waiting[-1]:
-            stratum = int(np.where(waiting > 0, waiting, np.inf).argmin())
-            members = np.flatnonzero(by_stratum[stratum] & (self.of_item < 0))
-            # Items with the same labels are dealt in a row, so their other labels spread evenly too.
-            members = members[np.lexsort(np.packbits(self.strata[members], axis=1).T)]
+        waiting[waiting == 0] = np.inf
+        while waiting[-1] < np.inf:
+            stratum = int(waiting.argmin())
+            members = order[categories_of(by_stratum, stratum)]
+            members = members[self.of_item[members] < 0]
             # Slot j of a fold would be its (held + j)th member: take the lowest slots, small folds first.
             preferred = np.lexsort((random.random(count), self.held[:, -1]))
             slots = self.held[preferred, stratum, None] + np.arange(len(members))
-            fold = preferred[np.argsort(slots, axis=None, kind="stable")[: len(members)] // len(members)]
+            fold = preferred[slots.argsort(axis=None, kind="stable")[: len(members)] // len(members)]
             self.of_item[members] = fold
-            item, label = np.nonzero(self.strata[members])
-            added = np.bincount(fold[item] * width + label, minlength=count * width).reshape(count, width)
-            self.held += added
-            waiting -= added.sum(axis=0)
+            member, label = self._labels_of(members)
+            np.add.at(self.held, (fold[member], label), 1.0)
+            np.subtract.at(waiting, label, 1.0)
+            waiting[label[waiting[label] == 0]] = np.inf
+
+    def _labels_of(self, items: Indices) -> tuple[Indices, Indices]:
+        """`pairs_of(self.strata[items])`, which takes ten times as long on a few items."""
+        starts = self.strata.indptr[items]
+        counts = self.strata.indptr[items + 1] - starts
+        item = np.arange(len(items)).repeat(counts)
+        return item, self.strata.indices[(starts + counts - counts.cumsum())[item] + np.arange(len(item))]
+
+
+def _like_beside_like(strata: Sparse) -> Indices:
+    """The items in the order of their sets of strata, each read as a binary number.
+
+    That number is the set's `numpy.packbits` with the last byte leading, in which stratum s is bit `s ^ 7`.
+    """
+    size = strata.shape[0]
+    if per_item(strata).max() <= 2:  # within any stratum but the last, all the items are alike
+        return np.arange(size)
+    items, labels = pairs_of(strata)
+    bits = labels ^ 7
+    highest_first = bits[np.lexsort((-bits, items))].astype(">u4").tobytes()
+    keys = [highest_first[start:end] for start, end in pairwise((4 * strata.indptr).tolist())]
+    return np.array(sorted(range(size), key=keys.__getitem__))

@@ -13,10 +13,12 @@ from seqsvm.metrics.bootstrap import Resamples
 from seqsvm.metrics.categories import exact_match
 from seqsvm.metrics.entries import Figures
 from seqsvm.metrics.figures import ACCURACY, MACRO_F1, ROC
-from seqsvm.metrics.ranking import roc_auc
+from seqsvm.metrics.marks import per_item, same_labels
+from seqsvm.metrics.ranking import Ranked, roc_auc
 from seqsvm.metrics.resampling import Draws, resample_f1
 from seqsvm.metrics.scored import ScoredItems
 from seqsvm.metrics.smooth import true_class_probability
+from seqsvm.metrics.tables import ScoreTable
 from seqsvm.tasks.base import Criterion, Target
 from seqsvm.tasks.classification import Classification
 
@@ -30,7 +32,7 @@ class Multiclass(Classification):
 
     def in_model_terms(self, target: Target, categories: Sequence[str]) -> Target:
         target = super().in_model_terms(target, categories)
-        if (target.values.sum(axis=1) != 1).any():
+        if (per_item(target.members) != 1).any():
             raise Error("the model gives one label per item, but some of these items have none or several")
         return target
 
@@ -48,16 +50,17 @@ class Multiclass(Classification):
     def thresholded(self, categories: Sequence[str], positive: str | None) -> list[int]:
         return [column for column, category in enumerate(categories) if category == positive]
 
-    def criterion(self, target: Target, folds: Sequence[Split], f1_thresholds: bool) -> Criterion:
-        def accuracy(scores: Floats) -> float:
-            return float(target.values[np.arange(len(target)), scores.argmax(axis=1)].mean())
+    def criterion(self, target: Target, folds: Sequence[Split], f1_thresholds: bool) -> Criterion[ScoreTable]:
+        def accuracy(scores: ScoreTable) -> float:
+            best, _ = scores.best(1)
+            return float(np.mean(best[:, 0] == target.labels))
 
         return Criterion(ACCURACY.name, accuracy)
 
-    def smooth_criterion(self, target: Target) -> Criterion:
+    def smooth_criterion(self, target: Target) -> Criterion[Floats]:
         truth = target.values
         if len(target.categories) == 2:
-            return Criterion(ROC.name, lambda scores: roc_auc(truth[:, 0], scores[:, 0]) or 0.0)
+            return Criterion(ROC.name, lambda scores: roc_auc(Ranked(truth[:, 0], scores[:, 0])) or 0.0)
         return Criterion("true-class probability", lambda scores: true_class_probability(truth, scores))
 
     def measure_labels(self, items: ScoredItems) -> Figures:
@@ -68,7 +71,7 @@ class Multiclass(Classification):
         return exact_match(items.truth[rows], items.chosen[rows])
 
     def resample(self, items: ScoredItems, figures: Figures, resamples: Resamples) -> Draws:
-        right = (items.truth == items.chosen).all(axis=1)
+        right = same_labels(items.truth, items.chosen)
         return {ACCURACY: resamples.mean(right)} | resample_f1(items.truth, items.chosen, resamples)
 
     def describe(self, items: str, target: Target) -> str:

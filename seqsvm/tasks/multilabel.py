@@ -3,17 +3,21 @@
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
-from seqsvm.core.arrays import Floats, Indices, Mask
+import numpy as np
+
+from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.items import Split
 from seqsvm.core.wording import count
+from seqsvm.metrics.arithmetic import ratio
 from seqsvm.metrics.bootstrap import Resamples
 from seqsvm.metrics.categories import exact_match, micro_f1
 from seqsvm.metrics.entries import Figures
 from seqsvm.metrics.figures import BREAK_EVEN, MACRO_F1, MICRO_F1, ROC, Figure
-from seqsvm.metrics.ranking import break_even, roc_auc, within_folds
+from seqsvm.metrics.ranking import Ranked, break_even, roc_auc, within_folds
 from seqsvm.metrics.resampling import Draws, resample_break_even, resample_f1
 from seqsvm.metrics.scored import ScoredItems
 from seqsvm.metrics.smooth import average_precision
+from seqsvm.metrics.tables import ScoreTable
 from seqsvm.metrics.thresholds import category_cuts
 from seqsvm.tasks.base import Criterion, Target
 from seqsvm.tasks.classification import Classification
@@ -29,16 +33,20 @@ class Multilabel(Classification):
     def thresholded(self, categories: Sequence[str], positive: str | None) -> list[int]:
         return list(range(len(categories)))
 
-    def criterion(self, target: Target, folds: Sequence[Split], f1_thresholds: bool) -> Criterion:
-        truth = target.values
+    def criterion(self, target: Target, folds: Sequence[Split], f1_thresholds: bool) -> Criterion[ScoreTable]:
+        truth = target.members
 
-        def ranking(figure: Callable[[Mask, Floats], float | None], scores: Floats) -> float:
-            ranked = ((truth[fold.test].ravel(), scores[fold.test].ravel()) for fold in folds)
-            return within_folds(figure, ranked) or 0.0
+        def ranking(figure: Callable[[Ranked], float | None], scores: ScoreTable) -> float:
+            return (
+                within_folds(figure, (scores.take(fold.test).pooled(truth[fold.test]) for fold in folds))
+                or 0.0
+            )
 
-        def f1_at_best_cuts(scores: Floats) -> float:
+        def f1_at_best_cuts(scores: ScoreTable) -> float:
             cuts, _ = category_cuts(truth, scores, None)
-            return micro_f1(truth, scores > [cut.threshold for cut in cuts]) or 0.0
+            thresholds = np.array([cut.threshold for cut in cuts])
+            hits = np.count_nonzero(scores.of_members(truth) > thresholds[truth.indices])
+            return ratio(2 * int(hits), truth.nnz + float(scores.count_above(thresholds).sum())) or 0.0
 
         if len(target.categories) == 1:
             return Criterion(ROC.name, lambda scores: ranking(roc_auc, scores))
@@ -46,7 +54,7 @@ class Multilabel(Classification):
             return Criterion(MICRO_F1.name, f1_at_best_cuts)
         return Criterion(BREAK_EVEN.name, lambda scores: ranking(break_even, scores))
 
-    def smooth_criterion(self, target: Target) -> Criterion:
+    def smooth_criterion(self, target: Target) -> Criterion[Floats]:
         truth = target.values.ravel()
         return Criterion("average precision", lambda scores: average_precision(truth, scores.ravel()))
 

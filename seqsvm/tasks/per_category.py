@@ -49,12 +49,8 @@ class PerCategory(Multilabel):
 
     def measure_subset(self, items: ScoredItems, rows: Indices) -> float | None:
         """The mean over the splits that test both members and non-members among these items."""
-        areas = []
-        for truth, scores in zip(items.truth[rows].T, items.scores[rows].T, strict=True):
-            if truth.any():
-                tested = ~np.isnan(scores)
-                areas.append(roc_auc(truth[tested], scores[tested]))
-        return mean(areas)
+        truth = items.truth[rows]
+        return mean(map(roc_auc, items.scores.take(rows).by_category(truth, np.unique(truth.indices))))
 
     def resampling_units(self, groups: Indices, models: Sequence[Figures]) -> Units:
         """The splits on which every model has a ROC."""

@@ -5,9 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Indices, Mask
+from seqsvm.core.arrays import Floats, Indices, Mask, Sparse
 from seqsvm.core.threads import in_threads
 from seqsvm.learners.decision import Calibration
+from seqsvm.metrics.marks import per_category
+from seqsvm.metrics.ranking import Ranked
+from seqsvm.metrics.tables import ScoreTable
 from seqsvm.solvers.platt import fit_sigmoid
 from seqsvm.training.out_of_fold import OutOfFold
 
@@ -20,20 +23,24 @@ Line = tuple[float, float]
 """The slope and intercept of `p = sigmoid(slope · score + intercept)`."""
 
 
-def calibrate(held_out: OutOfFold, truth: Mask, pairs: Indices | None) -> Calibration:
+def calibrate(held_out: OutOfFold, truth: Sparse, pairs: Indices | None) -> Calibration:
     """A line for each category, or for each of the `pairs` of a one-vs-one machine."""
     if pairs is None:
         lines = _category_lines(held_out.scores, truth)
     else:
-        lines = _pair_lines(held_out.pairwise_scores, truth, pairs)
+        lines = _pair_lines(held_out.pairwise_scores, truth.toarray(), pairs)
     slopes, intercepts = np.array(lines).reshape(-1, 2).T
     return Calibration(slopes.copy(), intercepts.copy(), pairs)
 
 
-def _category_lines(scores: Floats, truth: Mask) -> list[Line]:
-    own = in_threads(lambda column: _own_line(scores[:, column], truth[:, column]), range(truth.shape[1]))
-    stride = truth.size // _MOST_SHARED_SCORES + 1
-    return _or_shared(own, lambda: _shared_line(scores[::stride].ravel(), truth[::stride].ravel()))
+def _category_lines(scores: ScoreTable, truth: Sparse) -> list[Line]:
+    common = np.flatnonzero(per_category(truth) >= FEWEST_FOR_OWN_FIT)
+    own = dict(zip(common.tolist(), in_threads(_own_line, scores.by_category(truth, common)), strict=True))
+    some = slice(None, None, scores.kept // _MOST_SHARED_SCORES + 1)
+    return _or_shared(
+        [own.get(column) for column in range(scores.shape[1])],
+        lambda: _shared_line(scores.take(some).pooled(truth[some])),
+    )
 
 
 def _pair_lines(pairwise_scores: Floats | None, truth: Mask, pairs: Indices) -> list[Line]:
@@ -41,11 +48,11 @@ def _pair_lines(pairwise_scores: Floats | None, truth: Mask, pairs: Indices) -> 
     margins = np.full(truth.shape, np.nan) if pairwise_scores is None else pairwise_scores
     members = [np.flatnonzero(column) for column in truth.T]
     own = [
-        _own_line(*_both_sides(margins[members[first], second], margins[members[second], first]))
+        _own_line(_both_sides(margins[members[first], second], margins[members[second], first]))
         for first, second in pairs
     ]
     sample = margins[:: margins.size // _MOST_SHARED_SCORES + 1].ravel()
-    return _or_shared(own, lambda: _shared_line(*_both_sides(sample, sample)))
+    return _or_shared(own, lambda: _shared_line(_both_sides(sample, sample)))
 
 
 def _or_shared(own: list[Line | None], fit_shared: Callable[[], Line]) -> list[Line]:
@@ -54,26 +61,33 @@ def _or_shared(own: list[Line | None], fit_shared: Callable[[], Line]) -> list[L
     return [line or shared() for line in own]
 
 
-def _both_sides(first: Floats, second: Floats) -> tuple[Floats, Mask]:
+def _both_sides(first: Floats, second: Floats) -> Ranked:
     """The scores and truth of one binary problem, from the margins of its two classes' items."""
-    return np.concatenate([first, -second]), np.arange(len(first) + len(second)) < len(first)
+    return Ranked(np.arange(len(first) + len(second)) < len(first), np.concatenate([first, -second]))
 
 
-def _own_line(scores: Floats, truth: Mask) -> Line | None:
-    seen = np.isfinite(scores)
-    if min(truth[seen].sum(), (~truth[seen]).sum()) < FEWEST_FOR_OWN_FIT:
+def _own_line(ranked: Ranked) -> Line | None:
+    truth, scores, weights = _seen(ranked)
+    if min(truth.sum(), weights[~truth].sum()) < FEWEST_FOR_OWN_FIT:
         return None
-    return _rising_line(scores[seen], truth[seen])
+    return _rising_line(truth, scores, weights)
 
 
-def _shared_line(scores: Floats, truth: Mask) -> Line:
+def _shared_line(ranked: Ranked) -> Line:
+    truth, scores, weights = _seen(ranked)
+    return _rising_line(truth, scores, weights) if len(scores) else (1.0, 0.0)
+
+
+def _seen(ranked: Ranked) -> tuple[Mask, Floats, Floats]:
+    """The truth, scores and weights of the pairs whose category the item's fold knew."""
+    truth, scores, weights = ranked.weighted()
     seen = np.isfinite(scores)
-    return _rising_line(scores[seen], truth[seen]) if seen.any() else (1.0, 0.0)
+    return truth[seen], scores[seen], weights[seen]
 
 
-def _rising_line(scores: Floats, truth: Mask) -> Line:
+def _rising_line(truth: Mask, scores: Floats, weights: Floats) -> Line:
     """Scores that are no better than chance give the base rate, and keep their order."""
-    slope, intercept = fit_sigmoid(scores, truth)
+    slope, intercept = fit_sigmoid(scores, truth, weights)
     if slope > 0:
         return slope, intercept
-    return _LEAST_SLOPE, float(np.log((truth.sum() + 1) / ((~truth).sum() + 1)))
+    return _LEAST_SLOPE, float(np.log((truth.sum() + 1) / (weights[~truth].sum() + 1)))

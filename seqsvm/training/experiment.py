@@ -16,7 +16,7 @@ from seqsvm.gram.sources import GramSource
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
 from seqsvm.training.gram_store import GramStore
-from seqsvm.training.held_out import HeldOutCollector, SplitPrediction
+from seqsvm.training.held_out import HeldOutCollector, Keeper, SplitPrediction
 from seqsvm.training.inputs import ComputedInputs, Inputs
 from seqsvm.training.plan import Route, RouteKind, plan_routes, refuse_what_cannot_fit
 from seqsvm.training.search.searcher import search_mixes
@@ -46,6 +46,7 @@ class _SplitJob:
     columns: Indices
     """Which of the dataset's categories the training set has."""
     test: Indices
+    keeper: Keeper
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,15 +103,20 @@ class Experiment:
 
         self._models = []
         for versions, route in zip(by_model, routes, strict=True):
+            held_out = HeldOutCollector(dataset.target, splits)
             jobs = [
-                _SplitJob(spec.with_learner(route.learner), training_set, known, split.test)
+                _SplitJob(
+                    spec.with_learner(route.learner),
+                    training_set,
+                    known,
+                    split.test,
+                    held_out.keeper(split.test, known),
+                )
                 for spec, training_set, known, split in zip(
                     versions, training_sets, columns, all_splits, strict=True
                 )
             ]
-            self._models.append(
-                _PlannedModel(route, jobs[:-1], jobs[-1], HeldOutCollector(dataset.target, splits))
-            )
+            self._models.append(_PlannedModel(route, jobs[:-1], jobs[-1], held_out))
         self.routes = {model.name: model.route for model in self._models}
         self.specs = [spec.with_learner(route.learner) for spec, route in zip(specs, routes, strict=True)]
         """As the pipeline wrote them, but with their solvers decided."""
@@ -151,7 +157,7 @@ class Experiment:
                 rows, test = np.split(np.arange(len(results.items)), [results.training])
                 for model in models:
                     job = model.folds[number]
-                    job = replace(job, training_set=replace(job.training_set, rows=rows), test=test)
+                    job = replace(job, training_set=job.training_set.at(rows), test=test)
                     inputs = self._inputs(replace(model.route, expendable=frozenset()), results)
                     model.held_out.add(number, _run_split(inputs, job))
                     advance(1)
@@ -208,8 +214,8 @@ def _run_split(inputs: Inputs, job: _SplitJob) -> SplitPrediction:
 
 
 def _test(training: Training, inputs: Inputs, job: _SplitJob) -> SplitPrediction:
-    prediction = None
-    if len(job.test):
-        blank = inputs.blank(training.node)[job.test]
-        prediction = training.learned.predict_rows(inputs.of(training.node), job.test, blank)
-    return SplitPrediction(job.columns, prediction, training.remarks.warnings)
+    if not len(job.test):
+        return SplitPrediction([], training.remarks.warnings)
+    blank = inputs.blank(training.node)[job.test]
+    batches = training.learned.batches(inputs.of(training.node), job.test, blank)
+    return job.keeper.keep(batches, training.remarks.warnings)

@@ -1,27 +1,74 @@
 """Gathering one model's predictions from every split."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from seqsvm.core.arrays import Array, Indices
+from seqsvm.core.arrays import Indices, Sparse
 from seqsvm.core.items import Split
 from seqsvm.core.progress import warn
 from seqsvm.evaluation.results import HeldOut
-from seqsvm.model.predictor import Prediction
+from seqsvm.learners.learned import Prediction
+from seqsvm.metrics.marks import as_marks, moved, no_marks
+from seqsvm.metrics.tables import AllScores, Keeping, ScoreTable
 from seqsvm.tasks.base import Target
 
 
 @dataclass(frozen=True, eq=False)
-class SplitPrediction:
-    """One split's predictions for its own test items."""
+class Kept:
+    """What is kept of some items' predictions."""
 
+    places: Indices
+    """Where the items lie in the table that they will join."""
+    scores: ScoreTable
+    chosen: Sparse | None
+    probabilities: ScoreTable | None
+
+
+@dataclass(frozen=True, eq=False)
+class SplitPrediction:
+    """One split's predictions for its own test items, in batches."""
+
+    batches: list[Kept]
+    warnings: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Keeper:
+    """Cuts one split's predictions down as they are made, so that only a batch is ever held whole."""
+
+    places: Indices
+    """Of its test items, among those of all the splits."""
     columns: Indices
     """The dataset's categories that it scores."""
-    prediction: Prediction | None
-    """None for a split with no test items."""
-    warnings: list[str]
+    truth: Sparse
+    """Its test items' labels. They decide only which scores are kept."""
+    keeping: Keeping | None
+    """None where a split's scores are kept just as they come."""
+
+    def keep(self, batches: Iterable[tuple[slice, Prediction]], warnings: list[str]) -> SplitPrediction:
+        return SplitPrediction([self._keep_batch(*batch) for batch in batches], warnings)
+
+    def _keep_batch(self, batch: slice, prediction: Prediction) -> Kept:
+        places, columns, keeping = self.places[batch], self.columns, self.keeping
+        wanted = self.truth[batch]
+        if keeping is None:
+            width = prediction.scores.shape[1]
+            keeping, columns, wanted = (
+                Keeping.everything(width),
+                np.arange(width),
+                no_marks(len(places), width),
+            )
+        chosen = probabilities = None
+        if prediction.chosen is not None:
+            chosen = moved(as_marks(prediction.chosen), columns, keeping.width)
+            wanted = wanted + chosen
+        scores = keeping.keep(prediction.scores, columns, wanted, places)
+        if prediction.probabilities is not None:
+            probabilities = scores.filled_from(prediction.probabilities, columns, unseen=0.0)
+        return Kept(places, scores, chosen, probabilities)
 
 
 class HeldOutCollector:
@@ -30,39 +77,64 @@ class HeldOutCollector:
     def __init__(self, target: Target, splits: Sequence[Split]) -> None:
         self._target, self._splits = target, splits
         self._rows = np.unique(np.concatenate([split.test for split in splits]))
-        self._tested_by = np.full(len(self._rows), -1)
-        self._tables: dict[str, Array] = {}
+        self._keeping = keeping_of_tests(target, self._rows)
+        self._batches: list[tuple[int, Kept]] = []
         self._warnings: list[tuple[str, str]] = []
+
+    def keeper(self, test: Indices, columns: Indices) -> Keeper:
+        """For a split with these test rows, whose model scores these of the dataset's categories."""
+        return Keeper(np.searchsorted(self._rows, test), columns, self._target.members[test], self._keeping)
 
     def add(self, number: int, result: SplitPrediction) -> None:
         """Take in the predictions of `splits[number]`."""
-        split, prediction, task = self._splits[number], result.prediction, self._target.task
-        self._warnings += [(split.name, warning) for warning in result.warnings]
-        if prediction is None:
-            return
-        places = np.searchsorted(self._rows, split.test)
-        columns = result.columns if task.classifies else np.arange(prediction.scores.shape[1])
-        width = len(self._target.categories) if task.classifies else len(columns)
-        if not task.per_category:
-            self._tested_by[places] = number
-        # `untested` stays where no split scores an item; `unseen` is for categories that this one never saw.
-        for name, values, untested, unseen in [
-            ("scores", prediction.scores, np.nan, -np.inf),
-            ("chosen", prediction.chosen, False, False),
-            ("probabilities", prediction.probabilities, np.nan, 0.0),
-        ]:
-            if values is None:
-                continue
-            if name not in self._tables:
-                self._tables[name] = np.full((len(self._rows), width), untested)
-            if not task.per_category:
-                self._tables[name][places] = unseen
-            self._tables[name][np.ix_(places, columns)] = values
+        self._warnings += [(self._splits[number].name, warning) for warning in result.warnings]
+        self._batches += [(number, batch) for batch in result.batches]
 
     def predictions(self) -> HeldOut:
-        tables = self._tables
+        """It can be asked once, since the batches are let go."""
+        batches, self._batches = self._batches, []
+        if self._target.task.per_category:
+            return self._side_by_side(batches)
+        return self._one_below_another(batches)
+
+    def _one_below_another(self, batches: list[tuple[int, Kept]]) -> HeldOut:
+        order = np.argsort(np.concatenate([batch.places for _, batch in batches]))
+        tested_by = np.concatenate([np.full(len(batch.places), number) for number, batch in batches])[order]
+        chosen = [batch.chosen for _, batch in batches if batch.chosen is not None]
+        scores = [(batch.places, batch.scores) for _, batch in batches]
+        keeping = self._keeping or Keeping.everything(scores[0][1].shape[1])
+        probabilities = []
+        if any(batch.probabilities for _, batch in batches):
+            # A split whose training items could not be divided again gives no probabilities.
+            probabilities = [
+                (batch.places, batch.probabilities or _unknown(batch.scores)) for _, batch in batches
+            ]
+        batches.clear()
         return HeldOut(
-            self._rows, self._tested_by, tables["scores"], tables.get("chosen"), tables.get("probabilities")
+            self._rows,
+            tested_by,
+            keeping.join(scores),
+            sparse.vstack(chosen, format="csr")[order] if chosen else None,
+            keeping.join(probabilities) if probabilities else None,
+        )
+
+    def _side_by_side(self, batches: list[tuple[int, Kept]]) -> HeldOut:
+        """Each per-category split fills a part of its own column."""
+        shape = (len(self._rows), len(self._target.categories))
+        scores, chosen = np.full(shape, np.nan), np.zeros(shape, bool)
+        probabilities = scores.copy() if any(batch.probabilities for _, batch in batches) else None
+        for number, batch in batches:
+            cells = (batch.places, self._splits[number].category)
+            assert batch.chosen is not None
+            scores[cells], chosen[cells] = batch.scores.dense()[:, 0], batch.chosen.toarray()[:, 0]
+            if probabilities is not None and batch.probabilities:
+                probabilities[cells] = batch.probabilities.dense()[:, 0]
+        return HeldOut(
+            self._rows,
+            np.full(len(self._rows), -1),
+            AllScores(scores),
+            as_marks(chosen),
+            None if probabilities is None else AllScores(probabilities),
         )
 
     def warn(self, model: str, final: list[str]) -> None:
@@ -74,3 +146,14 @@ class HeldOutCollector:
             others = len({split for split, _ in self._warnings}) - 1
             where = f"{name} and {others} more" if others else name
             warn(f"{model}, in split {where}: {warning}")
+
+
+def keeping_of_tests(target: Target, rows: Indices) -> Keeping | None:
+    """How the scores of these test rows are kept, if each has one for every category of the dataset."""
+    if target.task.classifies and not target.task.per_category:
+        return Keeping.for_testing(target.members[rows])
+    return None
+
+
+def _unknown(scores: ScoreTable) -> ScoreTable:
+    return scores.filled_from(np.zeros((scores.shape[0], 0)), np.arange(0), unseen=np.nan)

@@ -7,6 +7,7 @@ import numpy as np
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.wording import count, first_few
 from seqsvm.learners.decision import Decision
+from seqsvm.metrics.tables import ScoreTable
 from seqsvm.metrics.thresholds import FEWEST_POSITIVES, Cut, best_cut, category_cuts
 from seqsvm.tasks.base import Target
 from seqsvm.training.calibration import calibrate
@@ -41,7 +42,7 @@ def learn_decision(
     )
     calibration = None
     if wanted.probabilities and held_out:
-        calibration = calibrate(held_out, target.values, pairs)
+        calibration = calibrate(held_out, target.members, pairs)
         _remark_on_unscored_classes(target, held_out, remarks)
     positive_column = columns[0] if columns and task.exclusive else None
     return Decision(thresholds, positive_column, calibration, wanted.at_least_one, wanted.abstain_below)
@@ -74,9 +75,9 @@ def _thresholds(
 
 
 def _cuts_for_every_category(
-    target: Target, scores: Floats, precision: float | None, remarks: Remarks
+    target: Target, scores: ScoreTable, precision: float | None, remarks: Remarks
 ) -> list[Cut]:
-    cuts, rare = category_cuts(target.values, scores, precision)
+    cuts, rare = category_cuts(target.members, scores, precision)
     note = f"Thresholds were set for {_aim(precision)} on held-out training scores."
     if rare.any():
         sharing = count(int(rare.sum()), "category", "categories")
@@ -86,9 +87,10 @@ def _cuts_for_every_category(
 
 
 def _cut_for_one_class(
-    target: Target, column: int, scores: Floats, precision: float | None, remarks: Remarks
+    target: Target, column: int, scores: ScoreTable, precision: float | None, remarks: Remarks
 ) -> Cut:
-    cut = best_cut(target.values[:, column], scores[:, column], precision)
+    (ranked,) = scores.by_category(target.members, np.array([column]))
+    cut = best_cut(ranked, precision)
     remarks.notes.append(
         f"The threshold for {target.categories[column]}, {cut.threshold:.3g}, was set for {_aim(precision)} "
         "on held-out training scores."
@@ -106,8 +108,10 @@ def _remark_on_unscored_classes(target: Target, held_out: OutOfFold, remarks: Re
     Calibration then never sees how its members score. That is harmless for a few rare categories, which
     take a fit shared with the others, but not when there are too few others.
     """
-    scored = (target.values & np.isfinite(held_out.scores)).any(axis=0)
-    unscored = [target.categories[column] for column in np.flatnonzero(~scored)]
+    scored = target.members.indices[np.isfinite(held_out.scores.of_members(target.members))]
+    unscored = [
+        target.categories[column] for column in np.setdiff1d(np.arange(len(target.categories)), scored)
+    ]
     if not unscored:
         return
     which = f"{count(len(unscored), 'category has', 'categories have')} only one training item or group"

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Indices, Mask
+from seqsvm.core.arrays import Floats, Indices, Mask, Sparse
 from seqsvm.core.executor import spread
 from seqsvm.core.items import Split
 from seqsvm.core.memory import reserve
+from seqsvm.core.threads import spans
 from seqsvm.learners.base import Learner
-from seqsvm.learners.machine import LearnerInput
+from seqsvm.learners.learned import items_per_batch
+from seqsvm.learners.machine import LearnerInput, Machine
+from seqsvm.metrics.marks import no_marks
+from seqsvm.metrics.tables import Keeping, ScoreTable
 from seqsvm.model.graph import Node
 from seqsvm.tasks.base import Target
 from seqsvm.training.inputs import Inputs
@@ -20,8 +24,8 @@ from seqsvm.training.training_set import TrainingSet
 
 @dataclass(frozen=True, eq=False)
 class OutOfFold:
-    scores: Floats
-    """(items, categories) in float32; -inf for a category that the item's fold never saw."""
+    scores: ScoreTable
+    """In float32, unless they are a regression's. -inf is for a category that the item's fold never saw."""
     pairwise_scores: Floats | None
     """For one-vs-one, the raw value of each item's own category against each other one; else None."""
     vectors: float | None
@@ -36,6 +40,7 @@ class _FoldJob:
     target: Target
     """One entry for each of `rows`, which `fold` indexes in turn."""
     fold: Split
+    keeping: Keeping
 
 
 def cross_validate(
@@ -43,11 +48,14 @@ def cross_validate(
 ) -> Iterator[OutOfFold]:
     """A model's out-of-fold scores at each rising value in `path` of its warm-start setting, or just once."""
     rows, target, folds = training_set.rows, training_set.target, training_set.folds
+    keeping = Keeping.for_tuning(target.members) if target.categories else Keeping.everything(1)
     tables = (len(path) if path else 1) + 2  # the folds' own, one put together, and the best so far
     reserve(
-        4 * target.values.size * tables, f"{model.name}: keeping its out-of-fold scores", "tune fewer values"
+        keeping.nbytes(len(rows)) * tables,
+        f"{model.name}: keeping its out-of-fold scores",
+        "tune fewer values",
     )
-    jobs = [_FoldJob(model.learner, path, rows, target, fold) for fold in folds]
+    jobs = [_FoldJob(model.learner, path, rows, target, fold, keeping) for fold in folds]
     if open_sums(model):  # each fold learns its own weights, and so has its own kernel
         by_fold = []
         for job in jobs:
@@ -60,7 +68,7 @@ def cross_validate(
         shared = inputs.of(model)
         by_fold = [_score_fold(shared, job) for job in jobs]
     while by_fold[0]:
-        yield _in_item_order([results.pop(0) for results in by_fold], training_set.scored_folds)
+        yield _in_item_order([results.pop(0) for results in by_fold], training_set.scored_folds, keeping)
 
 
 def with_learned_weights(model: Node, inputs: Inputs, rows: Indices, target: Target, seed: int) -> Node:
@@ -71,7 +79,7 @@ def with_learned_weights(model: Node, inputs: Inputs, rows: Indices, target: Tar
             8 * len(inner.inputs) * len(sample) ** 2, f"learning the weights of {inner.name}", "give them"
         )
         blocks = [inputs.kernel_for(model, part).block(rows[sample], rows[sample]) for part in inner.inputs]
-        model = with_weights(model, {inner.name: aligned_weights(blocks, target.values[sample])})
+        model = with_weights(model, {inner.name: aligned_weights(blocks, target.take(sample).values)})
     return model
 
 
@@ -79,33 +87,37 @@ def _score_fold(inputs: LearnerInput, job: _FoldJob) -> list[OutOfFold]:
     """One fold's held-out scores, for each value of the path."""
     known = job.target.take(job.fold.train)
     train, test = job.rows[job.fold.train], job.rows[job.fold.test]
-    columns, width = known.present(), len(known.categories)
-    if width and not len(columns):  # multilabel data, with every labelled item held out
-        unseen = OutOfFold(np.full((len(test), width), -np.inf, np.float32), None, None)
-        return [unseen] * (len(job.path) if job.path else 1)
+    truth, columns = job.target.members[job.fold.test], known.present()
+    if not known.categories:
+        columns, truth = np.arange(1), no_marks(len(test), 1)
+    elif not len(columns):  # multilabel data, with every labelled item held out
+        unseen = job.keeping.keep(np.zeros((len(test), 0)), columns, truth, job.fold.test)
+        return [OutOfFold(unseen, None, None)] * (len(job.path) if job.path else 1)
     target = known.task.training_target(known)
     if job.path is None:
         machines = [job.learner.train(inputs, train, target)]
     else:
         machines = list(job.learner.train_path(job.path, inputs, train, target))
-    results = []
-    for machine in machines:
-        outputs = machine.outputs(inputs, test)
-        scores = _widened(machine.scores(outputs).astype(np.float32 if width else float), columns, width)
-        pairwise, pairs, support = None, machine.pairs(), machine.columns()
+    return [_score_items(machine, inputs, job, columns, truth) for machine in machines]
+
+
+def _score_items(
+    machine: Machine, inputs: LearnerInput, job: _FoldJob, columns: Indices, truth: Sparse
+) -> OutOfFold:
+    """A fold's held-out items, a batch at a time. The machine knows the categories in `columns`."""
+    test, pairs, support = job.fold.test, machine.pairs(), machine.columns()
+    parts, pairwise = [], []
+    for batch in spans(len(test), items_per_batch(machine, len(columns))):
+        outputs = machine.outputs(inputs, job.rows[test[batch]])
+        table = job.keeping.keep(machine.scores(outputs), columns, truth[batch], test[batch])
+        parts.append((np.arange(batch.start, batch.stop), table))
         if pairs is not None:
-            pairwise = _pairwise_scores(outputs, columns[pairs], job.target.values[job.fold.test])
-        results.append(OutOfFold(scores, pairwise, None if support is None else len(support)))
-    return results
-
-
-def _widened(scores: Floats, columns: Indices, width: int) -> Floats:
-    """Columns put back in their places among all the categories."""
-    if len(columns) == width:
-        return scores
-    out = np.full((len(scores), width), -np.inf, scores.dtype)
-    out[:, columns] = scores
-    return out
+            pairwise.append(_pairwise_scores(outputs, columns[pairs], truth[batch].toarray()))
+    return OutOfFold(
+        job.keeping.join(parts),
+        np.concatenate(pairwise) if pairwise else None,
+        None if support is None else len(support),
+    )
 
 
 def _pairwise_scores(outputs: Floats, pairs: Indices, truth: Mask) -> Floats:
@@ -116,13 +128,11 @@ def _pairwise_scores(outputs: Floats, pairs: Indices, truth: Mask) -> Floats:
     return pairwise
 
 
-def _in_item_order(parts: Sequence[OutOfFold], folds: Sequence[Split]) -> OutOfFold:
-    size = sum(len(fold.test) for fold in folds)
-    scores = np.empty((size, parts[0].scores.shape[1]), parts[0].scores.dtype)
+def _in_item_order(parts: Sequence[OutOfFold], folds: Sequence[Split], keeping: Keeping) -> OutOfFold:
+    scores = keeping.join([(fold.test, part.scores) for part, fold in zip(parts, folds, strict=True)])
     has_pairs = any(part.pairwise_scores is not None for part in parts)
-    pairwise = np.full_like(scores, np.nan) if has_pairs else None
+    pairwise = np.full(scores.shape, np.nan, np.float32) if has_pairs else None
     for part, fold in zip(parts, folds, strict=True):
-        scores[fold.test] = part.scores
         if pairwise is not None and part.pairwise_scores is not None:
             pairwise[fold.test] = part.pairwise_scores
     vectors = [part.vectors for part in parts if part.vectors is not None]

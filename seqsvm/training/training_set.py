@@ -28,10 +28,14 @@ class TrainingSet:
     inner_folds: int = 5
     seed: int = 0
     times: Array | None = None
+    original: "TrainingSet | None" = None
+    """The same items at other rows, if `at` made this from those."""
 
     @cached_property
     def folds(self) -> list[Split]:
         """The inner folds, as positions in `rows`. There are none if the groups leave nothing to test."""
+        if self.original:
+            return self.original.folds
         if self.times is not None:
             starts = period_starts(self.times, _SCORED_SHARE, self.inner_folds)
             if len(starts):  # items of a single moment have no order to keep
@@ -64,10 +68,16 @@ class TrainingSet:
         """The inner folds, with each one's test items as positions in `scored`."""
         return [replace(fold, test=np.searchsorted(self.scored, fold.test)) for fold in self.folds]
 
+    def at(self, rows: Indices) -> "TrainingSet":
+        """The same items at other rows of the inputs. It shares the folds, which are slow to make."""
+        return replace(self, rows=rows, original=self)
+
     def take(self, positions: Indices) -> "TrainingSet":
         """Some of the items, less the categories that have no member among them."""
         target = self.target.take(positions)
         groups = None if self.groups is None else self.groups[positions]
         times = None if self.times is None else self.times[positions]
         known = target.task.training_target(target)
-        return replace(self, rows=self.rows[positions], target=known, groups=groups, times=times)
+        return replace(
+            self, rows=self.rows[positions], target=known, groups=groups, times=times, original=None
+        )

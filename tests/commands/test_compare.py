@@ -68,7 +68,7 @@ def test_cross_validated_scores_are_ranked_within_folds_whatever_metrics_json_sa
     assert found["models"]["plain/m0"] == found["models"]["scaled/m0"]
     hits = 0
     for fold in folds:
-        truth, scores = target.values[fold.test].ravel(), made.scores[fold.test].ravel()
+        truth, scores = target.values[fold.test].ravel(), made.scores.dense()[fold.test].ravel()
         hits += truth[np.argsort(-scores)[: truth.sum()]].sum()
     assert found["models"]["plain/m0"]["micro"]["break_even"] == pytest.approx(hits / target.values.sum())
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from seqsvm.core.items import Split
 from seqsvm.evaluation.results import HeldOut
+from seqsvm.metrics.marks import as_marks
+from seqsvm.metrics.tables import AllScores
 from seqsvm.tasks import PER_CATEGORY, TASKS
 from seqsvm.tasks.base import Target
 
@@ -19,6 +21,14 @@ def make_target(name, size=200, categories=4, seed=0):
     if task.overlapping:
         return Target(task, names, random.random((size, len(names))) < np.geomspace(0.4, 0.1, len(names)))
     return Target(task, names, np.eye(len(names), dtype=bool)[random.integers(0, len(names), size)])
+
+
+def held_out(rows, split, scores, chosen, probabilities=None):
+    """From dense arrays."""
+    marks = None if chosen is None else as_marks(chosen)
+    return HeldOut(
+        rows, split, AllScores(scores), marks, None if probabilities is None else AllScores(probabilities)
+    )
 
 
 def all_tested(target):
@@ -46,15 +56,16 @@ def predict(target, splits, skill=2.0, seed=0, probabilities=False):
         else:
             scores[~np.isin(rows, split.test), split.category] = np.nan
     if target.task.numeric:
-        return HeldOut(rows, tested_by, (truth + random.normal(size=len(rows)) / skill)[:, None], None)
+        return held_out(rows, tested_by, (truth + random.normal(size=len(rows)) / skill)[:, None], None)
     odds = np.exp(skill * scores)
     if target.task.overlapping:
         chosen, chances = scores > 0, odds / (1 + odds)
     else:
         chosen, chances = scores == scores.max(axis=1, keepdims=True), odds / odds.sum(axis=1, keepdims=True)
-    return HeldOut(rows, tested_by, scores, chosen, chances if probabilities else None)
+    return held_out(rows, tested_by, scores, chosen, chances if probabilities else None)
 
 
 def with_fold_scaled(predictions):
     """The same predictions, with the first fold's scores multiplied by ten."""
-    return replace(predictions, scores=predictions.scores * np.where(predictions.split == 0, 10, 1)[:, None])
+    factors = np.where(predictions.split == 0, 10, 1)[:, None]
+    return replace(predictions, scores=AllScores(predictions.scores.dense() * factors))

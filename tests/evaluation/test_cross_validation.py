@@ -9,11 +9,10 @@ import seqsvm
 from seqsvm.core.items import Split
 from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.metrics import measure
-from seqsvm.evaluation.results import HeldOut
 from seqsvm.tasks import MULTILABEL
 from seqsvm.tasks.base import Target
 from seqsvm.tasks.folds import make_folds
-from tests.evaluation.made_up import make_target, predict, with_fold_scaled
+from tests.evaluation.made_up import held_out, make_target, predict, with_fold_scaled
 
 
 def all_figures(target, models, folds):
@@ -40,7 +39,8 @@ def test_roc_is_scikit_learns_in_each_fold_weighted_by_members():
 
     def expected(columns):
         pairs = [
-            (target.values[f.test, columns].ravel(), made.scores[f.test, columns].ravel()) for f in folds
+            (target.values[f.test, columns].ravel(), made.scores.dense()[f.test, columns].ravel())
+            for f in folds
         ]
         return np.average([roc_auc_score(*pair) for pair in pairs], weights=[t.sum() for t, _ in pairs])
 
@@ -61,7 +61,7 @@ def test_folds_with_no_member_one_member_or_only_members_by_hand():
         ]
     ).T
     target, scores = Target(MULTILABEL, ("a",), truth[:, None] == 1), scores[:, None].astype(float)
-    figures = measure(target, HeldOut(np.arange(10), fold, scores, scores > 1), ())
+    figures = measure(target, held_out(np.arange(10), fold, scores, scores > 1), ())
     for entry in (figures["categories"]["a"], figures["micro"], figures["macro"]):
         assert (entry["break_even"], entry["roc_auc"], entry["roc50"]) == approx((2 / 3, 5 / 6, 5 / 6))
         assert (entry["precision"], entry["recall"]) == approx((1 / 4, 1 / 5))

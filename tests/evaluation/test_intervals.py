@@ -8,12 +8,12 @@ from scipy.stats import spearmanr
 
 from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.metrics import measure
-from seqsvm.evaluation.results import HeldOut
 from seqsvm.metrics.bootstrap import Resamples, Units
 from seqsvm.metrics.figures import ACCURACY, BREAK_EVEN, SPEARMAN
+from seqsvm.metrics.tables import AllScores
 from seqsvm.report.sections.summary import verdict_in_words
 from seqsvm.tasks.folds import make_folds
-from tests.evaluation.made_up import all_tested, make_target, per_category_splits, predict
+from tests.evaluation.made_up import all_tested, held_out, make_target, per_category_splits, predict
 
 
 def with_error_bars(target, made, splits=None, groups=None, seed=0):
@@ -25,8 +25,8 @@ def with_error_bars(target, made, splits=None, groups=None, seed=0):
 
 
 def repeated(made, rows):
-    chosen = None if made.chosen is None else made.chosen[rows]
-    return HeldOut(made.rows[rows], made.split[rows], made.scores[rows], chosen)
+    chosen = None if made.chosen is None else made.chosen.toarray()[rows]
+    return held_out(made.rows[rows], made.split[rows], made.scores.dense()[rows], chosen)
 
 
 @pytest.mark.parametrize("task", ["multiclass", "multilabel", "regression"])
@@ -36,7 +36,7 @@ def test_weights_give_what_copying_the_drawn_items_gives(task, ties, folds):
     target = make_target(task, 300, 6)
     made = predict(target, make_folds(target, None, folds, 0) or all_tested(target))
     if ties:
-        made = replace(made, scores=np.maximum(made.scores.round(), 0))
+        made = replace(made, scores=AllScores(np.maximum(made.scores.dense().round(), 0)))
     resamples = Resamples.draw(Units("groups", np.arange(300) // 2), 0)
     with np.errstate(invalid="ignore"):
         drawn = target.task.resample(made.against(target), {}, resamples)
@@ -57,11 +57,11 @@ def drawn_rows(resamples, number):
 def test_spearman_spreads_as_it_does_when_each_resample_is_ranked_afresh(skill, decimals):
     target = make_target("regression", 400)
     made = predict(target, all_tested(target), skill)
-    made = replace(made, scores=made.scores.round(decimals))
+    made = replace(made, scores=AllScores(made.scores.dense().round(decimals)))
     resamples = Resamples.draw(Units("items", np.arange(400)), 0)
     drawn = target.task.resample(made.against(target), {}, resamples)[SPEARMAN][:100]
     samples = (drawn_rows(resamples, number) for number in range(100))
-    exact = [spearmanr(target.values[rows], made.scores[rows, 0]).statistic for rows in samples]
+    exact = [spearmanr(target.values[rows], made.scores.dense()[rows, 0]).statistic for rows in samples]
     assert np.corrcoef(drawn, exact)[0, 1] > 0.94
     assert np.std(drawn) == approx(np.std(exact), rel=0.1)
 
@@ -69,7 +69,10 @@ def test_spearman_spreads_as_it_does_when_each_resample_is_ranked_afresh(skill, 
 def test_spearmans_interval_may_be_negative_and_is_absent_for_a_constant():
     target = make_target("regression")
     made = predict(target, all_tested(target))
-    models = {"backwards": replace(made, scores=-made.scores), "flat": replace(made, scores=0 * made.scores)}
+    models = {
+        "backwards": replace(made, scores=AllScores(-made.scores.dense())),
+        "flat": replace(made, scores=AllScores(0 * made.scores.dense())),
+    }
     entries = with_error_bars(target, models)["models"]
     low, high = entries["backwards"]["intervals"]["spearman"]
     assert -1 < low < entries["backwards"]["spearman"] < high < -0.8

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_curve, roc_auc_score
 
 from seqsvm.metrics import ranking
-from seqsvm.metrics.ranking import break_even, precision_recall, roc_areas, roc_auc, within_folds
+from seqsvm.metrics.ranking import Ranked, break_even, precision_recall, roc_areas, roc_auc, within_folds
 
 tied_cases = st.lists(st.tuples(st.booleans(), st.sampled_from([-np.inf, 0.0, 1.0])), min_size=1, max_size=6)
 
 
-def roc50(truth, scores):
-    return roc_areas(truth, scores)[1]
+def roc50(ranked):
+    return roc_areas(ranked)[1]
 
 
 def unzip(cases):
@@ -31,10 +31,10 @@ def plain_roc(ranked, limit):
 
 
 def test_worked_examples():
-    assert break_even(np.array([1, 1, 0, 0], bool), np.zeros(4)) == 0.5
-    assert break_even(np.array([0, 1, 1, 0], bool), np.array([4.0, 3, 2, 1])) == 0.5
-    assert break_even(np.zeros(3, bool), np.arange(3.0)) is None
-    assert roc_auc(np.ones(3, bool), np.arange(3.0)) is None
+    assert break_even(Ranked(np.array([1, 1, 0, 0], bool), np.zeros(4))) == 0.5
+    assert break_even(Ranked(np.array([0, 1, 1, 0], bool), np.array([4.0, 3, 2, 1]))) == 0.5
+    assert break_even(Ranked(np.zeros(3, bool), np.arange(3.0))) is None
+    assert roc_auc(Ranked(np.ones(3, bool), np.arange(3.0))) is None
 
 
 @given(tied_cases)
@@ -46,15 +46,15 @@ def test_ties_count_by_their_expected_share(monkeypatch, cases):
         (roc_auc, lambda ranked: plain_roc(ranked, None)),
         (roc50, lambda ranked: plain_roc(ranked, 2)),
     ]:
-        assert ours(truth, scores) == pytest.approx(over_every_order_of_ties(truth, scores, plain))
+        assert ours(Ranked(truth, scores)) == pytest.approx(over_every_order_of_ties(truth, scores, plain))
 
 
 def test_areas_on_many_items():
     random = np.random.default_rng(0)
     truth = random.random(900) < 0.2
     scores = truth + random.normal(size=900)
-    assert roc50(truth, scores) == pytest.approx(plain_roc(truth[np.argsort(-scores)], 50))
-    assert roc_auc(truth, scores.round()) == pytest.approx(roc_auc_score(truth, scores.round()))
+    assert roc50(Ranked(truth, scores)) == pytest.approx(plain_roc(truth[np.argsort(-scores)], 50))
+    assert roc_auc(Ranked(truth, scores.round())) == pytest.approx(roc_auc_score(truth, scores.round()))
 
 
 def test_the_curve_lies_on_scikit_learns():
@@ -62,22 +62,22 @@ def test_the_curve_lies_on_scikit_learns():
     truth = random.random(300) < 0.3
     scores = truth + random.normal(size=300)
     theirs = np.column_stack(precision_recall_curve(truth, scores)[:2])
-    for recall, precision in zip(*precision_recall([(truth, scores)], 40), strict=True):
+    for recall, precision in zip(*precision_recall([Ranked(truth, scores)], 40), strict=True):
         assert np.abs(theirs - [precision, recall]).sum(axis=1).min() < 1e-12
 
 
 @given(tied_cases)
 def test_the_curve_passes_through_the_break_even_point(cases):
     truth, scores = unzip([*cases, (True, 0.0)])
-    recall, precision = precision_recall([(truth, scores)], 3)
-    point = break_even(truth, scores)
+    recall, precision = precision_recall([Ranked(truth, scores)], 3)
+    point = break_even(Ranked(truth, scores))
     assert (np.isclose(recall, point) & np.isclose(precision, point)).any()
     assert (np.diff(recall) >= -1e-12).all()
 
 
 @given(st.lists(tied_cases, min_size=2, max_size=4))
 def test_the_curve_of_several_folds_passes_through_their_break_even_point(cases):
-    folds = [unzip([*fold, (True, 0.0), (False, 0.0)]) for fold in cases]
+    folds = [Ranked(*unzip([*fold, (True, 0.0), (False, 0.0)])) for fold in cases]
     recall, precision = precision_recall(folds, 5)
     point = within_folds(break_even, folds)
     assert (np.isclose(recall, point) & np.isclose(precision, point)).any()
@@ -88,7 +88,7 @@ def test_folds_that_rank_alike_on_other_scales_have_the_curve_of_one():
     random = np.random.default_rng(0)
     truth = np.arange(90) < 21
     scores = truth + random.normal(size=90)
-    alone = np.column_stack(precision_recall([(truth, scores)], 21))
-    together = np.column_stack(precision_recall([(truth, scores), (truth, 10 * scores + 50)], 42))
+    alone = np.column_stack(precision_recall([Ranked(truth, scores)], 21))
+    together = np.column_stack(precision_recall([Ranked(truth, scores), Ranked(truth, 10 * scores + 50)], 42))
     for point in alone:
         assert np.abs(together - point).sum(axis=1).min() < 1e-9

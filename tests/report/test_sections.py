@@ -9,10 +9,13 @@ from sklearn.metrics import confusion_matrix, f1_score, roc_auc_score
 
 from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.metrics import measure
+from seqsvm.metrics.marks import as_marks
+from seqsvm.metrics.tables import AllScores
 from seqsvm.report.blocks import ReportTable, as_cells, tables_and_text
 from seqsvm.report.sections.categories import curves, fold_notes
+from seqsvm.report.sections.confusion import confusion_counts
 from seqsvm.report.sections.geometry import eigen_map
-from seqsvm.report.sections.mistakes import confusion_counts, wrong_labels
+from seqsvm.report.sections.mistakes import wrong_labels
 from seqsvm.report.sections.per_category import highest_non_members
 from seqsvm.report.sections.run import RunView
 from seqsvm.report.sections.similarity import by_similarity
@@ -29,13 +32,19 @@ def tables(section, result):
 
 def test_confusion_counts_with_one_label_each():
     truth, given = np.random.default_rng(0).integers(0, [[3], [4]], (2, 900))
-    counts = confusion_counts(np.eye(3, dtype=bool)[truth], np.eye(4, 3, dtype=bool)[given])
-    assert counts.tolist() == confusion_matrix(truth, given)[:3].tolist()
+    counts = confusion_counts(
+        as_marks(np.eye(3, dtype=bool)[truth]), as_marks(np.eye(4, 3, dtype=bool)[given])
+    )
+    assert counts.toarray().tolist() == confusion_matrix(truth, given)[:3].tolist()
 
 
 def test_confusion_counts_with_several_labels():
     truth, chosen = np.array([[[1, 1, 0], [1, 0, 0], [1, 0, 0]], [[1, 0, 1], [0, 0, 0], [1, 1, 0]]], bool)
-    assert confusion_counts(truth, chosen).tolist() == [[2, 0, 0, 1], [0, 0, 1, 0], [0, 0, 0, 0]]
+    assert confusion_counts(as_marks(truth), as_marks(chosen)).toarray().tolist() == [
+        [2, 0, 0, 1],
+        [0, 0, 1, 0],
+        [0, 0, 0, 0],
+    ]
 
 
 def test_218_classes_give_a_small_matrix_that_holds_the_commonest_confusion():
@@ -48,7 +57,9 @@ def test_218_classes_give_a_small_matrix_that_holds_the_commonest_confusion():
 def test_the_most_confident_mistake_comes_first():
     result = make_run("multiclass")
     made = result.models[1].predictions
-    wrong = np.where(made.chosen & ~result.dataset.target.values, made.probabilities, 0).max(axis=1)
+    wrong = np.where(
+        made.chosen.toarray() & ~result.dataset.target.values, made.probabilities.dense(), 0
+    ).max(axis=1)
     assert tables(wrong_labels, result)[-1].rows[0][0] == f"thing{wrong.argmax()}"
 
 
@@ -57,7 +68,9 @@ def test_every_checked_item_falls_in_one_band_of_similarity():
     (table,) = tables(by_similarity, result)
     assert sum(as_cells(row)[1].value for row in table.rows) == len(result.leakage.rows)
     clear, made = result.leakage.nearest < 0.9, result.models[0].predictions
-    expected = f1_score(result.dataset.target.values[made.rows[clear]], made.chosen[clear], average="micro")
+    expected = f1_score(
+        result.dataset.target.values[made.rows[clear]], made.chosen.toarray()[clear], average="micro"
+    )
     assert table.footer[0][2].value == pytest.approx(expected)
 
 
@@ -84,12 +97,14 @@ def test_regions_cover_each_cell_once():
 
 def test_tasks_are_judged_by_their_ranking_in_each_band_and_in_their_mistakes():
     result = make_run("tasks")
-    made, truth = result.models[1].predictions, RunView(result).truth
+    made, truth = result.models[1].predictions, RunView(result).truth.toarray()
     (table,) = tables(by_similarity, result)
-    counted = ~np.isnan(made.scores) & (result.leakage.nearest < 0.9)[:, None]
-    areas = [roc_auc_score(truth[rows, c], made.scores[rows, c]) for c, rows in enumerate(counted.T)]
+    counted = ~np.isnan(made.scores.dense()) & (result.leakage.nearest < 0.9)[:, None]
+    areas = [roc_auc_score(truth[rows, c], made.scores.dense()[rows, c]) for c, rows in enumerate(counted.T)]
     assert table.footer[0][3].value == pytest.approx(np.mean(areas))
-    assert tables(highest_non_members, result)[0].rows[0][3] == f"{np.nanmax(made.scores[~truth]):.3f}"
+    assert (
+        tables(highest_non_members, result)[0].rows[0][3] == f"{np.nanmax(made.scores.dense()[~truth]):.3f}"
+    )
 
 
 def test_far_items_do_not_squeeze_the_eigen_map():
@@ -138,7 +153,7 @@ def test_leaving_one_out_says_why_categories_are_not_ranked():
 def test_a_regressions_verdict_and_bold_agree_when_spearman_and_rmse_do_not():
     result = make_run("regression")
     far, near = (model.predictions for model in result.models)
-    in_order_but_far = replace(far, scores=result.dataset.target.values[:, None] + 5)
+    in_order_but_far = replace(far, scores=AllScores(result.dataset.target.values[:, None] + 5))
     run = RunView(with_predictions(result, [in_order_but_far, near]))
     (table,) = results(run)
     assert [cell.text for cell in table.header[1:3]] == ["Spearman", "RMSE"]
@@ -153,8 +168,10 @@ def test_a_regressions_verdict_and_bold_agree_when_spearman_and_rmse_do_not():
 def test_a_lead_too_small_to_show_is_bold_for_the_verdicts_model_alone():
     result = make_run("regression")
     made = result.models[0].predictions
-    errors = made.scores - result.dataset.target.values[:, None]
-    run = RunView(with_predictions(result, [made, replace(made, scores=made.scores - 1e-7 * errors)]))
+    errors = made.scores.dense() - result.dataset.target.values[:, None]
+    run = RunView(
+        with_predictions(result, [made, replace(made, scores=AllScores(made.scores.dense() - 1e-7 * errors))])
+    )
     (table,) = results(run)
     assert table.rows[0][2].text == table.rows[1][2].text
     assert [row[2].strong for row in table.rows] == [False, True]

@@ -1,8 +1,10 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from seqsvm.metrics.marks import marks_at
 from seqsvm.runs.scores import read_scores, write_scores
 from tests.report.made_up_runs import HOSTILE, make_run
 
@@ -16,9 +18,9 @@ def written(path, result):
 def test_the_layout(tmp_path):
     result = make_run("multiclass", ("ham", "spam"), 6)
     made = result.models[0].predictions
-    made.scores[0], made.chosen[0] = [0.25, -np.inf], [True, False]
-    made.chosen[1] = False
-    rows = written(tmp_path / "m.tsv", result)
+    made.scores.dense()[0] = [0.25, -np.inf]
+    made = replace(made, chosen=marks_at(np.array([0]), np.array([0]), (6, 2)))
+    rows = written(tmp_path / "m.tsv", replace(result, models=(replace(result.models[0], predictions=made),)))
     assert list(rows[0].items()) == [
         ("id", "thing0"),
         ("fold", str(made.split[0] + 1)),
@@ -37,8 +39,8 @@ def test_what_is_written_reads_back(kind, tmp_path):
     table = read_scores(tmp_path / "m.tsv", result.dataset.target.task)
     assert table.target.categories == result.dataset.target.categories
     assert np.array_equal(table.target.values, result.dataset.target.values[made.rows])
-    assert np.array_equal(table.predictions.chosen, made.chosen)
-    assert table.predictions.scores == pytest.approx(made.scores, rel=1e-6, nan_ok=True)
+    assert kind == "regression" or (table.predictions.chosen != made.chosen).nnz == 0
+    assert table.predictions.scores.dense() == pytest.approx(made.scores.dense(), rel=1e-6, nan_ok=True)
     assert table.folds == [result.splits[split].name if split >= 0 else "" for split in made.split]
     assert not [cell for row in rows for cell in row.values() if cell.startswith("=")]
 
@@ -49,8 +51,8 @@ def test_a_table_of_many_strips_reads_back(tmp_path):
     written(tmp_path / "m.tsv", result)
     table = read_scores(tmp_path / "m.tsv", result.dataset.target.task)
     assert table.ids == result.dataset.items.ids
-    assert np.array_equal(table.predictions.chosen, made.chosen)
-    np.testing.assert_allclose(table.predictions.scores, made.scores, rtol=5e-7)
+    assert np.array_equal(table.predictions.chosen.toarray(), made.chosen.toarray())
+    np.testing.assert_allclose(table.predictions.scores.dense(), made.scores.dense(), rtol=5e-7)
 
 
 def test_clusters_are_named_as_in_predictions(tmp_path):

@@ -20,7 +20,7 @@ def test_a_task_measures_every_figure_that_it_names(name):
     figures = task.measure(items)
     assert None not in [figure.of(figures) for figure in task.headlines]
     assert task.leading == task.headlines[: len(task.leading)]
-    everything = np.arange(len(items.truth))
+    everything = np.arange(len(items.fold))
     assert task.measure_subset(items, everything) == pytest.approx(task.subset_figure.of(figures))
 
 
@@ -32,7 +32,7 @@ def test_tuning_ranks_within_the_inner_folds(categories, name):
     assert criterion.name == name
     assert criterion.of(with_fold_scaled(made).scores) == criterion.of(made.scores)
     if name == "ROC":
-        areas = [roc_auc_score(target.values[fold.test], made.scores[fold.test]) for fold in folds]
+        areas = [roc_auc_score(target.values[fold.test], made.scores.dense()[fold.test]) for fold in folds]
         members = [target.values[fold.test].sum() for fold in folds]
         assert criterion.of(made.scores) == pytest.approx(np.average(areas, weights=members))
 

@@ -10,6 +10,9 @@ from sklearn.calibration import _sigmoid_calibration
 from sklearn.metrics import f1_score, precision_recall_curve, precision_score, recall_score
 
 import seqsvm
+from seqsvm.metrics.marks import as_marks
+from seqsvm.metrics.ranking import Ranked
+from seqsvm.metrics.tables import AllScores
 from seqsvm.metrics.thresholds import best_cut, category_cuts
 from seqsvm.solvers.platt import couple_pairs, fit_sigmoid
 from tests import samples
@@ -23,14 +26,14 @@ RANKINGS = st.lists(st.tuples(st.booleans(), st.integers(-4, 4)), min_size=1, ma
 def test_the_cut_has_the_best_f1(items):
     truth, scores = np.array([t for t, _ in items]), np.array([s for _, s in items], float)
     best = max(f1_score(truth, scores >= score) for score in set(scores))
-    assert f1_score(truth, scores > best_cut(truth, scores, None).threshold) == pytest.approx(best)
+    assert f1_score(truth, scores > best_cut(Ranked(truth, scores), None).threshold) == pytest.approx(best)
 
 
 @given(RANKINGS, st.sampled_from([0.3, 0.6, 1.0]))
 def test_the_cut_has_the_best_recall_at_a_precision(items, wanted):
     truth, scores = np.array([t for t, _ in items]), np.array([s for _, s in items], float)
     precisions, recalls, _ = (curve[:-1] for curve in precision_recall_curve(truth, scores))
-    cut = best_cut(truth, scores, wanted)
+    cut = best_cut(Ranked(truth, scores), wanted)
     assert cut.reached == (precisions >= wanted).any()
     assert precision_score(truth, scores > cut.threshold) >= min(wanted, precisions.max())
     if cut.reached:
@@ -40,7 +43,9 @@ def test_the_cut_has_the_best_recall_at_a_precision(items, wanted):
 def test_rare_categories_share_a_cut():
     rng = np.random.default_rng(0)
     truth = np.arange(200)[:, None] < [60, 60, 1, 2]
-    cuts, rare = category_cuts(truth, truth + rng.normal([0, 0.3, 0, 0], 0.2, truth.shape), None)
+    cuts, rare = category_cuts(
+        as_marks(truth), AllScores(truth + rng.normal([0, 0.3, 0, 0], 0.2, truth.shape)), None
+    )
     assert rare.tolist() == [False, False, True, True]
     assert cuts[2] == cuts[3] and cuts[0].threshold < cuts[1].threshold
 
@@ -50,7 +55,7 @@ def test_the_sigmoid_is_platts(gap):
     rng = np.random.default_rng(0)
     truth = rng.random(300) < 0.3
     scores = rng.normal(gap * truth - 1)
-    assert fit_sigmoid(scores, truth) == pytest.approx(
+    assert fit_sigmoid(scores, truth, np.ones(300)) == pytest.approx(
         -np.array(_sigmoid_calibration(scores, truth)), abs=2e-3
     )
 
@@ -118,7 +123,7 @@ def test_a_threshold_decides_for_the_positive_class():
 
 
 def test_scores_that_know_nothing_keep_the_threshold_at_zero():
-    assert best_cut(np.arange(1000) < 25, np.full(1000, -0.5), None).threshold == 0
+    assert best_cut(Ranked(np.arange(1000) < 25, np.full(1000, -0.5)), None).threshold == 0
 
 
 def test_at_least_one_label():

@@ -115,7 +115,7 @@ def _gives_away_labels(values: ContextValues, dataset: Dataset) -> bool:
     if not target.task.supervised:
         return False
     rows = np.random.default_rng(0).permutation(len(values))[:_MOST_COMPARED]  # training items come first
-    labels = target.values[rows].reshape(len(rows), -1).astype(np.float64)
+    labels = target.take(rows).values.reshape(len(rows), -1).astype(np.float64)
     keys = np.array(values)[rows]
     if not isinstance(values, list):
         keys = np.where(missing_values(keys), np.inf, keys.astype(np.float64))

@@ -88,7 +88,7 @@ def propose(given: DataSettings) -> Proposal:
     findings = [*describe(outcome, data), *reasons, *outcome.notes, *describe_offer(offer)]
     grouping = advise_on_grouping(outcome)
     findings += [*describe_time_offer(time), *grouping.findings]
-    if outcome.target.categories and (outcome.target.values.sum(axis=0) == 1).any():
+    if outcome.target.categories and (outcome.target.sizes == 1).any():
         findings.append("To leave out small classes, set min_count under labels in the pipeline.")
     findings += [f"{warning.rstrip('.')}." for warning in dict.fromkeys(warnings.heard)]
     worth_writing = _worth_writing(settings, outcome.settings)

@@ -12,6 +12,7 @@ from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.guess.separators import likely_separator, lineage_separator
 from seqsvm.data.tables.numbers import is_number
+from seqsvm.metrics.marks import per_category
 from seqsvm.tasks.base import Target
 
 
@@ -48,11 +49,11 @@ def _in_quotes(mark: str) -> str:
 def review_classes(target: Target, training: int, given_test: bool, where: str) -> list[str]:
     """Refuse what cannot be learned, and note the classes that are too rare. Training items come first."""
     names = np.array(target.categories, object)
-    sizes = target.values[:training].sum(axis=0)
+    sizes = per_category(target.members[:training])
     seen = list(names[sizes > 0])
     if not seen:
         raise Error(f"{where}: no training item has a label")
-    if (target.values[:training] == target.values[0]).all():
+    if (sizes[sizes > 0] == training).all():
         raise Error(f"{where}: the training data has only one class, {' and '.join(seen)}; two are needed")
     if target.task.exclusive and training >= 20 and (sizes == 1).sum() > 0.9 * training:
         numeric = all(map(is_number, seen))
@@ -60,7 +61,7 @@ def review_classes(target: Target, training: int, given_test: bool, where: str) 
         if numeric:
             advice = "for a numeric target, set data.task to regression"
         raise Error(f"{where}: nearly every item has a label of its own ({first_few(seen, 3)}); {advice}")
-    tested = target.values[training:].any(axis=0)
+    tested = target.sizes > sizes
     if target.task.exclusive and given_test and not sizes[tested].any():
         raise Error(
             f"{where}: none of its labels ({first_few(seen)}) occurs in the test set, which has "

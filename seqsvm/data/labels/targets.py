@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 import numpy as np
 
 from seqsvm.core.errors import Error
-from seqsvm.core.memory import reserve
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.gather import Gathered
@@ -16,6 +16,7 @@ from seqsvm.data.labels.checks import review_classes, warn_of_odd_labels
 from seqsvm.data.records import Record
 from seqsvm.data.settings import Labels
 from seqsvm.data.tables.numbers import read_number, shows_decimal_comma
+from seqsvm.metrics.marks import marks_at, per_category
 from seqsvm.tasks import MULTICLASS, MULTILABEL
 from seqsvm.tasks.base import Target, Task
 
@@ -95,19 +96,11 @@ def _large_enough(training: Sequence[Record], labels: Labels) -> set[str]:
 
 def _class_target(records: Sequence[Record], task: Task, categories: Collection[str]) -> Target:
     names = tuple(sorted(categories))
-    reserve(
-        len(records) * len(names), f"A table of {count(len(names), 'class', 'classes')}", "check the labels"
-    )
     columns = {name: column for column, name in enumerate(names)}
-    places = [
-        row * len(names) + columns[name]
-        for row, record in enumerate(records)
-        for name in record.categories
-        if name in columns
-    ]
-    values = np.zeros((len(records), len(names)), bool)
-    values.flat[np.array(places, np.intp)] = True
-    return Target(task, names, values)
+    labels = [[columns[name] for name in record.categories if name in columns] for record in records]
+    items = np.arange(len(records)).repeat(list(map(len, labels)))
+    members = marks_at(items, np.fromiter(chain.from_iterable(labels), np.intp), (len(records), len(names)))
+    return Target(task, names, members)
 
 
 def _numeric_target(records: Sequence[Record], task: Task) -> Target:
@@ -138,5 +131,5 @@ def positive_class(given: str | None, target: Target, training: int) -> str | No
         return None
     if given is not None and given not in names:
         raise Error(f"data.positive is {given}, but the classes are {' and '.join(names)}")
-    first, second = target.values[:training].sum(axis=0)
+    first, second = per_category(target.members[:training])
     return given or (names[1] if second <= first else names[0])

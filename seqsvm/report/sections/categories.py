@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Mask
 from seqsvm.core.wording import first_few
 from seqsvm.metrics.figures import BREAK_EVEN, MACRO_F1, MICRO_F1
-from seqsvm.metrics.ranking import Ranked, can_be_ranked, precision_recall
+from seqsvm.metrics.marks import per_category
+from seqsvm.metrics.ranking import precision_recall
 from seqsvm.report.blocks import Block, Charts, Paragraph, ReportTable, Row
 from seqsvm.report.sections.category_tables import FIGURES, CategoryTables, largest_names
 from seqsvm.report.sections.run import RunView, compared
@@ -28,8 +28,8 @@ def fold_notes(run: RunView) -> Iterator[Block]:
     """The categories whose figures suffer from how they fall into the folds."""
     if len(run.folds) == 1:
         return
-    members = run.truth.sum(axis=0)
-    most_in_a_fold = np.max([run.truth[rows].sum(axis=0) for rows in run.folds], axis=0)
+    members = per_category(run.truth)
+    most_in_a_fold = np.max([per_category(run.truth[rows]) for rows in run.folds], axis=0)
     unseen = [run.target.categories[c] for c in np.flatnonzero((most_in_a_fold == members) & (members > 1))]
     if unseen:
         listed = first_few(unseen, _MOST_NAMED)
@@ -109,23 +109,18 @@ def _curve(run: RunView, category: str | None) -> Plot:
     title = "All categories" if category is None else category
     plot = Plot(title, Axis.fraction("Recall", 3), Axis.fraction("Precision", 3), 236, 236)
     plot.line([0, 1], [0, 1], OTHER)
-    columns = slice(None) if category is None else run.target.categories.index(category)
+    columns = None if category is None else np.array([run.target.categories.index(category)])
+    truth = run.truth if columns is None else run.truth[:, columns]
     points = []
     for series, model in enumerate(run.models):
         entry = model.metrics["micro"] if category is None else model.metrics["categories"][category]
         if (point := entry["break_even"]) is None:
             continue
-        truth, scores = run.truth[:, columns], model.predictions.scores[:, columns]
-        folds = [_tested(truth[rows].ravel(), scores[rows].ravel()) for rows in run.folds]
-        if len(folds) > 1:
-            folds = [fold for fold in folds if can_be_ranked(fold[0])]
+        scores = model.predictions.scores if columns is None else model.predictions.scores.only(columns)
+        ranked = (scores.take(rows).pooled(truth[rows]) for rows in run.folds)
+        folds = (fold for fold in ranked if fold.can_be_ranked or len(run.folds) == 1)
         plot.line(*precision_recall(folds, _POINTS_ON_A_CURVE), series, model.title)
         points.append((point, series, model.title))
     for point, series, name in points:  # last, so that no line covers them
         plot.marker(point, point, series, f"{name}: break-even {BREAK_EVEN.show(point)}%")
     return plot
-
-
-def _tested(truth: Mask, scores: Floats) -> Ranked:
-    untested = np.isnan(scores)
-    return (truth[~untested], scores[~untested]) if untested.any() else (truth, scores)

@@ -7,8 +7,8 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.evaluation.results import ModelResult, Surface
-from seqsvm.metrics.agreement import first_label
 from seqsvm.metrics.figures import RMSE
+from seqsvm.metrics.marks import first_label, no_marks, per_category
 from seqsvm.report.blocks import Block, Cell, Charts, ReportTable, Row, number, shortened
 from seqsvm.report.sections.run import LISTED, RunView
 from seqsvm.report.svg import COLOURS, OTHER, Axis, Plot
@@ -26,14 +26,14 @@ def _thinned(rows: Indices) -> Indices:
 
 def residuals(run: RunView) -> Iterator[Block]:
     def of_model(model: ModelResult) -> Iterator[Block]:
-        values, shown = model.predictions.scores[:, 0], _thinned(np.arange(len(run.rows)))
-        errors = values - run.truth
+        (truth, values), shown = run.scored(model).values(), _thinned(np.arange(len(run.rows)))
+        errors = values - truth
 
         def draw() -> Iterator[Plot]:
-            both = np.append(run.truth, values)
+            both = np.append(truth, values)
             plot = Plot("", Axis.around("True value", both), Axis.around("Predicted value", both), height=360)
             plot.line([plot.x.low, plot.x.high], [plot.x.low, plot.x.high], OTHER)
-            plot.dots(run.truth[shown], values[shown])
+            plot.dots(truth[shown], values[shown])
             yield plot
             error_axis = Axis.around("Error", np.append(errors, 0))
             plot = Plot("", Axis.around("Predicted value", values), error_axis, height=360)
@@ -48,7 +48,7 @@ def residuals(run: RunView) -> Iterator[Block]:
             "the errors is a pattern that it missed.",
         )
         rows = [
-            [*run.identify(run.rows[i]), *map(RMSE.show, (run.truth[i], values[i], errors[i]))]
+            [*run.identify(run.rows[i]), *map(RMSE.show, (truth[i], values[i], errors[i]))]
             for i in np.argsort(-np.abs(errors), kind="stable")[:LISTED]
         ]
         header = ["Item", "", "Truth", "Predicted", "Error"]
@@ -70,7 +70,7 @@ def clusters(run: RunView) -> Iterator[Block]:
         assert chosen is not None
         rows: list[Row] = []
         for cluster, name in enumerate(run.task.output_names(run.target.categories, chosen.shape[1])):
-            members = chosen[:, cluster]
+            members = first_label(chosen) == cluster
             medoid = ["", ""] if model.kept is None else run.identify(model.kept[cluster])
             row: Row = [name, *medoid, number(int(members.sum())), _commonest(run, members)]
             rows.append(row[: len(header)])
@@ -88,7 +88,7 @@ def _clustered_whole(run: RunView) -> bool:
 
 
 def _commonest(run: RunView, members: Mask) -> Cell:
-    counts = run.truth[members].sum(axis=0)
+    counts = per_category(run.truth[members])
     if not counts.any():
         return Cell("–")
     return Cell(
@@ -102,16 +102,16 @@ def _colours(run: RunView, model: ModelResult) -> tuple[Indices, Indices, list[s
         edges = np.quantile(run.target.values, np.linspace(0, 1, _VALUE_BANDS + 1))
         names = [f"{edges[band]:.3g} to {edges[band + 1]:.3g}" for band in range(_VALUE_BANDS)]
         return edges[1:-1].searchsorted(run.target.values), np.arange(0), names
-    marks, names = run.target.values, list(run.target.categories)
+    marks, names = run.target.members, list(run.target.categories)
     if not run.task.supervised and (chosen := model.predictions.chosen) is not None:
-        marks = chosen if _clustered_whole(run) else np.zeros((len(run.target), chosen.shape[1]), bool)
+        marks = chosen if _clustered_whole(run) else no_marks(len(run.target), chosen.shape[1])
         names = run.task.output_names(run.target.categories, marks.shape[1])
     coloured = np.arange(len(names))
     if len(names) > COLOURS:
-        coloured = np.argsort(-marks.sum(axis=0), kind="stable")[:COLOURS]
+        coloured = np.argsort(-per_category(marks), kind="stable")[:COLOURS]
     of_category = np.full(len(names) + 1, OTHER)
     of_category[coloured] = np.arange(len(coloured))
-    of_item = np.append(np.arange(len(coloured)), OTHER)[first_label(marks[:, coloured])]
+    of_item = np.append(np.arange(len(coloured)), OTHER)[first_label(marks[:, coloured].sorted_indices())]
     return of_item, of_category, [names[category] for category in coloured]
 
 

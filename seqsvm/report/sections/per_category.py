@@ -59,11 +59,11 @@ def highest_non_members(run: RunView) -> Iterator[Block]:
 
 def _highest_non_members(run: RunView, model: ModelResult) -> Block:
     predictions = model.predictions
-    item, category = np.nonzero(~np.isnan(predictions.scores) & ~run.truth)
+    item, category = np.nonzero(~np.isnan(predictions.scores.dense()) & ~run.truth.toarray())
     if not len(item):
         return Paragraph("No task tests a non-member.")
     tables = (predictions.scores, predictions.probabilities)
-    listed = np.lexsort([-table[item, category] for table in tables if table is not None])[:LISTED]
+    listed = np.lexsort([-table.at(item, category) for table in tables if table is not None])[:LISTED]
     rows: list[Row] = [
         [*run.identify(run.rows[i]), run.target.categories[c], *confidence(model, i, c)]
         for i, c in zip(item[listed], category[listed], strict=True)

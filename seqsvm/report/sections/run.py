@@ -7,16 +7,19 @@ from functools import cached_property
 
 import numpy as np
 
-from seqsvm.core.arrays import Array, Indices
+from seqsvm.core.arrays import Indices, Sparse
 from seqsvm.core.wording import first_few
 from seqsvm.evaluation.results import ModelResult, RunResult
 from seqsvm.metrics.figures import Figure
+from seqsvm.metrics.marks import categories_of
 from seqsvm.metrics.scored import Rows, ScoredItems, rows_by_fold
 from seqsvm.report.blocks import Block, Cell, Tabs, shortened
 
 NONE = "(none)"
 LISTED = 10
 """How many rows a list of the largest or the worst has."""
+MOST_CATEGORIES = 500
+"""With more, a report has no row or square for each, which would be slow to open and hard to read."""
 
 
 class RunView:
@@ -36,9 +39,9 @@ class RunView:
         """The dataset's rows that were tested."""
 
     @cached_property
-    def truth(self) -> Array:
-        """The target of each tested row."""
-        return self.target.values[self.rows]
+    def truth(self) -> Sparse:
+        """Marks on each tested row's labels."""
+        return self.target.members[self.rows]
 
     @cached_property
     def folds(self) -> list[Rows]:
@@ -48,11 +51,10 @@ class RunView:
     @cached_property
     def largest_first(self) -> Indices:
         """The categories' columns, in order of size."""
-        return np.argsort(-self.target.values.sum(axis=0), kind="stable")
+        return np.argsort(-self.target.sizes, kind="stable")
 
     def scored(self, model: ModelResult) -> ScoredItems:
-        # The models share one copy of the truth, which can be large.
-        return replace(model.predictions.against(self.target), truth=self.truth)
+        return model.predictions.against(self.target)
 
     def tabs(
         self, blocks: Callable[[ModelResult], Iterable[Block]], models: Sequence[ModelResult] | None = None
@@ -65,7 +67,7 @@ class RunView:
 
     def labels(self, row: int) -> str:
         """An item's true labels."""
-        return first_few([self.target.categories[c] for c in np.flatnonzero(self.target.values[row])]) or NONE
+        return first_few([self.target.categories[c] for c in categories_of(self.target.members, row)]) or NONE
 
     def identify(self, row: int) -> list[str]:
         """An item's id, and the start of its description or content."""

@@ -30,22 +30,22 @@ def draw_sample(target: Target, priority: Indices, seed: int) -> Indices:
     size, order = sample_size(len(target)), np.argsort(priority)
     if size == len(target) or not target.categories:
         return np.sort(order[:size])
-    members = target.values[order]
+    in_order = target.take(order)
     per_class = size // (2 * len(target.categories))
     if per_class >= _FEWEST_PER_CLASS:
-        first = _first_members(members, np.arange(members.shape[1]), per_class, size)
+        first = _first_members(in_order, np.arange(len(target.categories)), per_class, size)
     else:
         # With this many classes, a random item would seldom have a classmate in the sample.
         shuffled = np.argsort([zlib.crc32(f"{seed} {name}".encode()) for name in target.categories])
-        first = _first_members(members, shuffled[members.sum(axis=0)[shuffled] > 1], _PER_CHOSEN_CLASS, size)
+        first = _first_members(in_order, shuffled[target.sizes[shuffled] > 1], _PER_CHOSEN_CLASS, size)
     return np.sort(np.concatenate([order[first], order[~first]])[:size])
 
 
-def _first_members(members: Mask, classes: Indices, each: int, most: int) -> Mask:
+def _first_members(target: Target, classes: Indices, each: int, most: int) -> Mask:
     """Mark the first `each` members of one class after another, until `most` items are marked."""
-    marked = np.zeros(len(members), bool)
+    marked = np.zeros(len(target), bool)
     for column in classes:
-        marked[np.flatnonzero(members[:, column])[:each]] = True
+        marked[target.members_of(column)[:each]] = True
         if np.count_nonzero(marked) >= most:
             break
     return marked

@@ -1,0 +1,106 @@
+"""Writing a run's scores files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from seqsvm.core.arrays import Floats, Indices, Sparse
+from seqsvm.core.items import Split, take
+from seqsvm.core.threads import checkpoint, strips
+from seqsvm.data.dataset import Dataset
+from seqsvm.evaluation.results import HeldOut
+from seqsvm.metrics.marks import pairs_of
+from seqsvm.metrics.tables import ScoreTable
+from seqsvm.metrics.tables.keeping import BEST
+from seqsvm.report.cells import (
+    LABEL_SEPARATOR,
+    TableWriter,
+    label_spellings,
+    number_rows,
+    safe_cell,
+    safe_column,
+    table_lines,
+)
+from seqsvm.runs.scores.layout import CELLS_AT_ONCE, best_header, is_guarded, whole_header
+
+_DIGITS = 7
+
+
+def write_scores(path: Path, dataset: Dataset, splits: Sequence[Split], predictions: HeldOut) -> None:
+    """A row for each tested item: its id, fold, true label, predicted label and scores."""
+    target, table = dataset.target, predictions.scores
+    size, width = table.shape
+    names = target.task.output_names(target.categories, width) or ["value"]
+    header = whole_header(names) if table.is_whole else best_header(BEST)
+    true_names, given_names = (label_spellings(each, target.task) for each in (target.categories, names))
+    best_names = [] if table.is_whole else _whole_cells(given_names)
+    fold_names = [split.name for split in splits]
+    with _written(path) as file:
+        TableWriter(file, "\t").writerow(header)
+        for strip in strips(size, len(header), CELLS_AT_ONCE):
+            checkpoint()
+            rows, scores = predictions.rows[strip], table.take(strip)
+            if predictions.chosen is None:
+                truths, labels = _exact_cells(target.values[rows]), _exact_cells(scores.dense()[:, 0])
+                numbers = labels
+            else:
+                truths = _label_cells(target.members[rows], true_names)
+                labels = _label_cells(predictions.chosen[strip], given_names)
+                numbers = (
+                    number_rows(scores.dense(), _DIGITS) if table.is_whole else _best_rows(scores, best_names)
+                )
+            # With per-category splits no one split tests an item, which -1 stands for.
+            folds = [fold_names[split] if split >= 0 else "" for split in predictions.split[strip].tolist()]
+            columns = map(safe_column, [take(dataset.items.ids, rows), folds, truths, labels])
+            texts = table_lines(zip(*columns, strict=True), "\t")
+            file.writelines(f"{text}\t{figures}\n" for text, figures in zip(texts, numbers, strict=True))
+
+
+def write_groups(path: Path, dataset: Dataset, rows: Indices) -> None:
+    """The group number of each of the tested `rows`, for a dataset that has groups."""
+    assert dataset.groups is not None
+    pairs = zip(safe_column(take(dataset.items.ids, rows)), dataset.groups[rows].tolist(), strict=True)
+    with _written(path) as file:
+        file.writelines(f"{line}\n" for line in table_lines([("id", "group"), *pairs], "\t"))
+
+
+def _written(path: Path) -> IO[str]:
+    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def _exact_cells(values: Floats) -> list[str]:
+    """A regression's values keep every digit, since dates and prices need them."""
+    return list(map(repr, values.tolist()))
+
+
+def _label_cells(marks: Sparse, spellings: Sequence[str]) -> list[str]:
+    """A cell for each item, with the spellings of its labels."""
+    labels: list[list[str]] = [[] for _ in range(marks.shape[0])]
+    rows, columns = pairs_of(marks)
+    for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+        labels[row].append(spellings[column])
+    return [_told_apart(cell) for cell in map(LABEL_SEPARATOR.join, labels)]
+
+
+def _told_apart(cell: str) -> str:
+    """The label `=x` is written as `'=x`. So the label `'=x` gets a second apostrophe."""
+    return f"'{cell}" if is_guarded(cell) else cell
+
+
+def _whole_cells(spellings: Sequence[str]) -> list[str]:
+    """Each label as it stands in a file, guarded and quoted."""
+    return table_lines(([safe_cell(_told_apart(spelling))] for spelling in spellings), "\t")
+
+
+def _best_rows(table: ScoreTable, cells: Sequence[str]) -> list[str]:
+    """Each item's best labels and their scores, in turn. Both cells are empty for a label never learned."""
+    categories, scores = table.best(BEST)
+    known = np.isfinite(scores)
+    numbers = number_rows(np.where(known, scores, np.nan).reshape(-1, 1), _DIGITS)
+    pairs = [
+        f"{cells[category] if number else ''}\t{number}"
+        for category, number in zip(categories.ravel().tolist(), numbers, strict=True)
+    ]
+    return ["\t".join(pairs[start : start + BEST]) for start in range(0, len(pairs), BEST)]
