@@ -4,7 +4,9 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Mask
 
-_NEWTON_STEPS = 12
+_NEWTON_STEPS = 14
+_LOSS_TOLERANCE = 1e-6
+_FIRST_SHARPNESS = 5.0
 _SHARPEST = 100.0  # scores lie between about 0 and 1, so by here a softmax is a plain maximum
 
 
@@ -20,18 +22,21 @@ def true_class_probability(truth: Mask, scores: Floats) -> float:
     >>> round(true_class_probability(np.eye(4, dtype=bool), np.zeros((4, 4))), 3)
     0.25
     """
-    margins = scores.astype(np.float64) - scores[truth][:, None]
-    sharpness = 1.0
+    below_top = (scores - scores.max(axis=1, keepdims=True)).astype(np.float32)
+    of_truth = float(below_top[truth].mean(dtype=np.float64))
+    sharpness = _FIRST_SHARPNESS
     for _ in range(_NEWTON_STEPS):  # the log loss is convex in the softmax's sharpness
-        probabilities = _softmax(sharpness * margins)
-        means = (probabilities * margins).sum(axis=1)
-        slope, curvature = means.sum(), ((probabilities * margins**2).sum(axis=1) - means**2).sum()
-        if curvature <= 0 or abs(slope) < 1e-3 * curvature:
+        terms = np.exp(sharpness * below_top)
+        totals = terms.sum(axis=1, dtype=np.float64)
+        loss = float(np.log(totals).mean()) - sharpness * of_truth
+        terms *= below_top
+        means = terms.sum(axis=1, dtype=np.float64) / totals
+        variances = np.einsum("ij,ij->i", terms, below_top) / totals - means**2
+        slope, curvature = float(means.mean()) - of_truth, float(variances.mean())
+        if curvature <= 0 or slope**2 < 2 * curvature * _LOSS_TOLERANCE:
             break
-        sharpness = float(
-            np.clip(sharpness - slope / curvature, sharpness / 2, min(3 * sharpness, _SHARPEST))
-        )
-    return float(np.exp(np.log(_softmax(sharpness * margins)[truth]).mean()))
+        sharpness = min(max(sharpness - slope / curvature, sharpness / 2), 3 * sharpness, _SHARPEST)
+    return float(np.exp(-loss))
 
 
 def average_precision(truth: Mask, scores: Floats) -> float:
@@ -40,9 +45,3 @@ def average_precision(truth: Mask, scores: Floats) -> float:
     at_least = len(ranked) - np.searchsorted(ranked, members)
     hits = len(members) - np.searchsorted(members, members)
     return float(np.mean(hits / at_least)) if len(members) else 0.0
-
-
-def _softmax(values: Floats) -> Floats:
-    exponentials = np.exp(values - values.max(axis=1, keepdims=True))
-    probabilities: Floats = exponentials / exponentials.sum(axis=1, keepdims=True)
-    return probabilities

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -33,13 +34,13 @@ def select_mix(kernels: Sequence[Floats], score: Score) -> Selection:
     steps, since a better kernel leaves less noise to smooth away.
     """
 
-    def score_each(trials: Sequence[tuple[Floats, float]]) -> list[float]:
-        def one(trial: tuple[Floats, float]) -> float:
-            shares, penalty = trial
-            return score(_mixed(kernels, shares), penalty)
+    @cache  # a round that changed nothing would try the same penalties again
+    def score_of(shares: tuple[float, ...], penalty: float) -> float:
+        return score(_mixed(kernels, np.array(shares)), penalty)
 
+    def score_each(trials: Sequence[tuple[Floats, float]]) -> list[float]:
         with one_blas_thread():  # or rounding could tip a near tie
-            return in_threads(one, trials)
+            return in_threads(lambda trial: score_of(tuple(trial[0]), trial[1]), trials)
 
     pure, penalty = np.eye(len(kernels)), _FIRST_PENALTY
     alone = score_each([(shares, penalty) for shares in pure])

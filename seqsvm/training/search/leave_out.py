@@ -5,7 +5,8 @@ With `A = (K + λI)⁻¹`, the residuals of a group g of items under a model tra
 """
 
 import numpy as np
-from scipy.linalg import lapack
+import scipy.sparse
+from scipy.linalg import blas, lapack
 
 from seqsvm.core.arrays import Floats, Indices
 
@@ -15,7 +16,11 @@ class LeaveGroupOut:
 
     def __init__(self, values: Floats, groups: Indices | None) -> None:
         self._values = values.reshape(len(values), -1).astype(np.float64)
-        self._centred = (self._values - self._values.mean(axis=0)).astype(np.float32)
+        # Memberships are nearly all 0, so they are centred only after their product with the factor.
+        # Numbers are centred first, as they may lie too far from 0 for float32.
+        sparse = self._values if values.dtype == np.bool_ else self._values - self._values.mean(axis=0)
+        self._by_output = scipy.sparse.csr_array(sparse.T, dtype=np.float32)
+        self._means = sparse.mean(axis=0).astype(np.float32)
         self._groups: list[Indices] = []
         """The members of each group that has several."""
         if groups is not None:
@@ -31,7 +36,8 @@ class LeaveGroupOut:
         if failed:
             return None
         root = lapack.strtri(lower, lower=True, overwrite_c=True)[0]  # A = rootᵀ root
-        dual = root.T @ (root @ self._centred)
+        halfway = self._by_output @ root.T - np.outer(self._means, root.sum(axis=1))
+        dual = blas.strmm(1.0, root, halfway.T, lower=True, trans_a=True, overwrite_b=True)
         residuals = dual / np.einsum("ij,ij->j", root, root)[:, None]
         for members in self._groups:
             columns = root[:, members].astype(np.float64)
