@@ -3,18 +3,14 @@
 It needs `diamond` on the path, and the suite's enzymes under `$SEQSVM_DATA/suite`.
 """
 
-import csv
-import gzip
-import os
 import re
-import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.diamond import all_against_all
 from benchmarks.harness import verdict
+from benchmarks.inputs import enzymes
 from seqsvm.core.arrays import Indices
 from seqsvm.core.items import Split
 from seqsvm.data.dataset import Dataset
@@ -28,9 +24,9 @@ _RUN = re.compile("N{8,}|Q{8,}")
 
 
 def describe() -> Iterator[str]:
-    enzymes = _read("all")
-    sequences = [row["sequence"] for row in enzymes]
-    dataset, relatives = _dataset(sequences, [row["label"] for row in enzymes]), _diamond_pairs(sequences)
+    rows = enzymes("all")
+    sequences = [row["sequence"] for row in rows]
+    dataset, relatives = _dataset(sequences, [row["label"] for row in rows]), _diamond_pairs(sequences)
     grouped, folds = lay_out_splits(dataset, Evaluation(max_identity=_MAX_IDENTITY), seed=0)
     assert grouped.groups is not None
     sizes, leaking = np.bincount(grouped.groups), _share_leaking(relatives, folds)
@@ -44,7 +40,7 @@ def describe() -> Iterator[str]:
 
     random = np.random.default_rng(0)
     strangers = [
-        _only_runs(row["sequence"], random) for row in _read("yeast") if _RUN.search(row["sequence"])
+        _only_runs(row["sequence"], random) for row in enzymes("yeast") if _RUN.search(row["sequence"])
     ]
     dataset = _dataset(strangers, [str(row % 2) for row in range(len(strangers))])
     for evaluation in (Evaluation(max_identity=_MAX_IDENTITY), Evaluation(group_similar=True)):
@@ -57,26 +53,13 @@ def describe() -> Iterator[str]:
         )
 
 
-def _read(name: str) -> list[dict[str, str]]:
-    path = Path(os.environ.get("SEQSVM_DATA", "."), "suite", "enzymes", f"{name}.csv.gz")
-    with gzip.open(path, "rt", newline="") as file:
-        return list(csv.DictReader(file))
-
-
 def _dataset(sequences: list[str], labels: list[str]) -> Dataset:
     return load_dataset(DataSettings(train={"content": sequences, "label": labels}, task="multiclass"))
 
 
 def _diamond_pairs(sequences: Sequence[str]) -> Indices:
     """(pairs, 2): the rows of each query and subject that are too close to be on opposite sides."""
-    with tempfile.TemporaryDirectory() as folder:
-        fasta = Path(folder, "all.fasta")
-        fasta.write_text("".join(f">{row}\n{sequence}\n" for row, sequence in enumerate(sequences)))
-        search = ["diamond", "blastp", "--very-sensitive", "--max-target-seqs", "0", "--quiet"]
-        columns = ["--outfmt", "6", "qseqid", "sseqid", "pident", "qcovhsp", "scovhsp"]
-        files = ["--query", str(fasta), "--db", str(fasta), "--tmpdir", folder]
-        table = subprocess.run([*search, *files, *columns], check=True, capture_output=True, text=True).stdout
-    hits = np.loadtxt(table.splitlines())
+    hits = all_against_all(sequences, "pident", "qcovhsp", "scovhsp")
     close = (hits[:, 2] > 100 * _MAX_IDENTITY) & (hits[:, 3:].min(axis=1) >= 100 * _JUDGED_COVERAGE)
     return hits[close, :2].astype(int)
 

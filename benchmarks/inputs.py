@@ -1,6 +1,10 @@
 """The real data that several benchmarks share, read once."""
 
+import csv
+import gzip
+import os
 from functools import cache
+from pathlib import Path
 
 from seqsvm.core.arrays import Mask, Sparse
 from seqsvm.core.items import take
@@ -35,3 +39,11 @@ def reuters_tfidf() -> tuple[Sparse, Mask]:
 def scop153_sequences() -> list[str]:
     """The 4,352 domains, in upper case, as peers expect them."""
     return [sequence.upper() for sequence in corpus("scop153").items.content()]
+
+
+@cache
+def enzymes(name: str) -> list[dict[str, str]]:
+    """The rows of one of the suite's files of enzymes."""
+    path = Path(os.environ.get("SEQSVM_DATA", "."), "suite", "enzymes", f"{name}.csv.gz")
+    with gzip.open(path, "rt", newline="") as file:
+        return list(csv.DictReader(file))
