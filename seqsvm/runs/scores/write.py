@@ -1,6 +1,7 @@
 """Writing a run's scores files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -23,9 +24,10 @@ from seqsvm.report.cells import (
     safe_column,
     table_lines,
 )
+from seqsvm.runs.scores.digits import DIGITS, score_rows
 from seqsvm.runs.scores.layout import CELLS_AT_ONCE, best_header, is_guarded, whole_header
 
-_DIGITS = 7
+_WORTH_COMPILING = 2**18  # scores; Python writes fewer in a tenth of a second
 
 
 def write_scores(path: Path, dataset: Dataset, splits: Sequence[Split], predictions: HeldOut) -> None:
@@ -35,7 +37,7 @@ def write_scores(path: Path, dataset: Dataset, splits: Sequence[Split], predicti
     names = target.task.output_names(target.categories, width) or ["value"]
     header = whole_header(names) if table.is_whole else best_header(BEST)
     true_names, given_names = (label_spellings(each, target.task) for each in (target.categories, names))
-    best_names = [] if table.is_whole else _whole_cells(given_names)
+    as_text = _all_rows(table) if table.is_whole else partial(_best_rows, _whole_cells(given_names))
     fold_names = [split.name for split in splits]
     with _written(path) as file:
         TableWriter(file, "\t").writerow(header)
@@ -48,9 +50,7 @@ def write_scores(path: Path, dataset: Dataset, splits: Sequence[Split], predicti
             else:
                 truths = _label_cells(target.members[rows], true_names)
                 labels = _label_cells(predictions.chosen[strip], given_names)
-                numbers = (
-                    number_rows(scores.dense(), _DIGITS) if table.is_whole else _best_rows(scores, best_names)
-                )
+                numbers = as_text(scores)
             # With per-category splits no one split tests an item, which -1 stands for.
             folds = [fold_names[split] if split >= 0 else "" for split in predictions.split[strip].tolist()]
             columns = map(safe_column, [take(dataset.items.ids, rows), folds, truths, labels])
@@ -94,11 +94,18 @@ def _whole_cells(spellings: Sequence[str]) -> list[str]:
     return table_lines(([safe_cell(_told_apart(spelling))] for spelling in spellings), "\t")
 
 
-def _best_rows(table: ScoreTable, cells: Sequence[str]) -> list[str]:
+def _all_rows(table: ScoreTable) -> Callable[[ScoreTable], list[str]]:
+    """What writes any part of this table."""
+    if table.kept < _WORTH_COMPILING:
+        return lambda part: number_rows(part.dense(), DIGITS)
+    return lambda part: score_rows(part.dense())
+
+
+def _best_rows(cells: Sequence[str], table: ScoreTable) -> list[str]:
     """Each item's best labels and their scores, in turn. Both cells are empty for a label never learned."""
     categories, scores = table.best(BEST)
     known = np.isfinite(scores)
-    numbers = number_rows(np.where(known, scores, np.nan).reshape(-1, 1), _DIGITS)
+    numbers = score_rows(np.where(known, scores, np.nan).reshape(-1, 1))
     pairs = [
         f"{cells[category] if number else ''}\t{number}"
         for category, number in zip(categories.ravel().tolist(), numbers, strict=True)
