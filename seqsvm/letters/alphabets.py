@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Self
 
@@ -28,9 +29,11 @@ _FEW_LETTERS = 2**22  # too few to be worth asking how much memory is free
 _ONE_STRAND = "reverse_complement needs the dna alphabet, not {}"
 
 
-def _byte_codes(alphabet: str) -> bytes:
+@cache
+def _byte_codes(alphabet: str, alike: tuple[str, ...]) -> bytes:
     """The rules of `residues` as a table from an ASCII character to its code, for whole batches at once."""
     codes = {letter: code for code, letter in enumerate(LETTERS[alphabet])}
+    codes |= {letter: codes[group[0]] for group in alike for letter in group}
     codes |= {letter: codes[meaning] for letter, meaning in SYNONYMS[alphabet].items()}
     table = np.full(256, BREAK, np.int8)
     for letter, code in codes.items():
@@ -38,9 +41,6 @@ def _byte_codes(alphabet: str) -> bytes:
     table[list(IGNORED.encode("ascii", "ignore"))] = _SKIP
     table[ord(STOP)] = _STOP
     return table.tobytes()
-
-
-_BYTE_CODES = {alphabet: _byte_codes(alphabet) for alphabet in LETTERS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +70,27 @@ class LetterSettings(Settings):
     """For DNA: count both strands, so that a sequence and its reverse complement are the same item."""
     fold_text: bool = False
     """For text: ignore case, and read each run of white space as one space. Residues never heed either."""
+    alike: tuple[str, ...] | None = None
+    """For protein: groups of amino acids that each count as one letter, such as `[ILVM, DE, KR]`.
+    Explanations write a group as its first letter in lower case."""
 
     @model_validator(mode="after")
     def _only_dna_has_strands(self) -> Self:
         if self.reverse_complement and "alphabet" in self.model_fields_set and self.alphabet != "dna":
             raise ValueError(_ONE_STRAND.format(self.alphabet))
+        return self
+
+    @model_validator(mode="after")
+    def _groups_are_of_amino_acids(self) -> Self:
+        if not self.alike:
+            return self
+        if self.alphabet != "protein":
+            raise ValueError(f"alike groups amino acids, and the alphabet is {self.alphabet}")
+        letters = "".join(self.alike)
+        if unknown := sorted(set(letters) - set(LETTERS["protein"])):
+            raise ValueError(f"alike takes the 20 amino acids in upper case, and {unknown[0]!r} is not one")
+        if repeated := [letter for letter in letters if letters.count(letter) > 1]:
+            raise ValueError(f"alike names {repeated[0]} twice")
         return self
 
     @property
@@ -105,7 +121,8 @@ class LetterSettings(Settings):
     def decode(self, codes: Indices) -> str:
         if self.alphabet == "text":
             return "".join(map(chr, codes.tolist()))
-        return "".join(LETTERS[self.alphabet][code] for code in codes.tolist())
+        letters = "".join(LETTERS[self.alphabet][code] for code in codes.tolist())
+        return letters.translate({ord(group[0]): group[0].lower() for group in self.alike or () if group[1:]})
 
     def is_leading_strand(self, words: Indices) -> Mask:
         """For rows of codes: whether each stands for both strands, being the first in alphabetical order.
@@ -125,7 +142,7 @@ class LetterSettings(Settings):
             return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4").astype(np.int32)
         if not text.isascii():
             text = text.translate(_IGNORED_TO_SPACE)
-        codes = text.encode("ascii", "replace").translate(_BYTE_CODES[self.alphabet])
+        codes = text.encode("ascii", "replace").translate(_byte_codes(self.alphabet, self.alike or ()))
         return np.frombuffer(codes, np.int8).astype(np.int32)
 
 
