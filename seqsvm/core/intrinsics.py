@@ -45,18 +45,19 @@ def _dot_in_lanes(
         def start_of(place: int) -> ir.Value:
             return context.make_array(signature.args[place])(context, builder, arguments[place]).data
 
-        vector, whole = ir.VectorType(ir.DoubleType(), LANES), ir.IntType(64)
+        lanes = LANES * 64 // table.dtype.bitwidth
+        vector, whole = ir.VectorType(context.get_value_type(table.dtype), lanes), ir.IntType(64)
         rows = builder.bitcast(start_of(4), vector.as_pointer())
-        total = cgutils.alloca_once_value(builder, vector([0.0] * LANES))
+        total = cgutils.alloca_once_value(builder, vector([0.0] * lanes))
         with cgutils.for_range(builder, arguments[3], start=arguments[2], intp=whole) as loop:
             column = builder.zext(builder.load(builder.gep(start_of(0), [loop.index])), whole)
             value = builder.load(builder.gep(start_of(1), [loop.index]))
-            value, spread = context.cast(builder, value, values.dtype, types.float64), vector(ir.Undefined)
-            for lane in range(LANES):
+            value, spread = context.cast(builder, value, values.dtype, table.dtype), vector(ir.Undefined)
+            for lane in range(lanes):
                 spread = builder.insert_element(spread, value, ir.IntType(32)(lane))
-            product = builder.fmul(spread, builder.load(builder.gep(rows, [column]), align=8))
+            product = builder.fmul(spread, builder.load(builder.gep(rows, [column]), align=4))
             builder.store(builder.fadd(builder.load(total), product), total)
-        builder.store(builder.load(total), builder.bitcast(start_of(5), vector.as_pointer()), align=8)
+        builder.store(builder.load(total), builder.bitcast(start_of(5), vector.as_pointer()), align=4)
 
     return types.void(columns, values, types.uint64, types.uint64, table, out), generate
 
@@ -89,7 +90,8 @@ prefetch: Callable[..., None] = intrinsic(_prefetch)
 
 dot_in_lanes: Callable[..., None] = intrinsic(_dot_in_lanes)
 """`dot_in_lanes(columns, values, first, last, table, out)` sets `out` to `values[first:last] @
-table[columns[first:last]]`. `columns` is uint32; `table` is float64, C-ordered and `LANES` wide."""
+table[columns[first:last]]`. `columns` is uint32; `table` is C-ordered, and `LANES` wide in float64 or
+twice that in float32; `out` has its type."""
 
 count_equal: Callable[..., int] = intrinsic(_count_equal)
 """`count_equal(x, i, y, j, bits)` compares the `BYTES_COMPARED` bytes from `x[i]` with those from `y[j]`, and

@@ -1,6 +1,6 @@
 """Reducing many categories to binary problems: one against the rest, or one against one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -8,11 +8,11 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Indices, Mask
+from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.state import require
 from seqsvm.core.threads import spans
 from seqsvm.learners.expansion import Expansion
-from seqsvm.solvers.dual import DualProblem
+from seqsvm.solvers.dual import AgainstRest, DualProblem
 from seqsvm.tasks.base import Target
 
 ClassWeight = Literal["balanced"] | Mapping[str, float] | None
@@ -25,17 +25,14 @@ class BinaryProblems(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class _AgainstRest:
-    """One category against all the other items. The weights multiply C."""
+class _OneOf:
+    """One category against all the other items."""
 
-    rows: Indices
-    members: Mask
-    member_weight: float
-    other_weights: float | Floats
+    every: AgainstRest
+    category: int
 
     def problems(self) -> Iterator[DualProblem]:
-        signed_weights = np.where(self.members, self.member_weight, -self.other_weights)
-        yield DualProblem(self.rows, np.sign(signed_weights), signed_weights)
+        yield self.every.problem(self.category)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,29 +51,30 @@ class _AgainstEach:
             yield DualProblem(np.concatenate([first, second]), np.sign(signed_weights), signed_weights)
 
 
-def one_vs_rest(
-    rows: Indices, target: Target, class_weight: ClassWeight
-) -> tuple[list[str], list[BinaryProblems]]:
-    """The name of each problem, and the jobs that hold them in that order."""
-    sizes, total = target.values.sum(axis=0).tolist(), len(rows)
-    weights = _class_weights(target, class_weight)
-    other_weights: float | Floats = 1.0
-    if class_weight and target.task.exclusive:  # an item keeps its own class's weight among "the rest"
-        other_weights = weights[target.values.argmax(axis=1)]
-    jobs: list[BinaryProblems] = []
-    for members, size, weight in zip(target.values.T, sizes, weights, strict=True):
-        if class_weight == "balanced":
-            weight = total / (2 * max(size, 1))
-            other_weights = total / (2 * max(total - size, 1))
-        jobs.append(_AgainstRest(rows, members, weight, other_weights))
-    return list(target.categories), jobs
+def against_rest(rows: Indices, target: Target, class_weight: ClassWeight) -> AgainstRest:
+    """A problem for each category."""
+    by_category, total = target.members.T.tocsr(), len(rows)
+    member_weights = _class_weights(target, class_weight)
+    rest_weights, item_weights = np.ones(len(member_weights)), np.ones(total)
+    if class_weight == "balanced":
+        member_weights = total / (2 * np.maximum(target.sizes, 1))
+        rest_weights = total / (2 * np.maximum(total - target.sizes, 1))
+    elif class_weight and target.task.exclusive:  # an item keeps its own class's weight among "the rest"
+        item_weights = member_weights[target.labels]
+    items, starts, members = (a.astype(np.int64) for a in (rows, by_category.indptr, by_category.indices))
+    return AgainstRest(items, starts, members, member_weights, rest_weights, item_weights)
+
+
+def one_vs_rest(every: AgainstRest, categories: Iterable[int]) -> list[BinaryProblems]:
+    """The problems of some categories, as jobs in that order."""
+    return [_OneOf(every, category) for category in categories]
 
 
 def one_vs_one(
     rows: Indices, target: Target, class_weight: ClassWeight
 ) -> tuple[list[str], list[BinaryProblems]]:
-    """As `one_vs_rest`, for each pair of classes in the order of `OneVsOne.pairs`."""
-    classes = [rows[members] for members in target.values.T]
+    """A name for each pair of classes in the order of `OneVsOne.pairs`, and jobs with their problems."""
+    classes = [rows[target.members_of(category)] for category in range(len(target.categories))]
     weights = _class_weights(target, class_weight)
     jobs: list[BinaryProblems] = [_AgainstEach(classes[c:], weights[c:]) for c in range(len(classes) - 1)]
     return [f"{first} vs {second}" for first, second in combinations(target.categories, 2)], jobs
@@ -84,9 +82,9 @@ def one_vs_one(
 
 def _class_weights(target: Target, class_weight: ClassWeight) -> Floats:
     if isinstance(class_weight, str):  # balanced
-        balanced: Floats = len(target) / (len(target.categories) * np.maximum(target.values.sum(axis=0), 1))
+        balanced: Floats = len(target) / (len(target.categories) * np.maximum(target.sizes, 1))
         return balanced
-    return np.array([(class_weight or {}).get(category, 1.0) for category in target.categories])
+    return np.array([(class_weight or {}).get(category, 1.0) for category in target.categories], float)
 
 
 class OneVsOne(Expansion, tag="one_vs_one"):

@@ -1,7 +1,7 @@
 """The support vector machine."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
@@ -10,19 +10,15 @@ from pydantic import Field, field_validator
 
 from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error, did_you_mean
-from seqsvm.core.executor import spread
-from seqsvm.core.threads import spans
 from seqsvm.core.wording import first_few
 from seqsvm.gram.sources import GramSource, LazyGram
 from seqsvm.learners.base import Learner, Needs
 from seqsvm.learners.expansion import Expansion
-from seqsvm.learners.multiclass import BinaryProblems, OneVsOne, one_vs_one, one_vs_rest
+from seqsvm.learners.methods import AnyMethod, at_low_rank, by_descent, by_smo
+from seqsvm.learners.multiclass import OneVsOne, against_rest, one_vs_one
 from seqsvm.learners.solutions import expansion_of
-from seqsvm.solvers.dual import DualProblem, DualSolution
-from seqsvm.solvers.linear.solver import FeatureRows, solve_linear
+from seqsvm.solvers.linear.solver import FeatureRows
 from seqsvm.solvers.low_rank.sketch import LANDMARKS, Sketch
-from seqsvm.solvers.low_rank.solver import solve_low_rank
-from seqsvm.solvers.smo.solver import solve_smo
 from seqsvm.tasks.base import Target, TaskName
 
 
@@ -116,26 +112,23 @@ class SVM(Learner[GramSource]):
         classes = len(target.categories)
         # Two classes have one boundary, so they are a single pair whatever `multiclass` says.
         paired = target.task.exclusive and (classes == 2 or (classes > 2 and self.multiclass == "ovo"))
-        reduction = one_vs_one if paired else one_vs_rest
         costs = [float(value) for value in values]
         solver = "smo" if self.solver == "auto" else self.solver
+        items = rows if solver == "smo" else np.arange(len(rows))
+        method: AnyMethod
         if solver == "low_rank":
-            sketch = _sketch(inputs, rows, self.needs().landmarks)
-            names, parts = reduction(np.arange(len(rows)), target, self.class_weight)
-            together = 1 if paired else sketch.features.lanes
-            jobs = [_Job(parts[span], costs, self.tol) for span in spans(len(parts), together)]
-            done = spread(_solve_at_low_rank, sketch, jobs)
+            method = at_low_rank(_sketch(inputs, rows, self.needs().landmarks))
         elif solver == "linear":
-            features = _feature_rows(inputs, rows)
-            names, parts = reduction(np.arange(len(rows)), target, self.class_weight)
-            together = 1 if paired else features.lanes
-            jobs = [_Job(parts[span], costs, self.tol) for span in spans(len(parts), together)]
-            done = spread(_solve_by_descent, features, jobs)
+            method = by_descent(_feature_rows(inputs, rows))
         else:
-            names, parts = reduction(rows, target, self.class_weight)
-            done = spread(_solve_by_smo, inputs, [_Job([part], costs, self.tol) for part in parts])
+            method = by_smo(inputs)
+        if paired:
+            names, parts = one_vs_one(items, target, self.class_weight)
+            paths = method.solve_pairs(parts, costs, self.tol)
+        else:
+            names, problems = list(target.categories), against_rest(items, target, self.class_weight)
+            paths = method.solve_against_rest(problems, costs, self.tol)
 
-        paths = [path for job in done for path in job]  # for each problem, a solution for each cost
         machines = []
         for position, cost in enumerate(costs):
             machine = expansion_of([path[position] for path in paths], names, solver, cost)
@@ -143,34 +136,6 @@ class SVM(Learner[GramSource]):
                 machine = replace(machine, support=rows[machine.support])
             machines.append(_for_pairs(machine, classes) if paired else machine)
         return machines
-
-
-@dataclass(frozen=True)
-class _Job:
-    parts: list[BinaryProblems]
-    """If there are several, their problems are all over the same items."""
-    costs: list[float]
-    tolerance: float
-
-    def problems(self) -> Iterator[DualProblem]:
-        for part in self.parts:
-            yield from part.problems()
-
-
-def _solve_by_smo(source: GramSource, job: _Job) -> list[list[DualSolution]]:
-    return [solve_smo(source, problem, job.costs, job.tolerance) for problem in job.problems()]
-
-
-def _solve_by_descent(features: FeatureRows, job: _Job) -> list[list[DualSolution]]:
-    if len(job.parts) > 1:
-        return solve_linear(features, list(job.problems()), job.costs, job.tolerance)
-    return [solve_linear(features, [problem], job.costs, job.tolerance)[0] for problem in job.problems()]
-
-
-def _solve_at_low_rank(sketch: Sketch, job: _Job) -> list[list[DualSolution]]:
-    if len(job.parts) > 1:
-        return solve_low_rank(sketch, list(job.problems()), job.costs, job.tolerance)
-    return [solve_low_rank(sketch, [problem], job.costs, job.tolerance)[0] for problem in job.problems()]
 
 
 def _sketch(source: GramSource, rows: Indices, landmarks: int) -> Sketch:

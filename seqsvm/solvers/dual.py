@@ -13,6 +13,9 @@ where `t_i = −y_i p_i` and `s_i = y_i C_i / C`. A classifier has `t_i = y_i`. 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
 
@@ -32,6 +35,41 @@ class DualProblem:
     """`t`, the linear term."""
     signed_weights: Floats
     """`s`: the label `y_i` times the factor by which C is multiplied for this variable."""
+
+
+class AgainstRest(NamedTuple):
+    """Several problems over the same items, each of which sets a category's members against all the rest.
+
+    It takes room for the labels that exist, and compiled code can read it. The weights multiply C.
+    """
+
+    items: Indices
+    starts: Indices
+    """The members of category `c` are `members[starts[c] : starts[c + 1]]`."""
+    members: Indices
+    """Positions in `items`."""
+    member_weights: Floats
+    """For each category."""
+    rest_weights: Floats
+    """For each category. Each of the rest has this times its entry in `item_weights`."""
+    item_weights: Floats
+
+    def problem(self, category: int) -> DualProblem:
+        signed_weights = -self.rest_weights[category] * self.item_weights
+        signed_weights[self._members_of(category)] = self.member_weights[category]
+        return DualProblem(self.items, np.sign(signed_weights), signed_weights)
+
+    def only(self, categories: Indices) -> "AgainstRest":
+        members = [self._members_of(category) for category in categories.tolist()]
+        return self._replace(
+            starts=np.cumsum([0, *map(len, members)], dtype=np.int64),
+            members=np.concatenate(members),
+            member_weights=self.member_weights[categories],
+            rest_weights=self.rest_weights[categories],
+        )
+
+    def _members_of(self, category: int) -> Indices:
+        return self.members[self.starts[category] : self.starts[category + 1]]
 
 
 @dataclass(frozen=True, eq=False)

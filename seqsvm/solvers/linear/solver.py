@@ -17,6 +17,7 @@ towards 1, which is the paper's method.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import Self
 
@@ -29,6 +30,7 @@ from seqsvm.core.memory import reserve
 from seqsvm.core.threads import checkpoint, in_threads, spans
 from seqsvm.solvers.dual import DualProblem, DualSolution, finite_cost, is_hard, warm_start_factor
 from seqsvm.solvers.linear import steps
+from seqsvm.solvers.linear.index import ScoringIndex
 
 _PROGRESS = 0.1  # a round cuts the violation within the active set to this share
 _FEWEST_ADMITTED = 200  # from each class; or as many as there are support vectors, if that is more
@@ -69,6 +71,13 @@ class FeatureRows:
         """How many problems are best given to `solve_linear` at once."""
         return LANES if self.width <= _MOST_FEATURES_TOGETHER else 1
 
+    @cached_property
+    def index(self) -> ScoringIndex:
+        """It takes as much room as the rows do."""
+        starts = self.starts.astype(np.int32 if len(self.values) < 2**31 else np.int64)
+        arrays = self.values, self.columns.view(np.int32), starts
+        return ScoringIndex.of(scipy.sparse.csr_array(arrays, (len(self.squared_norms), self.width)))
+
     def products(self, items: Indices, weights: Sequence[Floats]) -> Floats:
         """The (weights, items) dot products."""
         if len(weights) == 1:
@@ -106,6 +115,11 @@ def solve_linear(
             descent.products = own
 
 
+def least_coupling(squared_norms: Floats) -> float:
+    """The coupling to start with, on rows of these squared lengths."""
+    return min(_LEAST_COUPLING * max(float(squared_norms.mean()), 1.0), 1.0)
+
+
 class _Descent:
     """The solver's state for one problem, which is kept from one value of C to the next."""
 
@@ -113,7 +127,7 @@ class _Descent:
         self.rows, self.items, self.problem = rows, items, problem
         squared_norms = rows.squared_norms[items]
         self.largest_diagonal = float(squared_norms.max()) + 1
-        self.coupling = min(_LEAST_COUPLING * max(float(squared_norms.mean()), 1.0), 1.0)
+        self.coupling = least_coupling(squared_norms)
         lengths = rows.starts[items + 1] - rows.starts[items]
         self.effort_per_pass = float(lengths.sum()) + steps.EFFORT_PER_VISIT * len(items)
 
