@@ -61,6 +61,16 @@ def families(count=6, size=4, seed=0, length=80, letters=AMINO_ACIDS):
     }
 
 
+SITE = "CCACCAGGGGGCGC"
+
+
+def sites(count=60, seed=0):
+    """Short DNA sequences that all hold `SITE`."""
+    rng = np.random.default_rng(seed)
+    flanks = ["".join(rng.choice(list("ACGT"), 26)) for _ in range(count)]
+    return [flank[: n % 26] + SITE + flank[n % 26 :] for n, flank in enumerate(flanks)]
+
+
 def write_csv(path, columns):
     rows = zip(columns["content"], columns["label"], strict=True)
     lines = [

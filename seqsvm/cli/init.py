@@ -46,6 +46,10 @@ def init(
         str | None,
         typer.Option(metavar="SEQUENCE", help="For variants like V39I: the sequence, or its FASTA file."),
     ] = None,
+    negatives: Annotated[
+        str | None,
+        typer.Option(metavar="shuffle", help="For sequences that are all positives: make negatives."),
+    ] = None,
     preset: Annotated[
         str | None,
         typer.Option("--preset", metavar="PRESET", help="quick, standard (the default) or best."),
@@ -63,6 +67,7 @@ def init(
         "kind": kind,
         "task": task,
         "reference": reference,
+        "negatives": negatives,
         "columns.content": one_or_many(content),
         "columns.label": one_or_many(label),
         "labels.from": "table" if is_table else label_from,

@@ -11,6 +11,7 @@ from seqsvm.commands.predict import open_model
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
 from seqsvm.core.progress import current_listener, listening, step
+from seqsvm.data.labels.non_members import in_known_classes
 from seqsvm.data.stream import read_labelled
 from seqsvm.evaluation.metrics import measure
 from seqsvm.evaluation.results import ModelResult, RunResult
@@ -35,7 +36,7 @@ def evaluate_model(
         check_destination(out, run_files([name], trained=False))
     with listening(recorder):
         with step("Reading the data"):
-            dataset = read_labelled(sources, predictor.reading, reading)
+            dataset = in_known_classes(read_labelled(sources, predictor.reading, reading), learned.categories)
         dataset = replace(
             dataset, target=TASKS[learned.task].in_model_terms(dataset.target, learned.categories)
         )

@@ -141,7 +141,7 @@ def one_search_for(dataset: Dataset) -> AbstractContextManager[None]:
 def read_data(pipeline: Pipeline, distinct_ids: bool = False) -> Dataset:
     """Load the pipeline's data, and say what it holds. `distinct_ids` is as for `load_dataset`."""
     with step("Reading the data"):
-        dataset = load_dataset(pipeline.data, distinct_ids or pipeline.reads_ids)
+        dataset = load_dataset(pipeline.data, distinct_ids or pipeline.reads_ids, pipeline.general.seed)
     target, found = dataset.target, count(len(dataset.items), "item")
     if len(dataset.splits) == 1:
         found += f" ({len(dataset.splits[0].train):,} to train and {len(dataset.splits[0].test):,} to test)"

@@ -37,11 +37,11 @@ from seqsvm.tasks import CLUSTERING
 from seqsvm.tasks.base import Target
 
 
-def load_dataset(settings: DataSettings, distinct_ids: bool = True) -> Dataset:
+def load_dataset(settings: DataSettings, distinct_ids: bool = True, seed: int = 0) -> Dataset:
     """Read the data that a pipeline's `data` section describes. Whatever it leaves open is guessed.
 
     A test item with no id gets its own row number. With `distinct_ids`, as a matrix that is keyed by id
-    needs, the numbers run on from the training items'.
+    needs, the numbers run on from the training items'. `seed` is for `data.negatives`.
 
     >>> columns = {"content": ["wheat harvest", "bank loan"], "label": ["farm", "money"]}
     >>> dataset = load_dataset(DataSettings(train=columns))
@@ -49,10 +49,10 @@ def load_dataset(settings: DataSettings, distinct_ids: bool = True) -> Dataset:
     ('text', ('farm', 'money'))
     """
     if settings.corpus is not None:
-        return _load_corpus(find_manifest(settings.corpus), settings)
+        return _load_corpus(find_manifest(settings.corpus), settings, seed)
     if settings.train is None:
         raise Error("data needs either `corpus` or `train`")
-    return make_dataset(gather(Clues(settings), distinct_ids=distinct_ids))
+    return make_dataset(gather(Clues(settings, seed=seed), distinct_ids=distinct_ids))
 
 
 def make_dataset(data: Gathered, trained: Reading | None = None) -> Dataset:
@@ -145,15 +145,18 @@ def _with_vectors(reading: Reading, supplied: dict[str, SuppliedVectors]) -> Rea
     return reading.replace(fields=(*reading.fields, *supplied), widths=widths, supplied=tuple(supplied))
 
 
-def _load_corpus(manifest: Manifest, settings: DataSettings) -> Dataset:
+def _load_corpus(manifest: Manifest, settings: DataSettings, seed: int) -> Dataset:
     if settings.split:
         raise Error(f"data.split does not apply to a corpus, such as {manifest.name}")
     folder = manifest.locate()
-    data = gather(Clues(manifest.settings(settings, folder)), hashed=False)  # `locate` has checked them
+    clues = Clues(manifest.settings(settings, folder), seed=seed)
+    data = gather(clues, hashed=False)  # `locate` has checked them
     data.records = [record for record in data.records if record.id not in manifest.without]
     if manifest.tasks:
         if settings.part == "train":
             raise Error(f"data.part: each task of {manifest.name} has its own training side")
+        if settings.negatives or settings.labels.none is not None:
+            raise Error(f"each task of {manifest.name} has its own negatives, so it takes no others")
         _annotate_groups_and_folds(data)
         dataset = _dataset(data, *read_tasks(str(folder / manifest.tasks), data.records, data.hashes))
     elif manifest.shared_categories:
@@ -164,7 +167,7 @@ def _load_corpus(manifest: Manifest, settings: DataSettings) -> Dataset:
     settled = settings.replace(kind=dataset.kind, task=dataset.settings.task)
     if dataset.settings.positive:
         settled = settled.replace(positive=dataset.settings.positive)
-    comparable = settings.part == "all" and not settings.labels.model_fields_set
+    comparable = settings.part == "all" and not (settings.labels.model_fields_set or settings.negatives)
     return replace(
         dataset,
         settings=settled,

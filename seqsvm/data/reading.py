@@ -23,6 +23,10 @@ class LabelReading(Settings):
     separator: str | None = None
     classes: tuple[str, ...] | None = None
     """How LIBSVM files spelled their classes, since `+1` and `1` are the same."""
+    none: tuple[str, ...] | None = None
+    """The labels that meant no class. None if no item could be of no class."""
+    positives_only: bool = False
+    """Whether there were no labels, and every item was a positive beside its shuffle."""
 
 
 class Lengths(Settings):

@@ -48,6 +48,8 @@ class Record:
     """The cells of the context columns."""
     categories: tuple[str, ...] = ()
     """The label, once it has been split and trimmed."""
+    made: bool = False
+    """Whether it is a shuffle of the record before it, and not from the source itself."""
     unfinished: bool = False
     """Whether it is only a part of a long item, which the next record carries on."""
 

@@ -58,6 +58,7 @@ def _check_source(source: object) -> object:
 
 Column = str | int
 LabelOrigin = Literal["header", "table", "filename", "folder"]
+_LabelText = Annotated[str, Field(coerce_numbers_to_str=True)]
 FilePath = Annotated[str, BeforeValidator(_as_text)]
 Inputs = Annotated[
     Any,
@@ -140,9 +141,18 @@ class Labels(Annotation):
     separator: str | None = Field(None, min_length=1)
     """Splits one value into several labels."""
     min_count: int = Field(1, ge=1)
-    """Leave out classes with fewer training items. In multiclass data their items go too."""
+    """Leave out classes with fewer training items. In multiclass data their items go too, unless `none`
+    is set: they are then examples of no class."""
     min_groups: int = Field(1, ge=1)
     """Leave out classes whose training items span fewer groups."""
+    none: _LabelText | tuple[_LabelText, ...] | None = None
+    """Labels that mean none of the classes. An empty string among them means the items with no label. Such
+    items are trained and tested on, and the right answer for them is no label."""
+
+    @property
+    def none_labels(self) -> frozenset[str]:
+        listed = (self.none,) if isinstance(self.none, str) else self.none or ()
+        return frozenset(label.strip() for label in listed)
 
 
 class DataSettings(Settings):
@@ -163,6 +173,9 @@ class DataSettings(Settings):
     """Only the first two are inferred from the labels."""
     positive: str | None = Field(None, coerce_numbers_to_str=True)
     """Of two classes, the one that a threshold decides on. By default the rarer in training."""
+    negatives: Literal["shuffle"] | None = None
+    """Add a shuffle of each protein or DNA sequence, as an example of no class. The data may then be of one
+    class, and needs no labels."""
     format: Format | None = None
     """`text` is one item per file, and `lines` one per line."""
     encoding: str | None = None

@@ -4,6 +4,7 @@ from seqsvm.core.stage import Kind
 from seqsvm.data.gather import Gathered, agreed
 from seqsvm.data.labels.categories import has_numbered_classes
 from seqsvm.data.labels.targets import positive_class
+from seqsvm.data.negatives import POSITIVE
 from seqsvm.data.reading import LabelReading, Reading
 from seqsvm.data.settings import DataSettings, in_memory
 from seqsvm.tasks import TASKS
@@ -58,6 +59,10 @@ def with_precedent(reading: Reading, data: Gathered, settled: DataSettings) -> R
     )
     if has_numbered_classes(data) and settled.task and TASKS[settled.task].classifies:
         labels = labels.replace(classes=sorted({name for each in data.training for name in each.categories}))
+    if settled.labels.none is not None or settled.negatives:
+        labels = labels.replace(none=sorted(settled.labels.none_labels))
+    if settled.negatives and {each.categories for each in data.training} == {(POSITIVE,), ()}:
+        labels = labels.replace(positives_only=True)
     given, files = data.settings, data.training_files
     format = agreed([file.format.name for file in files])
     alike = files if format else []

@@ -106,9 +106,12 @@ def read_batches(
 
 def read_labelled(sources: list[str], reading: Reading, overrides: Mapping[str, object]) -> Dataset:
     """Labelled items, read as the training data was. The categories are those that occur in them."""
-    settings = _settings(overrides, reading).replace(train=sources)
+    settings = _settings(overrides, reading, also=("negatives",)).replace(train=sources)
     if reading.labels.separator and "separator" not in settings.labels.model_fields_set:
         settings = settings.replace(labels=settings.labels.replace(separator=reading.labels.separator))
+    if reading.labels.none is not None:
+        none = sorted(settings.labels.none_labels.union(reading.labels.none))
+        settings = settings.replace(labels=settings.labels.replace(none=none))
     data = gather(Clues(settings, reading, training=False))
     dataset = make_dataset(data, reading)
     _look_at(data.records, KindWatch(reading.kind))
@@ -116,9 +119,9 @@ def read_labelled(sources: list[str], reading: Reading, overrides: Mapping[str, 
     return dataset
 
 
-def _settings(overrides: Mapping[str, object], reading: Reading) -> DataSettings:
+def _settings(overrides: Mapping[str, object], reading: Reading, also: Sequence[str] = ()) -> DataSettings:
     settings = data_settings(overrides)
-    for key in settings.model_fields_set - {*_READING_KEYS, "labels"}:
+    for key in settings.model_fields_set - {*_READING_KEYS, "labels", *also}:
         if key not in ("kind", "task") or getattr(settings, key) != getattr(reading, key):
             raise Error(
                 f"data.{key} was settled in training; new data takes {', '.join(_READING_KEYS)} and labels"

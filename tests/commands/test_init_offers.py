@@ -8,6 +8,7 @@ import yaml
 from seqsvm.cli.app import invoke
 from seqsvm.commands.init.starter import write_starter
 from seqsvm.core.errors import Error
+from tests.samples import sites
 
 SIZE = 600
 
@@ -69,3 +70,50 @@ def test_a_reference_and_a_preset_are_written_down(tmp_path, monkeypatch, capsys
     assert (pipeline["preset"], pipeline["data"]["reference"]) == ("quick", "wt.fasta")
     with pytest.raises(Error, match="--preset should be quick, standard or best"):
         write_starter(tmp_path / "q.yaml", ["v.csv"], [], {}, "fast")
+
+
+def from_fasta(folder, header):
+    headers = [
+        header.format(n=n, c=n % 3 + 1, strand="+-"[n % 2], kind=["up", "down"][n % 2]) for n in range(30)
+    ]
+    (folder / "p.fa").write_text("".join(map(">{}\n{}\n".format, headers, sites(30))))
+    findings = write_starter(folder / "p.yaml", [str(folder / "p.fa")], [], {})
+    return " ".join(findings), yaml.safe_load((folder / "p.yaml").read_text())["data"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "chr{c}:{n}00-{n}40",
+        "chr{c}:{n}00-{n}40({strand})",
+        "peak{n}::{c}:{n}00-{n}40",
+        "NC_00000{c}.11:{n}00-{n}40",
+        "chr{c}_{n}00_{n}40_{strand}",
+        "hg38_{n} range=chr{c}:{n}00-{n}40 strand={strand}",
+        "1",
+    ],
+)
+def test_one_file_of_positives_gets_shuffles(tmp_path, header):
+    findings, data = from_fasta(tmp_path, header)
+    assert (data["negatives"], data.get("labels")) == ("shuffle", None)
+    assert "Found 30 DNA sequences" in findings
+    assert "1 category: positive" in findings
+
+
+@pytest.mark.parametrize("header", ["chr{c}:{n}00-{n}40 {kind}", "{kind}_chr{c}:{n}00-{n}40"])
+def test_a_label_beside_a_place_is_found(tmp_path, header):
+    findings, data = from_fasta(tmp_path, header)
+    assert "2 categories: down, up" in findings
+    assert "negatives" not in data
+
+
+def test_shuffles_are_offered_where_labels_may_lie_elsewhere(tmp_path, cli):
+    with pytest.raises(Error, match="--negatives shuffle"):
+        from_fasta(tmp_path, "s{n}")
+    assert "1 category: positive" in cli("init", "p.fa", "--negatives", "shuffle").out
+
+
+def test_a_table_of_peaks_gets_shuffles(tmp_path):
+    table = pd.DataFrame({"chrom": ["chr1", "chr2", "chrX"] * 10, "start": range(30), "sequence": sites(30)})
+    assert yaml.safe_load(starter(table, tmp_path)[1])["data"]["negatives"] == "shuffle"
+    assert "3 categories" in starter(table, tmp_path, **{"columns.label": "chrom"})[0]

@@ -16,7 +16,8 @@ _ORIGINS = {"header": "each record's header", "filename": "the files' names", "f
 def describe(dataset: Dataset, data: Gathered) -> list[str]:
     """Sentences on the items, their columns and their labels."""
     settings, target = dataset.settings, dataset.target
-    total, training = len(dataset.items), len(data.training)
+    given = [record for record in data.records if not record.made]
+    total, training = len(given), sum(record.split == "train" for record in given)
     formats = dict.fromkeys(_FORMATS.get(file.format.name, file.format.name) for file in data.files)
     sentences = [f"Found {count(total, _NOUNS[dataset.kind])}, read as {' and '.join(formats)}."]
     if training < total:

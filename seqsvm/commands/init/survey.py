@@ -11,6 +11,7 @@ from seqsvm.commands.init.context import offer_context
 from seqsvm.commands.init.findings import describe, describe_offer
 from seqsvm.commands.init.headers import label_candidates
 from seqsvm.commands.init.identity import GroupingAdvice, advise_on_grouping
+from seqsvm.commands.init.positives import are_places, gives_a_place, look_like_positives
 from seqsvm.commands.init.sides import guess_sides
 from seqsvm.commands.init.times import describe_time_offer, offer_time
 from seqsvm.core.errors import Error
@@ -110,6 +111,8 @@ def _attempt(data: Gathered) -> Dataset | _Amendment:
         if amendment := _guess_regression(data):
             return amendment
         raise
+    if amendment := _guess_table_of_positives(data, dataset):
+        return amendment
     # Labels in headers and in tables of their own have been read only now.
     return _guess_separator(data) or _guess_regression(data) or dataset
 
@@ -228,8 +231,29 @@ def _guess_separator(data: Gathered) -> _Amendment | None:
     )
 
 
+def _guess_table_of_positives(data: Gathered, dataset: Dataset) -> _Amendment | None:
+    """In a table of peaks, the only column that looks like labels is that of the chromosomes."""
+    settings = data.settings
+    if settings.columns.label or settings.labels.origin or settings.negatives or settings.task:
+        return None
+    classes = dataset.target.categories
+    return _as_positives(data, "--label") if dataset.kind == "dna" and are_places(classes) else None
+
+
+def _as_positives(data: Gathered, flags_for_labels: str) -> _Amendment:
+    return _Amendment(
+        data.settings.replace(negatives="shuffle"),
+        "No labels are evident, so all are taken as positives, and `negatives: shuffle` makes negatives from "
+        "them. If you have real negatives, give them as a second file. If there are classes, give "
+        f"{flags_for_labels}.",
+    )
+
+
 def _guess_header_labels(data: Gathered) -> _Amendment:
-    candidates = label_candidates([record.header for record in data.records])
+    headers = [record.header for record in data.records]
+    candidates = [each for each in label_candidates(headers) if not gives_a_place(each, headers[0])]
+    if not candidates and look_like_positives(headers):
+        return _as_positives(data, "--pattern or --label-from")
     evident = [each for each in candidates if each.named] or candidates
     if len(evident) == 1 and (evident[0].named or not evident[0].may_be_organism):
         labels = data.settings.labels.replace(from_="header", pattern=evident[0].pattern)
@@ -239,5 +263,6 @@ def _guess_header_labels(data: Gathered) -> _Amendment:
     raise Error(
         f"{first.source.name}: cannot tell where the labels are. The first header is "
         f"{first.header!r:.120}.{listing}\nGive --pattern for labels in the headers, "
-        "--label-from with a table of ids and labels, or --task clustering if there are none"
+        "--label-from with a table of ids and labels, --negatives shuffle if they are all positives, "
+        "or --task clustering if there are none"
     )

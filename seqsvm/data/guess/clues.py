@@ -67,6 +67,8 @@ class Clues:
     """Whether a long item may be read as several records, so that it is never held whole."""
     matrix: bool = False
     """Whether a table is known to have the ids of its columns in its first row."""
+    seed: int = 0
+    """For the shuffles of `data.negatives`."""
     remarks: Remarks = field(default_factory=Remarks)
 
     @property

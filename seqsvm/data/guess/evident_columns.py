@@ -96,6 +96,8 @@ class EvidentColumns:
             return _only([index for index in free if profiles[index].numeric])
         if (task is not None and not task.supervised) or self.named("label"):
             return None
+        if self.clues.settings.negatives:  # there need be no labels, and chromosomes would look like some
+            return None
         likely = [index for index in free if profiles[index].categorical]
         if len(likely) > 1 and self.taken and self.table.names and all(profiles[i].flags for i in likely):
             return likely if likely == free else None

@@ -63,7 +63,7 @@ def guess_label_origin(training: Sequence[Record], clues: Clues, candidates: str
     raise NoLabelsError(
         f"{name}: found no labels. Set data.labels.from to header, table, filename or folder "
         "(--label-from and --pattern in seqsvm init), data.columns.label to a table's column (--label), "
-        "or data.task to clustering"
+        "data.negatives to shuffle for sequences that are all positives, or data.task to clustering"
     )
 
 

@@ -54,7 +54,10 @@ def review_classes(target: Target, training: int, given_test: bool, where: str) 
     if not seen:
         raise Error(f"{where}: no training item has a label")
     if (sizes[sizes > 0] == training).all():
-        raise Error(f"{where}: the training data has only one class, {' and '.join(seen)}; two are needed")
+        raise Error(
+            f"{where}: the training data has only one class, {' and '.join(seen)}; two are needed. For "
+            "sequences that are all positives, set data.negatives to shuffle (--negatives in seqsvm init)"
+        )
     if target.task.exclusive and training >= 20 and (sizes == 1).sum() > 0.9 * training:
         numeric = all(map(is_number, seen))
         advice = "are they ids? If the label is a part of each, pick it out with data.labels.pattern"
@@ -62,7 +65,7 @@ def review_classes(target: Target, training: int, given_test: bool, where: str) 
             advice = "for a numeric target, set data.task to regression"
         raise Error(f"{where}: nearly every item has a label of its own ({first_few(seen, 3)}); {advice}")
     tested = target.sizes > sizes
-    if target.task.exclusive and given_test and not sizes[tested].any():
+    if target.task.exclusive and tested.any() and not sizes[tested].any():
         raise Error(
             f"{where}: none of its labels ({first_few(seen)}) occurs in the test set, which has "
             f"{first_few(list(names[tested]))}"

@@ -13,6 +13,8 @@ from seqsvm.data.gather import Gathered
 from seqsvm.data.guess.clues import each_column
 from seqsvm.data.guess.labels import look_measured
 from seqsvm.data.labels.checks import review_classes, warn_of_odd_labels
+from seqsvm.data.labels.non_members import without_none, without_unseen
+from seqsvm.data.negatives import add_shuffles
 from seqsvm.data.records import Record
 from seqsvm.data.settings import Labels
 from seqsvm.data.tables.numbers import read_number, shows_decimal_comma
@@ -26,15 +28,23 @@ def make_target(data: Gathered, allowed: set[str] | None = None) -> Target:
 
     With `allowed`, other categories are ignored.
     """
-    task = _task(data)
-    if task.supervised and not task.overlapping:
+    task, labels = _task(data), data.settings.labels
+    if not task.classifies and data.settings.negatives:
+        raise Error(f"data.negatives is for classifiers, not {task.name}")
+    if task.numeric and labels.none is not None:
+        raise Error(f"data.labels.none is for classes, not {task.name}")
+    if task.supervised and not task.overlapping and "" not in labels.none_labels:
         data.leave_out(lambda record: not record.categories, "with no label")
     if task.numeric:
         return _numeric_target(data.records, task)
-    categories = {name for record in data.records for name in record.categories}
-    categories = _without_small_classes(data, task, categories if allowed is None else allowed)
+    categories = without_none(data, {name for record in data.records for name in record.categories})
+    categories = _without_small_classes(data, task, categories if allowed is None else allowed & categories)
+    if labels.none is not None and data.clues.training:
+        categories = without_unseen(data, categories)
+    if data.settings.negatives:
+        add_shuffles(data, categories)
     target = _class_target(data.records, task, categories)
-    warn_of_odd_labels(target.categories, data.settings.labels.separator)
+    warn_of_odd_labels(target.categories, labels.separator)
     if task.supervised and data.clues.training:
         _review(data, target)
     return target
@@ -74,12 +84,13 @@ def _without_small_classes(data: Gathered, task: Task, categories: set[str]) -> 
     kept = categories & _large_enough(data.training, labels)
     if not kept:
         raise Error(f"data.labels: no class reaches {rule}")
-    if small := sorted(categories - kept):
-        data.notes.append(
-            f"Left out {count(len(small), 'class', 'classes')} below {rule}: {first_few(small)}."
-        )
-        if task.classifies and task.exclusive:
-            data.leave_out(lambda record: record.categories[0] not in kept, "of those classes", loud=False)
+    if not (small := sorted(categories - kept)):
+        return kept
+    data.notes.append(f"Left out {count(len(small), 'class', 'classes')} below {rule}: {first_few(small)}.")
+    if task.classifies and task.exclusive and labels.none is None:
+        data.leave_out(lambda record: record.categories[0] not in kept, "of those classes", loud=False)
+    elif task.classifies and task.exclusive:
+        data.notes.append("Their items are examples of no class.")
     return kept
 
 
@@ -118,18 +129,24 @@ def _review(data: Gathered, target: Target) -> None:
             f"The labels are numbers that seldom repeat, yet each of the {len(target.categories):,} is "
             "taken as a class; to predict a number, set data.task to regression"
         )
-    if empty := sorted(_label_columns(data).difference(target.categories)):
+    if empty := sorted(_label_columns(data).difference(target.categories, data.settings.labels.none_labels)):
         data.notes.append(f"Left out the label columns with no members: {first_few(empty)}.")
 
 
 def positive_class(given: str | None, target: Target, training: int) -> str | None:
-    """Of two classes, the one that was given or else the rarer among the first `training` items."""
+    """Of two classes, the one that was given or else the rarer among the first `training` items.
+
+    Beside non-members, it is the only class.
+    """
     names = target.categories
-    if not (target.task.classifies and target.task.exclusive and len(names) == 2):
+    has_non_members = (target.labels[:training] == len(names)).any()
+    if not (target.task.classifies and target.task.exclusive and len(names) + has_non_members == 2):
         if given is not None:
-            raise Error("data.positive is for multiclass data with two classes")
+            raise Error("data.positive is for multiclass data with two classes, or with one and non-members")
         return None
     if given is not None and given not in names:
         raise Error(f"data.positive is {given}, but the classes are {' and '.join(names)}")
+    if has_non_members:
+        return names[0]
     first, second = per_category(target.members[:training])
     return given or (names[1] if second <= first else names[0])
