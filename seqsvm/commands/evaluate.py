@@ -36,14 +36,12 @@ def evaluate_model(
         check_destination(out, run_files([name], trained=False))
     with listening(recorder):
         with step("Reading the data"):
-            dataset = in_known_classes(read_labelled(sources, predictor.reading, reading), learned.categories)
-        dataset = replace(
-            dataset, target=TASKS[learned.task].in_model_terms(dataset.target, learned.categories)
-        )
+            dataset = in_known_classes(read_labelled(sources, predictor.reading, reading), learned.classes)
+        dataset = replace(dataset, target=TASKS[learned.task].in_model_terms(dataset.target, learned.classes))
         target = dataset.target
         splits = (Split("test", np.arange(0), np.arange(len(target))),)
         held_out = HeldOutCollector(target, splits)
-        known = set(learned.categories)
+        known = set(learned.classes)
         columns = np.flatnonzero([category in known for category in target.categories])
         keeper = held_out.keeper(splits[0].test, columns)
         with step("Predicting"):

@@ -161,4 +161,5 @@ def _predicted(predictor: Predictor, batch: Batch, prediction: Prediction) -> Pr
     notes[prediction.blank] = learned.machine.blank_note
     notes[refused] = NOT_RESIDUES
     task = TASKS[learned.task]
-    return Predicted(batch.items, prediction, task, learned.categories, notes.tolist(), batch.kept)
+    prediction = prediction.of_first(len(learned.classes))
+    return Predicted(batch.items, prediction, task, learned.classes, notes.tolist(), batch.kept)

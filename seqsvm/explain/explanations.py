@@ -137,8 +137,9 @@ class _ItemExplainer:
         for row, scores in enumerate(prediction.scores):
             checkpoint()
             chosen = [] if prediction.chosen is None else np.flatnonzero(prediction.chosen[row]).tolist()
+            chosen = [column for column in chosen if column < len(learned.classes)]
             chosen.sort(key=scores.__getitem__, reverse=True)
-            for column in self._wanted or chosen or [int(scores.argmax())]:
+            for column in self._wanted or chosen or [int(scores[: len(learned.classes) or 1].argmax())]:
                 side = self._outputs.weakest_side(column, raw[row])
                 bias, parts = self._explainer.contributions(Subject(items, stages, row), side.output)
                 parts = [shares.times(side.sign) for shares in parts]

@@ -33,6 +33,18 @@ class Prediction:
     deviations: Floats | None = None
     """The standard deviation of each predicted value, if it was asked for and the machine has one."""
 
+    def of_first(self, categories: int) -> Self:
+        """With only so many of its columns. An item that was given a later category then has no label."""
+        if self.chosen is None or categories == self.scores.shape[1]:
+            return self
+        probabilities = None if self.probabilities is None else self.probabilities[:, :categories]
+        return replace(
+            self,
+            scores=self.scores[:, :categories],
+            chosen=self.chosen[:, :categories],
+            probabilities=probabilities,
+        )
+
     @classmethod
     def joined(cls, batches: Sequence[Self]) -> Self:
         by_field = zip(*(vars(batch).values() for batch in batches), strict=True)
@@ -59,6 +71,8 @@ class Learned(State, tag="learned"):
     """Stored in place of `reference` where that is smaller."""
     precise: bool = False
     """Whether kernel values are computed in float64."""
+    last_is_none: bool = False
+    """Whether the last category stands for "none of the classes". Users' predictions leave it out."""
 
     @classmethod
     def of(cls, target: Target, machine: Machine, decision: Decision | None = None) -> Self:
@@ -67,7 +81,13 @@ class Learned(State, tag="learned"):
             decision = Decision(np.zeros(len(target.categories)) if target.task.overlapping else None)
         support = machine.columns()  # a clustering machine keeps one item for each cluster
         width = len(target.categories) or (0 if support is None else len(support))
-        return cls(target.task.name, target.task.output_names(target.categories, width), machine, decision)
+        names = target.task.output_names(target.categories, width)
+        return cls(target.task.name, names, machine, decision, last_is_none=target.last_is_none)
+
+    @property
+    def classes(self) -> list[str]:
+        """The categories that can be an item's label."""
+        return self.categories[:-1] if self.last_is_none else self.categories
 
     @cached_property
     def collapsed(self) -> Weights | None:
@@ -144,4 +164,5 @@ class Learned(State, tag="learned"):
             size = len(self.reference or ())
             require(np.array_equal(columns, np.arange(size)), "its support vectors do not fit its machine")
             require(len(self.reference_ids or ()) == size, "its support vectors do not fit their ids")
+        require(bool(self.classes) or not self.last_is_none, "it has no class")
         require(self.decision.fits(len(self.categories)), "its thresholds do not fit its categories")

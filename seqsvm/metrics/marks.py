@@ -59,6 +59,15 @@ def first_label(marks: Sparse) -> Indices:
     return first
 
 
+def with_column_for_none(marks: Sparse) -> Sparse:
+    """The marks, and a last column that marks the items which had none."""
+    items, categories = pairs_of(marks)
+    bare, (size, width) = np.flatnonzero(per_item(marks) == 0), marks.shape
+    return marks_at(
+        np.append(items, bare), np.append(categories, np.full(len(bare), width)), (size, width + 1)
+    )
+
+
 def in_both(one: Sparse, other: Sparse) -> Sparse:
     return csr_array(one.multiply(other))
 

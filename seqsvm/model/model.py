@@ -40,7 +40,7 @@ class Model:
     @property
     def categories(self) -> list[str]:
         """In the order of the score columns."""
-        return list(self._predictor.learned.categories)
+        return list(self._predictor.learned.classes)
 
     def predict(self, items: object) -> list[Any]:
         """For each item a label or None; a list of labels if multilabel; a number or None for regression."""
@@ -81,7 +81,8 @@ class Model:
         with limit_threads(self.threads):
             checked, refused = checked_items(items, self._predictor.reading)
             warn_of_long_items(checked, self._predictor.reading)
-            return withheld(self._predictor.predict(checked, with_deviations), refused)
+            prediction = withheld(self._predictor.predict(checked, with_deviations), refused)
+            return prediction.of_first(len(self.categories))
 
     def __repr__(self) -> str:
         node, learned = self._predictor.node, self._predictor.learned

@@ -65,11 +65,12 @@ def _check_model(errors: Errors, spec: ModelSpec, dataset: Dataset) -> None:
         )
         return
     own_grid = {key: values for key, values in spec.tune.items() if "." not in key}
+    target = task.with_class_for_none(dataset.target)
     try:
-        learner.check_target(dataset.target)
+        learner.check_target(target)
         for key, values in own_grid.items():
             for value in values:
-                learner.replace(**{key: value}).check_target(dataset.target)
+                learner.replace(**{key: value}).check_target(target)
     except Error as error:
         errors.add(keys, str(error))
     if not task.supervised and (spec.tune or open_sums(spec.node) or searched_sums(spec.node)):
@@ -78,7 +79,7 @@ def _check_model(errors: Errors, spec: ModelSpec, dataset: Dataset) -> None:
     if spec.keep_items and (dataset.kind == "vectors" or not dataset.items.fields):
         errors.add((*keys, "keep_items"), "only text and sequences can be kept")
     asked = spec.labelling.model_dump(exclude_defaults=True)
-    for key, message in task.labelling_problems(asked, dataset.target.categories).items():
+    for key, message in task.labelling_problems(asked, target.categories).items():
         errors.add((*keys, key), message)
 
 

@@ -32,7 +32,7 @@ def print_contents(contents: ModelContents, console: Console) -> None:
     facts = {
         "Task": f"{learned.task}, on {predictor.reading.kind} data",
         "Trained on": count(about["trained_on"], "item"),
-        "Categories": ", ".join(learned.categories),
+        "Categories": ", ".join(learned.classes) + (", or none of these" if learned.last_is_none else ""),
         "Reference": _reference(predictor.reading),
         "Context": _context(predictor.reading),
         "Holds": _holdings(contents),

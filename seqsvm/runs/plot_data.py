@@ -37,5 +37,6 @@ def surface(predictor: Predictor, dataset: Dataset) -> Surface | None:
         return Surface(axes, found.scores.reshape(grid.shape[:-1]))
     best = np.where(found.chosen.any(axis=1), found.chosen.argmax(axis=1), found.scores.argmax(axis=1))
     if dataset.target.task.classifies:
-        best = np.array([dataset.target.categories.index(c) for c in predictor.learned.categories])[best]
+        names = dataset.target.categories
+        best = np.array([*map(names.index, predictor.learned.classes), len(names)])[best]  # then "none"
     return Surface(axes, best.reshape(grid.shape[:-1]).astype(float))

@@ -27,6 +27,10 @@ TaskName = Literal["multiclass", "multilabel", "regression", "clustering"]
 """How YAML, model files and metrics.json name a task."""
 
 
+NONE = "(none)"
+"""How people are shown that an item has no category."""
+
+
 class Topic(Flag):
     """The parts of a report that only some tasks have. `report/outline.py` says where each goes."""
 
@@ -94,6 +98,10 @@ class Task(ABC):
         """What each of a model's `width` columns of scores stands for. Regression names none."""
         return list(categories)
 
+    def with_class_for_none(self, target: "Target") -> "Target":
+        """The target as learners need it. One that picks a single class must be able to pick "none"."""
+        return target
+
     def training_target(self, target: "Target") -> "Target":
         """What a learner is given of some training items' target: only categories that have a member."""
         return target.only(target.present()) if target.categories else target
@@ -101,7 +109,7 @@ class Task(ABC):
     def split_target(self, target: "Target", split: Split) -> tuple[Indices, "Target"]:
         """Which of the dataset's categories a split's model scores, and the target that it learns from."""
         known = target.take(split.train)
-        return known.present(), self.training_target(known)
+        return known.present(), self.with_class_for_none(self.training_target(known))
 
     def in_model_terms(self, target: "Target", categories: Sequence[str]) -> "Target":
         """New data's target, fit to test a saved model of this task that knows `categories`."""
@@ -193,6 +201,9 @@ class Target:
     categories: tuple[str, ...]
     answers: Array | Sparse
     """A boolean (items, categories) array, dense or sparse; for regression, one float per item."""
+    last_is_none: bool = False
+    """Whether the last category stands for the items of no class, as it may in a training set. Anywhere
+    else, such items simply have no category."""
 
     def __len__(self) -> int:
         return int(self.answers.shape[0])
@@ -219,6 +230,11 @@ class Target:
         """Each item's first category, or the number of categories for an item with none."""
         return first_label(self.members)
 
+    @remembered
+    def non_members(self) -> int:
+        """How many items have no category."""
+        return int(np.count_nonzero(self.labels == len(self.categories)))
+
     def members_of(self, category: int) -> Indices:
         """The sorted positions of a category's members."""
         return categories_of(self._by_category, category)
@@ -233,7 +249,8 @@ class Target:
     def only(self, columns: Indices) -> "Target":
         """The same items with some of the categories."""
         names = tuple(self.categories[column] for column in columns.tolist())
-        return Target(self.task, names, self.members[:, columns].sorted_indices())
+        keeps_none = self.last_is_none and len(self.categories) - 1 in columns[-1:]
+        return Target(self.task, names, self.members[:, columns].sorted_indices(), keeps_none)
 
     def present(self) -> Indices:
         """The categories that have a member."""

@@ -23,7 +23,7 @@ class Classification(Task):
     topics = Topic.CATEGORIES | Topic.WRONG_LABELS | Topic.SAVED_MODELS
 
     def strata(self, target: Target, folds: int) -> Sparse:
-        return target.members
+        return self.with_class_for_none(target).members
 
     def in_model_terms(self, target: Target, categories: Sequence[str]) -> Target:
         """It has the model's categories as well as the data's own."""

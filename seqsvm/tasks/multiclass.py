@@ -1,4 +1,4 @@
-"""One class for each item."""
+"""One class for each item, or none."""
 
 from collections.abc import Collection, Sequence
 
@@ -13,13 +13,13 @@ from seqsvm.metrics.bootstrap import Resamples
 from seqsvm.metrics.categories import exact_match
 from seqsvm.metrics.entries import Figures
 from seqsvm.metrics.figures import ACCURACY, MACRO_F1, ROC
-from seqsvm.metrics.marks import per_item, same_labels
+from seqsvm.metrics.marks import per_item, same_labels, with_column_for_none
 from seqsvm.metrics.ranking import Ranked, roc_auc
 from seqsvm.metrics.resampling import Draws, resample_f1
 from seqsvm.metrics.scored import ScoredItems
 from seqsvm.metrics.smooth import true_class_probability
 from seqsvm.metrics.tables import ScoreTable
-from seqsvm.tasks.base import Criterion, Target
+from seqsvm.tasks.base import NONE, Criterion, Target
 from seqsvm.tasks.classification import Classification
 
 
@@ -30,10 +30,17 @@ class Multiclass(Classification):
     leading = (ACCURACY,)
     subset_figure = ACCURACY
 
+    def with_class_for_none(self, target: Target) -> Target:
+        if not target.non_members:
+            return target
+        return Target(
+            self, (*target.categories, NONE), with_column_for_none(target.members), last_is_none=True
+        )
+
     def in_model_terms(self, target: Target, categories: Sequence[str]) -> Target:
         target = super().in_model_terms(target, categories)
-        if (per_item(target.members) != 1).any():
-            raise Error("the model gives one label per item, but some of these items have none or several")
+        if (per_item(target.members) > 1).any():
+            raise Error("the model gives one label per item, but some of these items have several")
         return target
 
     def labelling_problems(self, asked: Collection[str], categories: Sequence[str]) -> dict[str, str]:
@@ -75,4 +82,8 @@ class Multiclass(Classification):
         return {ACCURACY: resamples.mean(right)} | resample_f1(items.truth, items.chosen, resamples)
 
     def describe(self, items: str, target: Target) -> str:
-        return f"{items}, each in one of {count(len(target.categories), 'category', 'categories')}."
+        categories = count(len(target.categories), "category", "categories")
+        if not target.non_members:
+            return f"{items}, each in one of {categories}."
+        members = len(target) - target.non_members
+        return f"{items}: {members:,} in {categories}, and {target.non_members:,} that should get no label."

@@ -61,6 +61,7 @@ class Keeper:
                 np.arange(width),
                 no_marks(len(places), width),
             )
+        prediction = prediction.of_first(len(columns))  # less any class for "none", which no dataset has
         chosen = probabilities = None
         if prediction.chosen is not None:
             chosen = moved(as_marks(prediction.chosen), columns, keeping.width)

@@ -59,7 +59,7 @@ def training_set_of(
 ) -> tuple[Indices, TrainingSet]:
     """Which of the dataset's categories a split's model scores, and all that it may learn from."""
     columns, target = dataset.target.task.split_target(dataset.target, split)
-    if target.task.classifies and not target.categories:
+    if target.task.classifies and not len(columns):
         raise Error(
             f"fold {split.name} holds every labelled item, so nothing is left to train on; use other folds"
         )

@@ -71,5 +71,5 @@ def test_new_data_takes_the_models_task_and_categories():
     assert (found.categories, found.values.tolist()) == (("a", "b", "z"), [[0, 1, 0], [0, 0, 1]])
     with pytest.raises(Error, match="none of the data's labels"):
         MULTILABEL.in_model_terms(target, ["a"])
-    with pytest.raises(Error, match="none or several"):
+    with pytest.raises(Error, match="have several"):
         MULTICLASS.in_model_terms(Target(MULTILABEL, ("a", "b"), np.ones((1, 2), bool)), ["a", "b"])

@@ -139,7 +139,7 @@ def positive_class(given: str | None, target: Target, training: int) -> str | No
     Beside non-members, it is the only class.
     """
     names = target.categories
-    has_non_members = (target.labels[:training] == len(names)).any()
+    has_non_members = bool(names) and target.take(np.arange(training)).non_members > 0
     if not (target.task.classifies and target.task.exclusive and len(names) + has_non_members == 2):
         if given is not None:
             raise Error("data.positive is for multiclass data with two classes, or with one and non-members")

@@ -54,7 +54,7 @@ class MutationScan(Scan):
                 f"--mutations is for proteins and DNA, but this model is for {predictor.reading.kind}"
             )
         self._predictor, self._field = predictor, scanned_field(predictor, "--mutations")
-        categories = predictor.learned.categories
+        categories = predictor.learned.classes
         self._category = categories.index(label) if label in categories else None
 
     def rows(self, batch: Batch) -> Iterator[Rows]:
@@ -63,7 +63,7 @@ class MutationScan(Scan):
 
     def _mutants(self, batch: Batch) -> Iterator[tuple[int, str, _Mutation]]:
         """An item that has nothing to change keeps one row, with no name."""
-        scores = self._predictor.predict(batch.items).scores
+        scores = self._predictor.predict(batch.items).of_first(len(self._predictor.learned.classes)).scores
         for row, sequence in enumerate(batch.items.strings(self._field)):
             category = int(scores[row].argmax()) if self._category is None else self._category
             if not any(map(str.isalpha, sequence)):

@@ -8,10 +8,11 @@ from scipy import sparse
 from seqsvm.core.arrays import Indices, Sparse
 from seqsvm.core.wording import count
 from seqsvm.evaluation.results import ModelResult
-from seqsvm.metrics.marks import in_both, pairs_of, per_category, per_item, without
+from seqsvm.metrics.marks import in_both, pairs_of, per_category, per_item, with_column_for_none, without
 from seqsvm.report.blocks import Block, Cell, Charts, ReportTable, Row, number, shortened
-from seqsvm.report.sections.run import LISTED, MOST_CATEGORIES, NONE, RunView
+from seqsvm.report.sections.run import LISTED, MOST_CATEGORIES, RunView
 from seqsvm.report.svg import Axis, Plot
+from seqsvm.tasks.base import NONE
 
 _MATRIX_SIZE = 20
 _HINTED_CELLS = 200
@@ -30,8 +31,11 @@ def confusion_counts(truth: Sparse, chosen: Sparse) -> Sparse:
 
 
 def confusion(run: RunView, model: ModelResult, chosen: Sparse) -> Iterator[Block]:
-    names, size = [*run.target.categories, NONE], len(run.target.categories)
-    counts, support = confusion_counts(run.truth, chosen), np.maximum(per_category(run.truth), 1)
+    tested = run.task.with_class_for_none(run.target.take(run.rows))
+    if tested.last_is_none:
+        chosen = with_column_for_none(chosen)
+    names, size = [*tested.categories, NONE], len(tested.categories)
+    counts, support = confusion_counts(tested.members, chosen), np.maximum(tested.sizes, 1)
     true, given = pairs_of(counts)
     errors = np.flatnonzero((true != given) & (given < size))  # giving no label confuses nothing
     worst = errors[np.argsort(-counts.data[errors], kind="stable")]
@@ -50,7 +54,7 @@ def confusion(run: RunView, model: ModelResult, chosen: Sparse) -> Iterator[Bloc
         shown = sorted(list(paired)[:_MATRIX_SIZE])
         title += f", for the {count(len(shown), 'category', 'categories')} most confused"
     if shown:
-        yield _matrix(run, title, counts, support, shown)
+        yield _matrix(run, title, names, counts, support, shown)
     if size > _MATRIX_SIZE and len(worst):
         rows = [
             [names[row], names[column], number(items), f"{items / support[row]:.1%}"]
@@ -63,8 +67,10 @@ def confusion(run: RunView, model: ModelResult, chosen: Sparse) -> Iterator[Bloc
         )
 
 
-def _matrix(run: RunView, title: str, counts: Sparse, support: Indices, shown: list[int]) -> ReportTable:
-    names, size = [*run.target.categories, NONE], len(run.target.categories)
+def _matrix(
+    run: RunView, title: str, names: list[str], counts: Sparse, support: Indices, shown: list[int]
+) -> ReportTable:
+    size = counts.shape[0]
     by_row = dict(zip(shown, counts[shown].toarray(), strict=True))
     columns = [*shown, size] if any(row[size] for row in by_row.values()) else shown
 

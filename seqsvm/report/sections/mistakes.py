@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Sparse
+from seqsvm.core.wording import count
 from seqsvm.evaluation.results import ModelResult
 from seqsvm.metrics.figures import BRIER, LOG_LOSS
-from seqsvm.metrics.marks import pairs_of, without
+from seqsvm.metrics.marks import pairs_of, per_item, without
 from seqsvm.metrics.probabilities import stated_probabilities
 from seqsvm.metrics.scored import ScoredItems
 from seqsvm.metrics.tables import ScoreTable
@@ -26,10 +27,21 @@ def wrong_labels(run: RunView) -> Iterator[Block]:
     def of_model(model: ModelResult) -> Iterator[Block]:
         chosen = model.predictions.chosen
         assert chosen is not None
+        yield from _false_calls(run, model, chosen)
         yield from confusion(run, model, chosen)
         yield from _most_confident(run, model, chosen)
 
     yield run.tabs(of_model)
+
+
+def _false_calls(run: RunView, model: ModelResult, chosen: Sparse) -> Iterator[Block]:
+    is_none = per_item(run.truth) == 0
+    if total := int(is_none.sum()):
+        called = np.count_nonzero(per_item(chosen)[is_none])
+        yield Paragraph(
+            f"{model.title} gave a label to {called:,} of the {count(total, 'item')} of no category "
+            f"({called / total:.1%}), and rightly none to the rest."
+        )
 
 
 def _most_confident(run: RunView, model: ModelResult, chosen: Sparse) -> Iterator[Block]:

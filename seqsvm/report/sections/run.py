@@ -14,8 +14,8 @@ from seqsvm.metrics.figures import Figure
 from seqsvm.metrics.marks import categories_of
 from seqsvm.metrics.scored import Rows, ScoredItems, rows_by_fold
 from seqsvm.report.blocks import Block, Cell, Tabs, shortened
+from seqsvm.tasks.base import NONE
 
-NONE = "(none)"
 LISTED = 10
 """How many rows a list of the largest or the worst has."""
 MOST_CATEGORIES = 500
