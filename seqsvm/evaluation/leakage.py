@@ -135,14 +135,11 @@ def _warn_if_flattering(leakage: Leakage, dataset: Dataset) -> None:
     share = leakage.near.mean()
     if share < _FLATTERING_SHARE:
         return
-    what, setting = "a duplicate or near-duplicate", "group_similar: true"
+    what, settings = "a duplicate or near-duplicate among the training items", "{group_similar: true}"
     if leakage.measure == IDENTITY:
         what += f" ({percent(leakage.threshold)} identity or more)"
-        setting = f"max_identity: {leakage.threshold:g}"
-    remedy = f"set evaluation: {{{setting}}} to keep them in one fold"
+        settings = f"{{max_identity: {leakage.threshold:g}}} or {settings}"
+    remedy = f"set evaluation: {settings} to keep them in one fold"
     if dataset.splits or dataset.times is not None:
         remedy = "see Near-duplicates in the report for the scores without them"
-    warn(
-        f"{share:.0%} of the test items have {what} among the training items, which may flatter the scores; "
-        f"{remedy}"
-    )
+    warn(f"{share:.0%} of the test items have {what}, which may flatter the scores; {remedy}")

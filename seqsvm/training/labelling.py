@@ -114,7 +114,9 @@ def _remark_on_unscored_classes(target: Target, held_out: OutOfFold, remarks: Re
     ]
     if not unscored:
         return
-    which = f"{count(len(unscored), 'category has', 'categories have')} only one training item or group"
+    which = (
+        f"{count(len(unscored), 'category has', 'categories have')} only one training item, group or period"
+    )
     if 2 * len(unscored) >= len(target.categories):
         remarks.warnings.append(
             f"its probabilities cannot be trusted, because {which} ({first_few(unscored)}), which cannot be "
