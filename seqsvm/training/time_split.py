@@ -50,12 +50,13 @@ def _check_categories(dataset: Dataset, split: Split) -> None:
     target = dataset.target
     if not target.task.classifies:
         return
-    known, tested = (target.take(rows).present() for rows in (split.train, split.test))
-    if len(known) < (2 if target.task.exclusive else 1):
+    known, learned_from = target.task.split_target(target, split)  # the second may have a class for "none"
+    if len(learned_from.categories) < (2 if target.task.exclusive else 1):
         raise Error(
             f"cannot test on later items, because the {len(split.train):,} earlier ones have "
             f"{count(len(known), 'category', 'categories')}; the labels follow data.columns.time too closely"
         )
+    tested = target.take(split.test).present()
     if new := [target.categories[column] for column in np.setdiff1d(tested, known)]:
         warn(
             f"{count(len(new), 'category first appears', 'categories first appear')} in the tested period "

@@ -1,5 +1,7 @@
 """`data.columns.time`: no model is tested or tuned on items from before those that it trained on."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -126,6 +128,14 @@ def test_what_time_cannot_split_is_named():
         run(dated(fold=list("ab" * 50)))
     with pytest.warns(UserWarning, match=r"1 category first appears in the tested period \(new\)"):
         run(dated(label=list("ab" * 45) + ["new"] * 10))
+
+
+def test_one_class_against_none_is_enough():
+    pipeline = samples.text_pipeline(dated(make=partial(samples.documents, classes=2)), probabilities=True)
+    pipeline["data"] |= {"columns": {"time": "when"}, "labels": {"none": ["money"]}}
+    metrics = seqsvm.run(pipeline).metrics
+    assert (metrics["data"]["categories"], metrics["data"]["test"]) == (1, 20)
+    assert metrics["models"]["svm"]["accuracy"] > 0.8
 
 
 def test_a_given_test_set_stays_as_it_is():
