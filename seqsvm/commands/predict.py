@@ -139,7 +139,12 @@ def _read(
 ) -> Iterator[Batch]:
     """The input's batches, of which there is always one."""
     batches = read_batches(
-        sources, predictor.reading, reading, keep=options.keep, in_parts=bool(options.window)
+        sources,
+        predictor.reading,
+        reading,
+        keep=options.keep,
+        in_parts=bool(options.window),
+        most=predictor.rows_at_once,
     )
     no_items = Items([], {name: [] for name in predictor.reading.fields})
     yield next(batches, Batch(no_items, {name: [] for name in options.keep}, np.empty(0, object)))

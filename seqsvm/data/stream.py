@@ -68,10 +68,11 @@ def read_batches(
     *,
     keep: Sequence[str] = (),
     in_parts: bool = False,
+    most: int = BATCH_ITEMS,
 ) -> Iterator[Batch]:
     """Every record of the sources, in order and in constant memory. `overrides` holds keys of `data`.
 
-    With `in_parts`, a long FASTA record or document is several rows.
+    With `in_parts`, a long FASTA record or document is several rows. A batch has at `most` so many.
     """
     settings = _settings(overrides, reading)
     clues = Clues(settings, reading, labelled=False, training=False, keep=keep, in_parts=in_parts)
@@ -85,7 +86,7 @@ def read_batches(
             lists_ids = not reading.own_fields and file.settings.format.name == "lines"
             yield from _lines_as_ids(file.pieces) if lists_ids else file.pieces
 
-    for batch in _batched(pieces()):
+    for batch in _batched(pieces(), min(most, BATCH_ITEMS)):
         _number(batch, total + 1)
         unfinished: frozenset[int] = frozenset()
         if isinstance(batch, Block):
@@ -166,7 +167,7 @@ def _look_at(records: Sequence[Record], watch: KindWatch) -> None:
         watch.look_at([value for value in values if isinstance(value, str)], source.name)
 
 
-def _batched(pieces: Iterator[Piece]) -> Iterator[Block | list[Record]]:
+def _batched(pieces: Iterator[Piece], most: int) -> Iterator[Block | list[Record]]:
     """A large block is a batch as it is. Records, and the blocks of small files, are gathered."""
     batch: list[Record] = []
     size = 0
@@ -175,12 +176,12 @@ def _batched(pieces: Iterator[Piece]) -> Iterator[Block | list[Record]]:
             if batch:
                 yield batch
             batch, size = [], 0
-            yield from map(piece.part, spans(len(piece), BATCH_ITEMS))
+            yield from map(piece.part, spans(len(piece), most))
             continue
         for record in piece.records() if isinstance(piece, Block) else [piece]:
             batch.append(record)
             size += sum(map(len, record.fields.values()))
-            if len(batch) == BATCH_ITEMS or size >= BATCH_CHARACTERS:
+            if len(batch) == most or size >= BATCH_CHARACTERS:
                 yield batch
                 batch, size = [], 0
     if batch:

@@ -38,7 +38,10 @@ def measure(target: Target, predictions: HeldOut, splits: Sequence[Split]) -> Mo
     if len(folds) > 1 and splits:
         numbers = np.unique(items.fold).tolist()
         listed = [_fold_entry(splits[number], own) for number, own in zip(numbers, by_fold, strict=True)]
-    return cast(ModelEntry, {**figures, "folds": listed})  # mypy will not widen a TypedDict by optional keys
+    entry = cast(ModelEntry, {**figures, "folds": listed})  # mypy will not widen a TypedDict by optional keys
+    if not predictions.scores.is_whole:
+        entry["approximate"] = True
+    return entry
 
 
 def _fold_entry(split: Split, figures: Figures) -> FoldEntry:

@@ -77,6 +77,8 @@ class ModelEntry(Figures, total=False):
     folds: list[FoldEntry]
     intervals: dict[str, list[float] | None]
     """[low, high] for each headline figure, by its key."""
+    approximate: bool
+    """There, and true, if only each item's best scores were kept, so that ranking figures are estimates."""
     kept: int
     converged: bool
     kernel_weights: dict[str, dict[str, float]]

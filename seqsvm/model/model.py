@@ -44,7 +44,14 @@ class Model:
 
     def predict(self, items: object) -> list[Any]:
         """For each item a label or None; a list of labels if multilabel; a number or None for regression."""
-        prediction = self._predict(items)
+        with limit_threads(self.threads):
+            checked, refused = checked_items(items, self._predictor.reading)
+            batches = self._predictor.batches(checked)
+            return [
+                answer for rows, batch in batches for answer in self._answers(withheld(batch, refused[rows]))
+            ]
+
+    def _answers(self, prediction: Prediction) -> list[Any]:
         if prediction.chosen is None:
             return [None if np.isnan(value) else float(value) for value in prediction.scores[:, 0]]
         categories = self.categories

@@ -16,6 +16,7 @@ from seqsvm.model.graph import Node, Value, featureless
 from seqsvm.model.training_items import TrainingItems
 
 _ITEMS_PER_BATCH = 4096
+_SCORES_TO_WRITE = 2**20
 
 
 class About(TypedDict, total=False):
@@ -69,13 +70,14 @@ class Predictor:
             return Prediction(scores, scores > 0, probabilities, np.zeros(0, bool), deviations)
         return Prediction.joined([batch for _, batch in self.batches(items, with_deviations)])
 
-    def batch_size(self) -> int:
-        """How many items to predict at once."""
-        return min(self.learned.batch_size(), _ITEMS_PER_BATCH)
+    @property
+    def rows_at_once(self) -> int:
+        """How many items' predictions to hold while they are written, when a score may be a Python object."""
+        return _SCORES_TO_WRITE // max(len(self.learned.categories), 1) + 1
 
     def batches(self, items: Items, with_deviations: bool = False) -> Iterator[tuple[slice, Prediction]]:
         """`predict` in pieces of bounded size, each with the part of `items` that it covers."""
-        for batch in spans(len(items), self.batch_size()):
+        for batch in spans(len(items), min(self.learned.batch_size(), _ITEMS_PER_BATCH)):
             yield batch, self._predict_batch(items.take(np.arange(batch.start, batch.stop)), with_deviations)
 
     def _predict_batch(self, items: Items, with_deviations: bool) -> Prediction:

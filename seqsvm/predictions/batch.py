@@ -9,6 +9,7 @@ import numpy as np
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.items import Items
 from seqsvm.learners.learned import Prediction
+from seqsvm.metrics.tables.selection import best_columns
 from seqsvm.tasks.base import Task
 
 
@@ -88,7 +89,7 @@ class Predicted:
 
     def top_categories(self, count: int) -> Indices:
         """(items, count): the numbers of each item's best categories, chosen or not, best first."""
-        return np.argsort(-self.preferences, axis=1, kind="stable")[:, :count]
+        return best_columns(self.preferences, count)
 
     def kept_beside(self, taken: Iterable[str]) -> dict[str, list[str]]:
         """The kept columns, with `input_` before any name that the output has `taken`.

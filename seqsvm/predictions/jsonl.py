@@ -69,5 +69,5 @@ def _is_empty(row: Iterable[object]) -> bool:
 
 
 def _by_category(batch: Predicted, figures: Floats) -> list[dict[str, object]]:
-    columns = [finite_or_none(column) for column in figures.T]
-    return [dict(zip(batch.categories, row, strict=True)) for row in zip(*columns, strict=True)]
+    rows = np.where(np.isfinite(figures), figures.astype(object), None).tolist()
+    return [dict(zip(batch.categories, row, strict=True)) for row in rows]

@@ -51,9 +51,9 @@ Detail = TypeVar("Detail")
 
 
 def in_batches(
-    batch: Batch, field: str, rows: Iterable[tuple[int, str, Detail]]
+    batch: Batch, field: str, rows: Iterable[tuple[int, str, Detail]], most: int
 ) -> Iterator[tuple[Batch, list[Detail]]]:
-    """New batches of bounded size, each with its rows' details.
+    """New batches of at `most` so many rows, each with its rows' details.
 
     Each of `rows` is the number of an item in `batch`, new content for its `field`, and any detail.
     """
@@ -62,7 +62,7 @@ def in_batches(
     details: list[Detail] = []
     size = 0
     for origin, content, detail in rows:
-        if len(origins) == BATCH_ITEMS or size >= BATCH_CHARACTERS:
+        if len(origins) == min(most, BATCH_ITEMS) or size >= BATCH_CHARACTERS:
             yield _changed(batch, origins, field, contents), details
             origins, contents, details, size = [], [], [], 0
         origins.append(origin)

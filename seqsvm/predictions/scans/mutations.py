@@ -58,7 +58,9 @@ class MutationScan(Scan):
         self._category = categories.index(label) if label in categories else None
 
     def rows(self, batch: Batch) -> Iterator[Rows]:
-        for mutants, mutations in in_batches(batch, self._field, self._mutants(batch)):
+        for mutants, mutations in in_batches(
+            batch, self._field, self._mutants(batch), self._predictor.rows_at_once
+        ):
             yield Rows(mutants, partial(_describe, mutations))
 
     def _mutants(self, batch: Batch) -> Iterator[tuple[int, str, _Mutation]]:

@@ -81,10 +81,10 @@ class WindowScan(Scan):
     def __init__(self, predictor: Predictor, size: int, step: int | None) -> None:
         self._field, self._kind = scanned_field(predictor, "--window"), predictor.reading.kind
         self._slider = Slider(size, step or max(size // 2, 1), self._kind)
-        self._within_item = False
+        self._rows_at_once, self._within_item = predictor.rows_at_once, False
 
     def rows(self, batch: Batch) -> Iterator[Rows]:
-        for windows, spans in in_batches(batch, self._field, self._windows(batch)):
+        for windows, spans in in_batches(batch, self._field, self._windows(batch), self._rows_at_once):
             yield Rows(windows, partial(self._describe, spans))
 
     def _windows(self, batch: Batch) -> Iterator[tuple[int, str, Span]]:

@@ -7,8 +7,10 @@ from seqsvm.core.wording import count
 from seqsvm.evaluation.results import ModelResult
 from seqsvm.metrics.entries import BinaryFigures
 from seqsvm.metrics.figures import Figure
-from seqsvm.report.blocks import Block, Cell, ReportTable, Row, number
-from seqsvm.report.sections.run import LISTED, RunView, compared
+from seqsvm.report.blocks import Block, Cell, Paragraph, ReportTable, Row, number
+from seqsvm.report.sections.run import LISTED, MOST_CATEGORIES, RunView, compared
+
+_SHOWN_OF_MANY = 100
 
 FIGURES = {
     figure.key: figure
@@ -62,6 +64,12 @@ class CategoryTables:
     def complete(self, run: RunView) -> Iterator[Block]:
         """Every category: the models side by side, and then all the figures of each model."""
         names = [run.target.categories[category] for category in run.largest_first]
+        if len(names) > MOST_CATEGORIES:
+            names = names[:_SHOWN_OF_MANY]
+            yield Paragraph(
+                f"These are the {len(names)} largest of the {len(run.target.categories):,} {self.plural}. "
+                "The averages are over all of them, and metrics.json has the figures of each."
+            )
         if len(names) > LISTED and len(run.models) > 1:
             title = f"{self.first.heading} by model, with {self.second.name} beside it"
             rows = self._rows(run, names)
