@@ -143,7 +143,9 @@ def test_a_model_of_positives_alone_finds_a_planted_site(cli, of_positives):
 def test_it_is_evaluated_on_new_shuffles_or_on_real_negatives(cli, of_positives):
     model, new = of_positives / "models/svm.seqsvm", sites(10, seed=3)
     Path("new.fa").write_text("".join(f">s\n{site}\n" for site in new))
-    assert "10 that should get no label" in " ".join(cli("evaluate", model, "new.fa").out.split())
+    shown = " ".join(cli("evaluate", model, "new.fa").out.split())
+    assert "10 that should get no label" in shown
+    assert "shuffles, which are easier to refuse" in shown
     write_csv(Path("real.csv"), {"content": [*new, shuffled(new[0], "dna", 1)], "label": "1" * 10 + "0"})
     assert "--set data.labels.none" in cli("evaluate", model, "real.csv", code=2).err
     cli("evaluate", model, "real.csv", "--set=data.labels.none=0", "--out=scored")

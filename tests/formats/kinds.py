@@ -58,6 +58,8 @@ KINDS = {  # the data to train on, and new items
     "homologues": ({"train": samples.families(4, 2)}, samples.families(4, 3)["content"][-3:]),
     "nearest": ({"train": samples.documents(6)}, ["Wheat harvests!", "giraffe"]),
     "phrases": ({"train": samples.documents(12)}, ["Wheat harvests!", "giraffe."]),
+    "none": ({"train": samples.documents(24), "labels": {"none": "ships"}}, ["Wheat harvests", "port cargo"]),
+    "shuffles": ({"train": {"content": samples.sites(12)}, "negatives": "shuffle"}, [samples.SITE, "AT" * 9]),
 }
 RUN = {
     "data": {"corpus": "viral"},

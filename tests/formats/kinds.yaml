@@ -130,3 +130,13 @@ nearest:
     counts: {type: words}
   models:
     svm: {type: svm, input: counts, keep_items: true}
+none:
+  features:
+    counts: {type: words}
+  models:
+    svm: {type: svm, input: counts}
+shuffles:
+  kernels:
+    words: {type: spectrum, k: 4}
+  models:
+    svm: {type: svm, input: words}

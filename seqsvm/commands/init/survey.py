@@ -27,6 +27,7 @@ from seqsvm.data.guess.rows import verdict_column
 from seqsvm.data.guess.separators import likely_separator
 from seqsvm.data.labels.sources import listed
 from seqsvm.data.load import make_dataset
+from seqsvm.data.negatives import POSITIVE
 from seqsvm.data.settings import Column, DataSettings
 from seqsvm.data.tables.table import name_key
 from seqsvm.tasks import REGRESSION
@@ -122,7 +123,7 @@ def _worth_writing(settings: DataSettings, settled: DataSettings) -> DataSetting
     plain: dict[str, tuple[object, ...]] = {
         "kind": (),
         "task": (),
-        "positive": (),
+        "positive": (POSITIVE,) if settled.negatives else (),
         "sheet": (),
         "encoding": ("utf-8", "utf-16"),
         "delimiter": ("\t",) if settled.format == "tsv" else (",",),

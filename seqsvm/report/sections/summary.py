@@ -23,6 +23,8 @@ def setting(run: RunView) -> str:
     testing = run.task.describe_splits(run.result.splits, grouped=run.dataset.groups is not None)
     if run.dataset.times is not None:
         testing = describe_periods(run.dataset.times, run.result.splits[0])
+    if run.dataset.settings.negatives:
+        testing += " The negatives include shuffles, which are easier to refuse than real sequences."
     return f"{data} {testing}".rstrip()
 
 
