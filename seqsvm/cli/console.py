@@ -5,7 +5,7 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from seqsvm.core.progress import Advance, Listener
-from seqsvm.core.wording import printable
+from seqsvm.core.wording import duration, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _STYLES = {"note": "dim", "warning": "yellow", "error": "red", "": ""}
 _SECONDS_BETWEEN_LINES = 20
+_LEAST_SECONDS_LEFT = 10  # less is not worth saying
 
 # How many steps the running code is inside.
 _depth: ContextVar[int] = ContextVar("depth", default=0)
@@ -81,6 +82,15 @@ class ConsoleListener(QuietListener):
         super().__init__()
         self._bars: Progress | None = None
         self._lock = threading.Lock()
+        self._expected_end: float | None = None
+
+    def expect(self, seconds: float | None) -> None:
+        self._expected_end = None if seconds is None else time.perf_counter() + seconds
+
+    def time_left(self) -> str:
+        """Of all the work, in words; or nothing if that is unknown, short or overdue."""
+        seconds = (self._expected_end or 0) - time.perf_counter()
+        return f"about {duration(seconds)} left in all" if seconds >= _LEAST_SECONDS_LEFT else ""
 
     def note(self, message: str) -> None:
         say(message, "note")
@@ -89,21 +99,37 @@ class ConsoleListener(QuietListener):
     def step(self, title: str, total: int | None) -> Iterator[Advance]:
         start, depth = time.perf_counter(), _depth.get()
         token = _depth.set(depth + 1)
-        show = self._bar if sys.stderr.isatty() else _lines
+        show = self._bar if sys.stderr.isatty() else self._lines
         try:
             with show("  " * depth + title, total) as advance:
                 yield advance
         finally:
             _depth.reset(token)
         if not depth:
-            say(f"{title} ({time.perf_counter() - start:.1f} s)", "note")
+            say(_joined(f"{title} ({time.perf_counter() - start:.1f} s)", self.time_left()), "note")
+
+    @contextmanager
+    def _lines(self, title: str, total: int | None) -> Iterator[Advance]:
+        """In a log, a long step shows now and then that it is alive."""
+        done = 0
+        start = last = time.perf_counter()
+
+        def advance(amount: int) -> None:
+            nonlocal done, last
+            done += amount
+            if total and done and time.perf_counter() - last > _SECONDS_BETWEEN_LINES:
+                last = time.perf_counter()
+                to_go = duration((last - start) * (total - done) / done)
+                say(_joined(f"{title}: {done / total:.0%}, about {to_go} to go", self.time_left()))
+
+        yield advance
 
     @contextmanager
     def _bar(self, title: str, total: int | None) -> Iterator[Advance]:
         """A bar in the one live display, which lasts for as long as it has any."""
         with self._lock:
             if self._bars is None:
-                self._bars = _new_bars()
+                self._bars = _new_bars(self.time_left)
                 self._bars.start()
             bars = self._bars
             task = bars.add_task(printable(title), total=total)
@@ -117,31 +143,29 @@ class ConsoleListener(QuietListener):
                     self._bars = None
 
 
-def _new_bars() -> "Progress":
-    from rich import progress
+def _joined(line: str, time_left: str) -> str:
+    return f"{line}; {time_left}" if time_left else line
+
+
+def _new_bars(time_left: Callable[[], str]) -> "Progress":
+    from rich import progress, text
+
+    class TimeLeft(progress.ProgressColumn):
+        """A step's own time to go, if it counts its work; or else that of all the work, on the first bar."""
+
+        def render(self, task: progress.Task) -> text.Text:
+            if task.time_remaining:
+                return text.Text(f"about {duration(task.time_remaining)} to go")
+            return text.Text(time_left() if task.id == 0 else "")
 
     return progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),
+        TimeLeft(),
         console=_terminal(),
         transient=True,
         redirect_stdout=False,
         refresh_per_second=4,
     )
-
-
-@contextmanager
-def _lines(title: str, total: int | None) -> Iterator[Advance]:
-    """In a log, a long step shows now and then that it is alive."""
-    done, last = 0, time.perf_counter()
-
-    def advance(amount: int) -> None:
-        nonlocal done, last
-        done += amount
-        if total and time.perf_counter() - last > _SECONDS_BETWEEN_LINES:
-            last = time.perf_counter()
-            say(f"{title}: {done / total:.0%}")
-
-    yield advance

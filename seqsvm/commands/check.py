@@ -2,39 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from seqsvm.commands.run import one_search_for, read_data
-from seqsvm.core import memory
+from seqsvm.commands.prepare import preparing
 from seqsvm.core.items import Split
-from seqsvm.core.memory import format_size
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.examine import examine
 from seqsvm.data.times import describe_periods
-from seqsvm.pipeline.load import Pipeline, graph_for
-from seqsvm.training.experiment import Experiment
-from seqsvm.training.plan import RouteKind
+from seqsvm.pipeline.load import Pipeline
 from seqsvm.training.spec import ModelSpec
-from seqsvm.training.splits import has_test_set, lay_out_splits
+from seqsvm.training.splits import has_test_set
 
 _CLASSES_SHOWN = 10
-_BYTES_PER_SCORE = 17  # a score, a probability and whether the label was given
 
 
 def check_pipeline(pipeline: Pipeline) -> dict[str, list[str]]:
-    """Sentences for the user, by heading. It computes features and searches, but trains nothing."""
-    dataset, settings = read_data(pipeline), pipeline.general
-    specs = graph_for(pipeline, dataset).specs
-    with one_search_for(dataset):
-        dataset, splits = lay_out_splits(dataset, settings.evaluation, settings.seed)
-        experiment = Experiment(specs, dataset, splits, settings.evaluation, settings.seed)
+    """Sentences for the user, by heading. It does all that a run does before training."""
+    with preparing(pipeline) as prepared:
+        forecast = prepared.forecast()
+    dataset, splits, experiment = prepared.dataset, prepared.splits, prepared.experiment
+    routes = [
+        f"{name} {route.description}." for name, route in experiment.routes.items() if route.description
+    ]
     mixes = {mix.name: mix for spec in experiment.final_specs for mix in spec.mixes}
     findings = {
         "Data": list(_about_data(dataset, experiment.final_specs)),
         "Evaluation": [line for line in (_about_splits(splits, dataset), dataset.grouping) if line],
         "Kernels": [mix.in_words() for mix in mixes.values()],
-        "Memory": list(_about_memory(dataset, splits, experiment)),
+        "Memory": [*routes, forecast.about_memory()],
+        "Time": forecast.about_time(),
     }
     return {heading: lines for heading, lines in findings.items() if lines}
 
@@ -66,18 +61,3 @@ def _about_splits(splits: Sequence[Split], dataset: Dataset) -> str:
     if dataset.target.task.per_category:
         return f"{count(len(splits), 'task')}, each for one category."
     return f"Cross-validation in {len(splits)} folds." if len(splits) > 1 else "All the items at once."
-
-
-def _about_memory(dataset: Dataset, splits: Sequence[Split], experiment: Experiment) -> Iterator[str]:
-    for spec in experiment.final_specs:
-        route = experiment.routes[spec.node.name]
-        if route.kind is RouteKind.FEATURES:
-            experiment.results.features_for(spec.node)  # so that they count as held below
-        else:
-            yield f"{spec.node.name} {route.description}."
-    largest = max(route.least_bytes for route in experiment.routes.values())
-    tested = len(np.unique(np.concatenate([split.test for split in splits])))
-    scores = len(experiment.specs) * tested * len(dataset.target.categories) * _BYTES_PER_SCORE
-    memory.reserve(largest + scores, "training", "use fewer items or models")
-    needed = format_size(memory.resident() + largest + scores)
-    yield f"The run needs about {needed}, and may use up to {format_size(memory.budget())}."

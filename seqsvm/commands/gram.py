@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seqsvm.commands.run import read_data
+from seqsvm.commands.prepare import read_data
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.items import Split
 from seqsvm.core.progress import note

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from seqsvm.core import memory
 from seqsvm.core.errors import Error
 from seqsvm.core.executor import current_cluster, spread
 from seqsvm.core.items import Items
@@ -29,6 +30,7 @@ from seqsvm.predictions.write import write_predictions
 from seqsvm.tasks import TASKS
 
 _BATCHES_ON_A_CLUSTER = 32
+_LEAST_TO_PREDICT = 60 * 10**6  # bytes beside the model, for compiled code and the smallest batches
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,8 @@ def open_model(path: Path, overrides: Mapping[str, Any]) -> tuple[Predictor, dic
     Nothing that was learned can be changed: only `data`, and where a stage finds its files.
     """
     predictor = read_model(path)
+    if (needed := memory.resident() + _LEAST_TO_PREDICT) > memory.budget():
+        raise memory.beyond_budget(needed, f"predicting with {path.name}", "use a smaller model")
     movable = {
         f"{node.stage.section}.{node.name}.{key}": f"{node.name}.{key}"
         for node in predictor.node.walk()

@@ -2,35 +2,31 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from seqsvm.commands.prepare import preparing
 from seqsvm.core.items import Split
-from seqsvm.core.progress import current_listener, listening, note, step
+from seqsvm.core.progress import current_listener, expect, listening, note, step
 from seqsvm.core.resources import resources
 from seqsvm.core.threads import in_threads
-from seqsvm.core.wording import count
 from seqsvm.data.dataset import Dataset
-from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import in_memory
-from seqsvm.evaluation.leakage import check_leakage
-from seqsvm.evaluation.results import EigenMap, Leakage, ModelResult, RunResult
-from seqsvm.homology.sharing import sharing_searches
+from seqsvm.evaluation.results import EigenMap, ModelResult, RunResult
 from seqsvm.model.model import Model
 from seqsvm.model.predictor import About, Predictor
 from seqsvm.pipeline.dump import resolved_config
-from seqsvm.pipeline.load import Pipeline, PipelineSource, RunSettings, graph_for, load_pipeline
+from seqsvm.pipeline.load import Pipeline, PipelineSource, load_pipeline
+from seqsvm.pipeline.wiring import Graph
 from seqsvm.runs.folder import check_destination, run_files
 from seqsvm.runs.metrics import all_metrics, model_result
 from seqsvm.runs.plot_data import project, surface
 from seqsvm.runs.record import Recorder, versions
 from seqsvm.runs.write import write_run
 from seqsvm.training.experiment import Experiment, ModelRun
+from seqsvm.training.forecast.whole import Forecast
 from seqsvm.training.kept_items import with_training_items
-from seqsvm.training.spec import ModelSpec
-from seqsvm.training.splits import lay_out_splits
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,18 +87,18 @@ def run(
 def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[str, Predictor]]:
     """A whole run, from the data to the run folder if there is an `out`. It gives the trained models too."""
     settings, recorder, libraries = pipeline.general, Recorder(current_listener()), versions()
-    with listening(recorder), ExitStack() as stack:
-        dataset = read_data(pipeline)
-        stack.enter_context(one_search_for(dataset))
-        graph = graph_for(pipeline, dataset)
-        dataset, splits = lay_out_splits(dataset, settings.evaluation, settings.seed)
+
+    def check_folder(graph: Graph, dataset: Dataset) -> None:
         if out:
             names = [spec.node.name for spec in graph.specs]
             check_destination(out, run_files(names, grouped=dataset.groups is not None))
-        # This comes before training, while no Gram matrix takes up the budget.
-        leakage = _leakage(dataset, splits, graph.specs, settings)
-        experiment = Experiment(graph.specs, dataset, splits, settings.evaluation, settings.seed)
-        model_runs, projection = _train(experiment, settings.seed, with_plots=out is not None)
+
+    with listening(recorder), preparing(pipeline, check_folder) as prepared:
+        dataset, splits, experiment = prepared.dataset, prepared.splits, prepared.experiment
+        leakage = prepared.leakage
+        # With no folder to record it in, nobody would hear of the forecast.
+        forecast = _announce(prepared.forecast(), recorder) if out else None
+        model_runs, projection = _train(experiment, forecast, settings.seed, with_plots=out is not None)
         with step("Scoring"):
             models = _score(model_runs, dataset, splits, with_plots=out is not None)
             metrics = all_metrics(dataset, splits, models, leakage, settings.seed)
@@ -117,7 +113,7 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
             warnings=tuple(recorder.warnings),
             leakage=leakage,
             projection=projection,
-            choices=graph.notes,
+            choices=prepared.graph.notes,
         )
         saved = with_training_items(model_runs, dataset, experiment.results.training)
         predictors = {
@@ -126,45 +122,26 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
         }
         if out:
             write_run(out, result, predictors, recorder, experiment.results.from_cache)
+        expect(None)
     return result, predictors
 
 
-def one_search_for(dataset: Dataset) -> AbstractContextManager[None]:
-    """Within the block, all the homology searches among these items share their work."""
-    if (dataset.kind == "protein" or dataset.kind == "dna") and dataset.items.fields:
-        sequences = dataset.items.content()
-        if isinstance(sequences, list):
-            return sharing_searches(sequences, dataset.kind)
-    return nullcontext()
+def _announce(forecast: Forecast, recorder: Recorder) -> Forecast:
+    recorder.forecast = {"estimated_seconds": round(forecast.seconds, 1), "planned_memory": forecast.peak}
+    note(" ".join([forecast.about_memory(), *forecast.about_time()]))
+    expect(forecast.seconds_after(()))
+    return forecast
 
 
-def read_data(pipeline: Pipeline, distinct_ids: bool = False) -> Dataset:
-    """Load the pipeline's data, and say what it holds. `distinct_ids` is as for `load_dataset`."""
-    with step("Reading the data"):
-        dataset = load_dataset(pipeline.data, distinct_ids or pipeline.reads_ids, pipeline.general.seed)
-    target, found = dataset.target, count(len(dataset.items), "item")
-    if len(dataset.splits) == 1:
-        found += f" ({len(dataset.splits[0].train):,} to train and {len(dataset.splits[0].test):,} to test)"
-    if target.categories:
-        found += f" in {count(len(target.categories), 'category', 'categories')}"
-    note(f"{found}: {dataset.kind}, {target.task.name}")
-    return dataset
-
-
-def _leakage(
-    dataset: Dataset, splits: Sequence[Split], specs: Sequence[ModelSpec], settings: RunSettings
-) -> Leakage | None:
-    if not dataset.target.task.supervised:
-        return None
-    has_best_hit = any(spec.node.learner.is_yardstick for spec in specs)
-    return check_leakage(dataset, splits, settings.seed, settings.evaluation.max_identity, has_best_hit)
-
-
-def _train(experiment: Experiment, seed: int, with_plots: bool) -> tuple[list[ModelRun], EigenMap | None]:
+def _train(
+    experiment: Experiment, forecast: Forecast | None, seed: int, with_plots: bool
+) -> tuple[list[ModelRun], EigenMap | None]:
     """Run the experiment. The report's map of the items is drawn from the first kernel, while it is held."""
     model_runs, projection = [], None
     for model_run in experiment.run():
         model_runs.append(model_run)
+        if forecast:
+            expect(forecast.seconds_after([each.spec.node.name for each in model_runs]))
         model = model_run.training.node
         if with_plots and not projection and (source := experiment.gram_source(model)):
             projection = project(model.inputs[0].name, source, seed)

@@ -107,6 +107,10 @@ class Items:
         assert isinstance(column, list)
         return column
 
+    def letters(self) -> int:
+        """How many characters or residues they hold in all."""
+        return sum(sum(map(len, column)) for column in self.fields.values() if isinstance(column, list))
+
     def content(self, field: str | None = None) -> list[str] | Matrix:
         """One field; or else all the text joined by line ends; or, with no text, the vectors."""
         if field is not None:

@@ -1,11 +1,13 @@
 """The memory budget."""
 
 import ctypes
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
+from pathlib import Path
 
 import psutil
 from pydantic import ByteSize, TypeAdapter, ValidationError
@@ -16,8 +18,17 @@ from seqsvm.core.progress import on_command_line, option
 
 # Taking memory back from the system is slow, so what we free is kept until we hold this share of the budget.
 _SHARE_BEFORE_TRIMMING = 0.15
+_LEAST_PIECE = 2 * 10**7
 
 _budget: ContextVar[int | None] = ContextVar("budget", default=None)
+
+
+class OverBudget(Error):
+    """Work was refused because the process would then hold `total` bytes."""
+
+    def __init__(self, message: str, total: int = 0) -> None:
+        super().__init__(message)
+        self.total = total
 
 
 @cache
@@ -50,6 +61,14 @@ def format_size(size: float) -> str:
 def resident() -> int:
     """What this process holds now."""
     return int(psutil.Process().memory_info().rss)
+
+
+def peak() -> int:
+    """The most that this process has held, where the system says; or else what it holds now."""
+    with suppress(OSError):
+        if found := re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text()):
+            return int(found[1]) * 1024
+    return resident()
 
 
 def give_back() -> None:
@@ -89,6 +108,18 @@ def headroom() -> int:
     return max(budget() - resident(), 0)
 
 
+def pieces_needed(size: float) -> int:
+    """Into how many pieces to cut work of `size` bytes, so that each takes at most half of what is left.
+
+    >>> with limit_memory(resident() + 10**9):
+    ...     pieces_needed(4e8), pieces_needed(1.8e9)
+    (1, 4)
+    """
+    if size <= _LEAST_PIECE or 2 * size <= budget() - resident():
+        return 1
+    return math.ceil(size / max(headroom() / 2, _LEAST_PIECE))
+
+
 @contextmanager
 def limit_memory(size: int | None) -> Iterator[None]:
     """Within the block, the budget is so many bytes, or with None whatever is free."""
@@ -102,10 +133,20 @@ def limit_memory(size: int | None) -> Iterator[None]:
 def reserve(size: float, purpose: str, options: str = "use fewer items") -> None:
     """Refuse, before allocating, what would not fit. `options` says how else the user could make it fit."""
     if size > headroom():
-        raise Error(
+        raise OverBudget(
             f"{purpose} needs {format_size(size)}, but only {format_size(headroom())} of the "
-            f"{format_size(budget())} memory budget is left; {_how_to_get_more()}, or {options}"
+            f"{format_size(budget())} memory budget is left; {_how_to_get_more()}, or {options}",
+            resident() + int(size),
         )
+
+
+def beyond_budget(total: float, purpose: str, options: str) -> Error:
+    """The refusal of work during which the whole process would hold `total` bytes."""
+    digit = 10**8 if total >= 1e9 else 10**6  # the last that is shown; the figure is rounded up to it
+    return Error(
+        f"{purpose} needs {format_size(math.ceil(total / digit) * digit)}, but the memory budget is "
+        f"{format_size(budget())}; {_how_to_get_more()}, or {options}"
+    )
 
 
 def _how_to_get_more() -> str:

@@ -30,6 +30,9 @@ class Listener:
     def note(self, message: str) -> None:
         pass
 
+    def expect(self, seconds: float | None) -> None:
+        pass
+
     def warn(self, message: str) -> None:
         # Python shows a warning with a line of code. That should be the first line that is not ours.
         files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
@@ -76,6 +79,16 @@ def without_warnings() -> AbstractContextManager[None]:
     return listening(_WithoutWarnings(current_listener()))
 
 
+class _Deaf(Listener):
+    def warn(self, message: str) -> None:
+        pass
+
+
+def unheard() -> AbstractContextManager[None]:
+    """For a rehearsal, of which the user should hear nothing."""
+    return listening(_Deaf())
+
+
 def option(name: str, value: str | int | None = None) -> str:
     """An option as the user would type it, for a message that advises it.
 
@@ -103,6 +116,12 @@ def step(title: str, total: int | None = None) -> AbstractContextManager[Advance
 def note(message: str) -> None:
     """Say what was found or decided."""
     current_listener().note(message)
+
+
+def expect(seconds: float | None) -> None:
+    """Say about how long all the work that is left will take, or with None that this is no longer known."""
+    for listener in _listeners.get():
+        listener.expect(seconds)
 
 
 def warn(message: str) -> None:

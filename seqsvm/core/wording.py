@@ -28,6 +28,18 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {plural or noun + 's'}"
 
 
+def duration(seconds: float) -> str:
+    """An estimated time, to no more digits than it deserves.
+
+    >>> [duration(seconds) for seconds in (0.2, 43, 130, 1400, 6000)]
+    ['1 second', '45 seconds', '2 minutes', '25 minutes', '1.7 hours']
+    """
+    if seconds >= 90 * 60:
+        return f"{seconds / 3600:,.1f} hours"
+    number, unit = (seconds, "second") if seconds < 90 else (seconds / 60, "minute")
+    return count(max(round(number), 1) if number < 20 else 5 * round(number / 5), unit)
+
+
 def first_few(names: Sequence[str], limit: int = 5) -> str:
     """The start of a list that may be long.
 

@@ -107,8 +107,7 @@ def _distinct_kmers(sequences: list[str], kmers: Kmers) -> Callable[[Indices], P
 
 
 def _block_width(items: Items, bytes_per_letter: int) -> int:
-    letters = sum(sum(map(len, column)) for column in items.fields.values() if isinstance(column, list))
-    per_item = bytes_per_letter * letters // max(len(items), 1) + 4 * _BLOCK_ROWS
+    per_item = bytes_per_letter * items.letters() // max(len(items), 1) + 4 * _BLOCK_ROWS
     return min(max(headroom() // 2 // per_item, _BLOCK_ROWS), _BLOCK_COLUMNS)
 
 

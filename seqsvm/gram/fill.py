@@ -36,6 +36,17 @@ def gram_matrix(points: Points, columns: int, dtype: type[np.floating]) -> Float
     return out
 
 
+def cross_in_pieces(points: Points, other: Points, out: Floats, pieces: int) -> None:
+    """`points.cross(other, out)`, with only one piece of `other` indexed at a time. That is slower."""
+    if pieces == 1:
+        points.cross(other, out)
+        return
+    for span in spans(len(other), math.ceil(len(other) / pieces)):
+        block = np.empty((len(points), span.stop - span.start), out.dtype)
+        points.cross(other.take(np.arange(span.start, span.stop)), block)
+        out[:, span] = block
+
+
 def _fill_on(cluster: Cluster, points: Points, out: Floats) -> None:
     """Each task is a tile on or below the diagonal."""
     total, columns = out.shape

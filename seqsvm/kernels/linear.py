@@ -9,9 +9,10 @@ import scipy.sparse
 from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.items import take
+from seqsvm.core.memory import pieces_needed
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import remembered, require
-from seqsvm.core.threads import in_threads, spans
+from seqsvm.core.threads import in_threads, spans, strips
 from seqsvm.gram.engine import Index
 from seqsvm.gram.points import MOST_WEIGHTS, ExplicitPoints, FoldablePoints, Points, Weights
 from seqsvm.kernels.base import Kernel
@@ -19,6 +20,7 @@ from seqsvm.kernels.explaining import ByColumn, ScoreTerm, TermExplainer
 
 _FEW_DIMENSIONS = 100
 _ROWS_PER_PIECE = 2048  # bounds the float64 copies
+_WEIGHTS_PER_PIECE = 2**21
 
 
 class Linear(Kernel[None, Matrix]):
@@ -99,10 +101,13 @@ class VectorPoints(ExplicitPoints, FoldablePoints, tag="vectors"):
         return self.matrix
 
     def collapse(self, coefficients: Sparse) -> LinearWeights | None:
-        if coefficients.shape[0] * self.matrix.shape[1] > MOST_WEIGHTS:
+        outputs, width = coefficients.shape[0], self.matrix.shape[1]
+        if outputs * width > MOST_WEIGHTS or pieces_needed(8 * outputs * width) > 1:
             return None
-        sums = coefficients.astype(np.float64) @ self.matrix
-        return LinearWeights(np.ascontiguousarray(_dense(sums).T))
+        weights = np.empty((width, outputs))
+        for some in strips(outputs, width, _WEIGHTS_PER_PIECE):
+            weights[:, some] = _dense(coefficients[some].astype(np.float64) @ self.matrix).T
+        return LinearWeights(weights)
 
     def score(self, weights: Weights) -> Floats:
         by_feature = LinearWeights.expect(weights).matrix

@@ -8,8 +8,10 @@ from typing import Self
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask, Matrix
+from seqsvm.core.memory import pieces_needed
 from seqsvm.core.state import State, require, size_in_bytes
 from seqsvm.core.threads import spans, strips
+from seqsvm.gram.fill import cross_in_pieces
 from seqsvm.gram.points import Points, Weights
 from seqsvm.gram.sources import LazyGram, MatrixGram
 from seqsvm.learners.decision import Decision
@@ -146,8 +148,14 @@ class Learned(State, tag="learned"):
         assert self.reference is not None
         block = np.empty((len(points), len(self.reference)), np.float64 if self.precise else np.float32)
         if block.size:
-            points.cross(self.reference, block)
+            cross_in_pieces(points, self.reference, block, self._reference_pieces)
         return MatrixGram(block, points.diagonal(), points)
+
+    @cached_property
+    def _reference_pieces(self) -> int:
+        """It is decided once, since an index of them all is then kept for every later batch."""
+        assert self.reference is not None
+        return pieces_needed(self.reference.least_cross_bytes() + size_in_bytes(self.reference))
 
     def predict(self, outputs: Floats, blank: Mask) -> Prediction:
         """From the machine's raw outputs."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from math import ceil
 from typing import TypedDict
 
 import numpy as np
 
 from seqsvm.core.items import ContextTable, Items
+from seqsvm.core.memory import pieces_needed
 from seqsvm.core.state import State
 from seqsvm.core.threads import spans
 from seqsvm.data.reading import Reading
@@ -17,6 +19,8 @@ from seqsvm.model.training_items import TrainingItems
 
 _ITEMS_PER_BATCH = 4096
 _SCORES_TO_WRITE = 2**20
+_BYTES_PER_LETTER = 60  # for counts of character n-grams or masked k-mers, and their copies
+_BATCH_BYTES = 300 * 10**6  # for the scores and kernel values of as many items as a machine takes at once
 
 
 class About(TypedDict, total=False):
@@ -77,7 +81,10 @@ class Predictor:
 
     def batches(self, items: Items, with_deviations: bool = False) -> Iterator[tuple[slice, Prediction]]:
         """`predict` in pieces of bounded size, each with the part of `items` that it covers."""
-        for batch in spans(len(items), min(self.learned.batch_size(), _ITEMS_PER_BATCH)):
+        size = min(len(items), self.learned.batch_size(), _ITEMS_PER_BATCH)
+        letters = items.letters() / max(len(items), 1)
+        per_item = _BYTES_PER_LETTER * letters + _BATCH_BYTES / self.learned.batch_size()
+        for batch in spans(len(items), ceil(size / pieces_needed(size * per_item))):
             yield batch, self._predict_batch(items.take(np.arange(batch.start, batch.stop)), with_deviations)
 
     def _predict_batch(self, items: Items, with_deviations: bool) -> Prediction:

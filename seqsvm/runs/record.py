@@ -29,6 +29,8 @@ class Recorder(Listener):
         """As the report gives them. Reports are shared, so these have no absolute paths."""
         self.seconds: dict[str, float] = {}
         """By title, the wall time during which any step of that title was under way."""
+        self.forecast: dict[str, float] = {}
+        """What was foreseen of the run before it trained, by its keys in run.json."""
         self._listener = listener
         self._lock = threading.Lock()
         self._heard: set[str] = set()

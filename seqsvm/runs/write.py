@@ -61,6 +61,7 @@ def _record(
         "pipeline": result.name,
         "started": recorder.started.isoformat(timespec="seconds"),
         "seconds": recorder.elapsed(),
+        **recorder.forecast,
         "timings": {title: round(seconds, 3) for title, seconds in recorder.seconds.items()},
         "cache": {name: "reused" if hit else "computed" for name, hit in reused.items()},
         "threads": thread_count(),

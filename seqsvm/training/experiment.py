@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seqsvm.core.arrays import Indices
+from seqsvm.core import memory
 from seqsvm.core.executor import spread
 from seqsvm.core.items import Split
 from seqsvm.core.progress import note, step, warn
@@ -15,16 +15,20 @@ from seqsvm.evaluation.results import HeldOut
 from seqsvm.gram.sources import GramSource
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
+from seqsvm.training.forecast.early import EarlyCheck
+from seqsvm.training.forecast.peak import CODE_BYTES
 from seqsvm.training.gram_store import GramStore
-from seqsvm.training.held_out import HeldOutCollector, Keeper, SplitPrediction
+from seqsvm.training.held_out import HeldOutCollector, SplitPrediction
 from seqsvm.training.inputs import ComputedInputs, Inputs
-from seqsvm.training.plan import Route, RouteKind, plan_routes, refuse_what_cannot_fit
+from seqsvm.training.jobs import PlannedModel, SplitJob
+from seqsvm.training.plan import plan_routes, refuse_what_cannot_fit
+from seqsvm.training.route import Route, RouteKind
 from seqsvm.training.search.searcher import search_mixes
+from seqsvm.training.sizes import ScoreSizes
 from seqsvm.training.spec import Evaluation, ModelSpec
 from seqsvm.training.splits import has_test_set, training_set_of, training_size
 from seqsvm.training.stage_results import StageResults
 from seqsvm.training.trainer import Training, as_predictor, train_model
-from seqsvm.training.training_set import TrainingSet
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,42 +41,6 @@ class ModelRun:
     training: Training
     """Of the model that is saved."""
     predictor: Predictor
-
-
-@dataclass(frozen=True, eq=False)
-class _SplitJob:
-    spec: ModelSpec
-    training_set: TrainingSet
-    columns: Indices
-    """Which of the dataset's categories the training set has."""
-    test: Indices
-    keeper: Keeper
-
-
-@dataclass(frozen=True, eq=False)
-class _PlannedModel:
-    route: Route
-    folds: list[_SplitJob]
-    """Of a cross-validation. With a given test set there are none, as the final model is the one tested."""
-    final: _SplitJob
-    held_out: HeldOutCollector
-
-    @property
-    def name(self) -> str:
-        return self.final.spec.node.name
-
-    @property
-    def refits(self) -> bool:
-        """Whether folds have stages of their own: ones that learn from items, or a searched mix."""
-        return any(job.spec.learns_from_items or job.spec.mixes for job in self.folds)
-
-    def stage_keys(self) -> set[str]:
-        """Of every stage that it reads in any fold, less each fold's own mix."""
-        keys = {node.key for node in self.final.spec.node.walk()}
-        for job in self.folds:
-            mixed = {mix.name for mix in job.spec.mixes}
-            keys.update(node.key for node in job.spec.node.walk() if node.name not in mixed)
-        return keys
 
 
 class Experiment:
@@ -97,15 +65,21 @@ class Experiment:
         columns, training_sets = zip(
             *(training_set_of(dataset, split, evaluation, seed) for split in all_splits), strict=True
         )
-        by_split = search_mixes(specs, dataset.items, training_sets, seed)
+        self.scores = ScoreSizes.of(specs, dataset, splits)
+        early = EarlyCheck(dataset.items, self.results.training, self.scores)
+        with early.giving_the_whole_figure(specs):
+            by_split = search_mixes(specs, dataset.items, training_sets, seed)
+        early.refuse_too_many_features(by_split[-1])
         by_model = [[versions[place] for versions in by_split] for place in range(len(specs))]
-        routes = plan_routes(by_model, self.results)
+        beside = CODE_BYTES + self.scores.held + self.scores.tuning
+        routes = plan_routes(by_model, self.results, beside=beside)
 
-        self._models = []
+        self.models: list[PlannedModel] = []
+        """Those that are yet to be trained."""
         for versions, route in zip(by_model, routes, strict=True):
             held_out = HeldOutCollector(dataset.target, splits)
             jobs = [
-                _SplitJob(
+                SplitJob(
                     spec.with_learner(route.learner),
                     training_set,
                     known,
@@ -116,11 +90,11 @@ class Experiment:
                     versions, training_sets, columns, all_splits, strict=True
                 )
             ]
-            self._models.append(_PlannedModel(route, jobs[:-1], jobs[-1], held_out))
-        self.routes = {model.name: model.route for model in self._models}
+            self.models.append(PlannedModel(route, jobs[:-1], jobs[-1], held_out))
+        self.routes = {model.name: model.route for model in self.models}
         self.specs = [spec.with_learner(route.learner) for spec, route in zip(specs, routes, strict=True)]
         """As the pipeline wrote them, but with their solvers decided."""
-        self.final_specs = [model.final.spec for model in self._models]
+        self.final_specs = [model.final.spec for model in self.models]
         """Of the models that will be saved, with their mixes."""
 
     def run(self) -> Iterator[ModelRun]:
@@ -128,12 +102,12 @@ class Experiment:
         for name, route in self.routes.items():
             if route.description:
                 note(f"{name} {route.description}")
-        self._refit_for_each_split([model for model in self._models if model.refits])
-        while self._models:
+        self._refit_for_each_split([model for model in self.models if model.refits])
+        while self.models:
             self._keep_only_what_is_needed()
-            if self._models[0].folds and not self._models[0].refits:
-                self._share_between_splits(self._models[0])
-            yield self._train_final_model(self._models.pop(0))
+            if self.models[0].folds and not self.models[0].refits:
+                self._share_between_splits(self.models[0])
+            yield self._train_final_model(self.models.pop(0))
         self._keep_only_what_is_needed()
 
     def gram_source(self, model: Node) -> GramSource | None:
@@ -142,11 +116,12 @@ class Experiment:
         return source if isinstance(source, GramSource) else None
 
     def _keep_only_what_is_needed(self) -> None:
-        wanted = {key for model in self._models for key in model.stage_keys()}
+        wanted = {key for model in self.models for key in model.stage_keys()}
         self.results.keep_only(wanted)
         self._store.keep_only(self.results, wanted)
+        memory.give_back()
 
-    def _refit_for_each_split(self, models: Sequence[_PlannedModel]) -> None:
+    def _refit_for_each_split(self, models: Sequence[PlannedModel]) -> None:
         """Cross-validate the models whose stages differ between folds. They share each fold's results."""
         if not models:
             return
@@ -164,7 +139,7 @@ class Experiment:
                 self._store.keep_only(results, ())
                 self._keep_only_what_is_needed()
 
-    def _share_between_splits(self, model: _PlannedModel) -> None:
+    def _share_between_splits(self, model: PlannedModel) -> None:
         """Cross-validate a model whose stages are computed once, for all the items."""
         spec, jobs, computed = model.final.spec, model.folds, self._inputs(model.route, self.results)
         inputs = computed.fixed(spec.node) if spec.has_fixed_inputs else computed
@@ -177,7 +152,7 @@ class Experiment:
                 model.held_out.add(number, _run_split(inputs, job))
                 advance(1)
 
-    def _train_final_model(self, model: _PlannedModel) -> ModelRun:
+    def _train_final_model(self, model: PlannedModel) -> ModelRun:
         """Train the model to save: on the training set, or after cross-validation on everything."""
         job, route, name = model.final, model.route, model.name
         spec, inputs = job.spec, self._inputs(route, self.results)
@@ -209,11 +184,11 @@ class Experiment:
         return count(len(self._splits), self._dataset.target.task.split_noun)
 
 
-def _run_split(inputs: Inputs, job: _SplitJob) -> SplitPrediction:
+def _run_split(inputs: Inputs, job: SplitJob) -> SplitPrediction:
     return _test(train_model(job.spec, job.training_set, inputs), inputs, job)
 
 
-def _test(training: Training, inputs: Inputs, job: _SplitJob) -> SplitPrediction:
+def _test(training: Training, inputs: Inputs, job: SplitJob) -> SplitPrediction:
     if not len(job.test):
         return SplitPrediction([], training.remarks.warnings)
     blank = inputs.blank(training.node)[job.test]

@@ -16,10 +16,8 @@ from seqsvm.gram.points import DerivedPoints
 from seqsvm.gram.sources import MatrixGram
 from seqsvm.model.graph import Node
 from seqsvm.training import plan
-from seqsvm.training.plan import FloatType
+from seqsvm.training.route import FloatType
 from seqsvm.training.stage_results import StageResults
-
-_ROOM_TO_FILL = 1.5  # times a matrix's size, for the counts and strips that it is made from
 
 
 class _Key(NamedTuple):
@@ -48,6 +46,13 @@ class GramStore:
         self._held.move_to_end(key)
         return self._held[key]
 
+    def keep(self, results: StageResults, kernel: Node, matrix: Floats) -> None:
+        """Hold a matrix that was computed elsewhere."""
+        points = results.points(kernel)
+        self._held[_Key(results, kernel.key, matrix.dtype.type)] = MatrixGram(
+            matrix, points.diagonal(), points
+        )
+
     def warn_if_indefinite(self, kernel: Node, source: MatrixGram) -> None:
         """Look at a kernel's eigenvalues, once, unless they are sure to be positive."""
         if kernel.key in self._checked or (source.points and source.points.definite):
@@ -61,8 +66,13 @@ class GramStore:
                 f"mend it, train on a kernel {{type: repair, input: {kernel.name}}}"
             )
 
-    def make_room(self, size: float) -> None:
+    def make_room(self, size: int) -> None:
         while self._held and plan.should_drop_a_matrix(size, self._size()):
+            self._held.popitem(last=False)
+
+    def leave_free(self, size: int) -> None:
+        """As `make_room`, for work that reads no matrix. Those that later work wants stay if they can."""
+        while self._held and size > memory.headroom():
             self._held.popitem(last=False)
 
     def keep_only(self, results: StageResults, kernels: Collection[str]) -> None:
@@ -90,7 +100,7 @@ class GramStore:
             parts_are_held = all(_Key(results, part.key, dtype) in self._held for part in kernel.inputs)
             if plan.should_derive(points, size, self._size(), parts_are_held):
                 return self._derive(results, kernel, points, dtype, expendable)
-        self.make_room(_ROOM_TO_FILL * size)
+        self.make_room(plan.room_to_fill(points, size, self._size()))
         memory.reserve(size, f"the Gram matrix of {kernel.name}")
         title = f"{kernel.name}: Gram matrix, {len(points):,} × {results.training:,}"
         variant = np.dtype(dtype).name
@@ -108,7 +118,6 @@ class GramStore:
         first, *others = (part.key for part in kernel.inputs)
         if first in expendable and first not in others:
             # Overwrite the input matrix, because page faults on a new one take longer than the arithmetic.
-            self._held.pop(_Key(results, first, dtype), None)
             out = parts[0].matrix
         else:
             self.make_room(_matrix_bytes(results, dtype))
@@ -117,6 +126,9 @@ class GramStore:
         column_diagonals = [diagonal[: results.training] for diagonal in row_diagonals]
         with step(f"{kernel.name}: Gram matrix, from {', '.join(part.name for part in kernel.inputs)}"):
             points.derive([part.matrix for part in parts], row_diagonals, column_diagonals, out)
+        for part in kernel.inputs:
+            if part.key in expendable:
+                self._held.pop(_Key(results, part.key, dtype), None)
         results.from_cache.setdefault(kernel.name, False)
         return out
 

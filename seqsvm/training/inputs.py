@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from seqsvm.core import memory
 from seqsvm.core.arrays import Mask
 from seqsvm.gram.sources import GramSource, LazyGram
 from seqsvm.learners.machine import LearnerInput
 from seqsvm.model.graph import Node
 from seqsvm.training.gram_store import GramStore
-from seqsvm.training.plan import Route, RouteKind, row_cache_bytes
+from seqsvm.training.plan import row_cache_bytes
+from seqsvm.training.route import Route, RouteKind
 from seqsvm.training.stage_results import StageResults
 
 
@@ -44,6 +44,7 @@ class ComputedInputs(Inputs):
     def of(self, model: Node) -> LearnerInput:
         route, results = self.route, self.results
         if route.kind is RouteKind.FEATURES:
+            self.store.leave_free(route.least_bytes)
             return results.features_for(model)
         kernel = model.inputs[0]
         points = results.points(kernel)
@@ -53,8 +54,8 @@ class ComputedInputs(Inputs):
             if route.checks_eigenvalues:
                 self.store.warn_if_indefinite(kernel, source)
             return source
-        self.store.make_room(min(len(points) * results.training * 4, memory.budget()))
-        return LazyGram(points, results.training, dtype, row_cache_bytes(route, results.training))
+        self.store.make_room(route.least_bytes + route.optional_bytes)
+        return LazyGram(points, results.training, dtype, row_cache_bytes(route))
 
     def blank(self, model: Node) -> Mask:
         return self.results.blank(model)

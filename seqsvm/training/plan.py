@@ -6,78 +6,41 @@ answer the smaller questions that come up as the routes are followed.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import replace
+from math import prod
 
 import numpy as np
 
 from seqsvm.core import memory
 from seqsvm.core.errors import Error
-from seqsvm.core.executor import current_cluster
 from seqsvm.core.memory import format_size
 from seqsvm.core.stage import Flow
+from seqsvm.core.state import size_in_bytes
+from seqsvm.core.threads import thread_count
 from seqsvm.gram.points import DerivedPoints, Points
 from seqsvm.gram.sources import LazyGram
 from seqsvm.learners.base import Learner
 from seqsvm.training.kernel_weights import evenly_weighted
+from seqsvm.training.route import Route, RouteKind
+from seqsvm.training.sizes import (
+    KernelSizes,
+    bytes_directly,
+    bytes_from_parts,
+    bytes_on_features,
+    own_bytes,
+    working_bytes,
+)
 from seqsvm.training.spec import ModelSpec
 from seqsvm.training.stage_results import StageResults
 
-FloatType = type[np.floating]
-
 MOST_FOR_MATRIX = 30_000
 """Above this many training items, a learner that can do without the matrix is quicker without it."""
-_WORKING_BYTES = 250 * 10**6  # strips, solver state and scores, beside the matrix
+MOST_FOR_KERNEL_ROWS = 10_000
+"""Up to this many, exact kernel rows are quick enough that no kernel is approximated unasked."""
 _ROW_CACHE_SHARE = 0.6  # of the spare memory, for kernel rows that are computed on demand
 _LEAST_ROW_CACHE = 10**7
 _IDLE_SHARE = 1 / 3  # of the budget, for Gram matrices that no model is using just now
-_ROW_COPIES = 2  # counts become feature rows, which the linear solver lays out again
-_FEW_CATEGORIES = 8
-
-
-class RouteKind(Enum):
-    """How a learner gets what it trains on."""
-
-    FEATURES = auto()
-    """It reads a matrix of features or the items themselves, and no kernel."""
-    WHOLE_MATRIX = auto()
-    """The Gram matrix is computed once, and held."""
-    KERNEL_ROWS = auto()
-    """Kernel values are computed as they are needed, and the latest rows are cached."""
-    LINEAR_SOLVER = auto()
-    """The solver works on the kernel's explicit features, and needs no kernel values."""
-    LOW_RANK = auto()
-    """The solver works on an approximation of the kernel, made from its values against some landmarks."""
-
-
-@dataclass(frozen=True)
-class Route:
-    """The plan for one model."""
-
-    kind: RouteKind
-    learner: Learner
-    """With `solver: auto` decided."""
-    description: str = ""
-    """What the model does and why, as the rest of a sentence that starts with its name."""
-    least_bytes: int = 0
-    """Roughly the least memory in which it can train, beside the features."""
-    float64: bool = False
-    """Whether kernel values are in float64 even if the kernel does not ask for that."""
-    expendable: frozenset[str] = frozenset()
-    """The keys of the kernels whose matrices nothing reads after another has been derived from them."""
-    checks_eigenvalues: bool = True
-    """Whether to warn of a matrix that is not positive semi-definite. A searched mix has proved itself."""
-
-    def float_type(self, points: Points) -> FloatType:
-        return np.float64 if self.float64 or points.precise else np.float32
-
-    def runs_folds_at_once(self, categories: int) -> bool:
-        """Whether folds should train side by side, which takes more memory than one after another."""
-        if current_cluster():
-            return True
-        cores_are_idle = categories <= _FEW_CATEGORIES  # many categories fill the cores by themselves
-        shares_its_input = self.kind in (RouteKind.FEATURES, RouteKind.WHOLE_MATRIX)
-        return cores_are_idle and shares_its_input and not self.learner.needs().own_matrices
+_MOST_FOLDS_AT_ONCE = 5
 
 
 def refuse_what_cannot_fit(specs: Sequence[ModelSpec], training: int) -> None:
@@ -87,46 +50,121 @@ def refuse_what_cannot_fit(specs: Sequence[ModelSpec], training: int) -> None:
 
 
 def plan_routes(
-    models: Sequence[Sequence[ModelSpec]], results: StageResults, float64: bool = False
+    models: Sequence[Sequence[ModelSpec]], results: StageResults, float64: bool = False, beside: int = 0
 ) -> list[Route]:
-    """A route for each model, in the order of training. It computes the features that kernels read.
+    """A route for each model, in the order of training. It computes the features that they read.
 
     A model is given as it is in each of its training sets, since a searched mix differs between them.
+    `beside` is the memory that the rest of the run will take while they train.
     """
+    sizes = [_kernel_sizes(versions, results, float64) for versions in models]
+    feature_routes = {
+        position: _feature_route(versions[-1], results)
+        for position, versions in enumerate(models)
+        if not sizes[position]
+    }
+    room = room_for_training() - beside  # now that all the features are held
     routes = []
-    for position, versions in enumerate(models):
-        learner = versions[-1].node.learner
-        if Flow.KERNEL in learner.reads:
-            later = [others[-1] for others in models[position + 1 :]]
-            route = _kernel_route(versions, results, float64 or learner.needs().float64)
-            final = versions[-1]
-            routes.append(
-                replace(route, expendable=_read_once(final, later), checks_eigenvalues=not final.mixes)
-            )
-        else:
-            routes.append(Route(RouteKind.FEATURES, learner))
+    for position, (versions, size) in enumerate(zip(models, sizes, strict=True)):
+        if size is None:
+            routes.append(feature_routes[position])
+            continue
+        final, later = versions[-1], [others[-1] for others in models[position + 1 :]]
+        route = replace(
+            _kernel_route(final, size, room),
+            float64=float64 or final.node.learner.needs().float64,
+            expendable=_read_once(final, later),
+            checks_eigenvalues=not final.mixes,
+        )
+        if route.kind is RouteKind.WHOLE_MATRIX:
+            others = _matrices_held(models, position, route.expendable) - 1
+            route = replace(route, optional_bytes=others * size.matrix)
+        routes.append(route)
+        room -= size.stored
     return routes
 
 
-def _kernel_route(versions: Sequence[ModelSpec], results: StageResults, float64: bool) -> Route:
-    """One route for every kernel that the model will read, planned for the most demanding of them."""
-    model = versions[-1].node
-    name, kernel = model.name, model.inputs[0]
+def _feature_route(spec: ModelSpec, results: StageResults) -> Route:
+    size = size_in_bytes(results.features_for(spec.node))
+    at_once = min(thread_count(), _MOST_FOLDS_AT_ONCE) if spec.needs_inner_folds else 1
+    return Route(RouteKind.FEATURES, spec.node.learner, least_bytes=bytes_on_features(size, at_once))
+
+
+def _kernel_sizes(versions: Sequence[ModelSpec], results: StageResults, float64: bool) -> KernelSizes | None:
+    """Those of the most demanding kernel that the model will read, if it reads any."""
+    learner = versions[-1].node.learner
+    if Flow.KERNEL not in learner.reads:
+        return None
     variants = [each for spec in reversed(versions) for each in (spec.node, *spec.kernel_variants())]
     every = [results.points(evenly_weighted(variant.inputs[0])) for variant in variants]
-    dtype = np.float64 if float64 or any(points.precise for points in every) else np.float32
+    precise = float64 or learner.needs().float64 or any(points.precise for points in every)
     points = max(every, key=lambda points: (not points.explicit, points.scratch_bytes()))
-    route = replace(_choose_route(model.learner, points, results.training, dtype), float64=float64)
-    if route.kind is RouteKind.LINEAR_SOLVER and not points.explicit:
+    return KernelSizes(points, results.training, np.float64 if precise else np.float32)
+
+
+def _kernel_route(spec: ModelSpec, sizes: KernelSizes, room: int) -> Route:
+    model = spec.node
+    route = _choose_route(model.learner, sizes, room)
+    if route.kind is RouteKind.LINEAR_SOLVER and not sizes.points.explicit:
         raise Error(
-            f"{name}: its solver needs a kernel with explicit features, such as linear, and "
-            f"{kernel.name} has none; use `solver: auto`"
+            f"{model.name}: its solver needs a kernel with explicit features, such as linear, and "
+            f"{model.inputs[0].name} has none; use `solver: auto`"
         )
-    _refuse_if_too_large(name, route.learner, results.training)
-    if points.scratch_bytes():
-        advice = "use a lighter kernel, such as a spectrum"
-        memory.reserve(route.least_bytes, f"{name}: training on {kernel.name}", advice)
+    _refuse_if_too_large(model.name, route.learner, sizes.training)
     return route
+
+
+def _choose_route(learner: Learner, sizes: KernelSizes, room: int) -> Route:
+    """The quickest route that fits in `room`. If none does, a light one, for the forecast to refuse."""
+    large = sizes.training > MOST_FOR_MATRIX
+    # Solvers give slightly different models, so the test items' rows have no say in the choice of one.
+    no_room = sizes.on_whole_matrix(learner) - (sizes.matrix - sizes.training_matrix) > room
+    why = _why_no_matrix(learner, sizes, room)
+
+    approximations = [_low_rank_route(each, sizes, why) for each in learner.at_low_rank()]
+    if learner.needs().landmarks:
+        preferred, others = approximations, []
+    else:
+        source = LazyGram(sizes.points, sizes.training, sizes.dtype, 0)
+        avoid_matrix = large or no_room
+        preferred = _exact_routes(learner.with_solver(source, avoid_matrix), sizes, room, why)
+        others = _exact_routes(learner.with_solver(source, not avoid_matrix), sizes, room, why)
+        if no_room and sizes.training > MOST_FOR_KERNEL_ROWS and not sizes.points.explicit:
+            preferred = approximations + preferred
+    lightest = min(preferred, key=lambda route: route.least_bytes)
+    return next((route for route in preferred + others if route.least_bytes <= room), lightest)
+
+
+def _why_no_matrix(learner: Learner, sizes: KernelSizes, room: int) -> str:
+    shortfall = sizes.on_whole_matrix(learner) - room
+    if shortfall > 0:
+        left = format_size(max(sizes.matrix - shortfall, 0))
+        return f"its Gram matrix would take {format_size(sizes.matrix)}, and the budget leaves {left}"
+    if sizes.training > MOST_FOR_MATRIX and not learner.needs().landmarks:
+        return f"that is quicker than a Gram matrix for {sizes.training:,} items"
+    return "the pipeline says so"
+
+
+def _exact_routes(learner: Learner, sizes: KernelSizes, room: int, why: str) -> list[Route]:
+    """The routes that are open to a learner whose solver is decided, the quickest first."""
+    if learner.takes_rows:
+        description = f"uses the linear solver on feature rows, because {why}"
+        return [Route(RouteKind.LINEAR_SOLVER, learner, description, sizes.on_feature_rows())]
+    description = f"uses the whole Gram matrix ({format_size(sizes.matrix)})"
+    whole = Route(RouteKind.WHOLE_MATRIX, learner, description, sizes.on_whole_matrix(learner))
+
+    least, single_pass = sizes.on_kernel_rows(learner), learner.needs().single_pass
+    cache = 0 if single_pass else min(int(max(room - least, 0) * _ROW_CACHE_SHARE), sizes.training_matrix)
+    description = f"computes kernel rows as it needs them, because {why}"
+    by_rows = Route(RouteKind.KERNEL_ROWS, learner, description, least, cache)
+    return [by_rows] if single_pass and sizes.training > MOST_FOR_MATRIX else [whole, by_rows]
+
+
+def _low_rank_route(learner: Learner, sizes: KernelSizes, why: str) -> Route:
+    landmarks = learner.needs().landmarks
+    description = f"takes the low-rank (Nyström) route with {landmarks:,} landmarks, because {why}"
+    least = sizes.at_low_rank(landmarks)
+    return Route(RouteKind.LOW_RANK, learner, description, least, min(least, sizes.training_matrix))
 
 
 def _read_once(spec: ModelSpec, later: Sequence[ModelSpec]) -> frozenset[str]:
@@ -138,63 +176,35 @@ def _read_once(spec: ModelSpec, later: Sequence[ModelSpec]) -> frozenset[str]:
     return frozenset(key for key, times in readers.items() if times == 1)
 
 
-def _choose_route(learner: Learner, points: Points, training: int, dtype: FloatType) -> Route:
-    """The route for a kernel machine that trains on the first `training` of `points`."""
-    row_bytes = training * np.dtype(dtype).itemsize
-    size = len(points) * row_bytes
-    working = min(size, _WORKING_BYTES)
-    room = max(room_for_training() - working, 0)
-    large = training > MOST_FOR_MATRIX
-    # Solvers give slightly different models, so the test items' rows have no say in this choice.
-    avoid_matrix = large or training * row_bytes > room
-    learner = learner.with_solver(LazyGram(points, training, dtype, 0), avoid_matrix)
+def _matrices_held(models: Sequence[Sequence[ModelSpec]], position: int, expendable: frozenset[str]) -> int:
+    """How many Gram matrices the store holds for one of the models, at most, if memory is no object."""
 
-    own = _own_bytes(learner, training)
-    fits = size + own <= room
-    if not fits:
-        why = f"its Gram matrix would take {format_size(size)}, and the budget leaves {format_size(room)}"
-    elif large:
-        why = f"that is quicker than a Gram matrix for {training:,} items"
+    def kernels(specs: Sequence[ModelSpec]) -> set[str]:
+        return {node.name for spec in specs for node in spec.node.walk() if node.flow is Flow.KERNEL}
+
+    versions, final = models[position], models[position][-1]
+    earlier, later = ([each[-1] for each in side] for side in (models[:position], models[position + 1 :]))
+    names = kernels(versions) | (kernels(earlier) & kernels(later))
+    if len(versions) > 1 and (final.learns_from_items or final.mixes):
+        # A fold has its own of each, for all the models at once, beside any that it cuts them from.
+        nodes = {node.name: node for each in models for spec in each for node in spec.node.walk()}
+        cut = [node for node in nodes.values() if node.flow is Flow.KERNEL and not node.learns_from_items]
+        count = len(kernels([spec for each in models for spec in each])) + len(cut)
     else:
-        why = "the pipeline says so"
-    scratch = points.total_scratch_bytes() * training // len(points)  # test items are scored in strips
-    if landmarks := learner.needs().landmarks:
-        description = f"takes the low-rank (Nyström) route with {landmarks:,} landmarks, because {why}"
-        return Route(RouteKind.LOW_RANK, learner, description, working + _ROW_COPIES * scratch)
-    if learner.takes_rows:
-        description = f"uses the linear solver on feature rows, because {why}"
-        return Route(RouteKind.LINEAR_SOLVER, learner, description, working + _ROW_COPIES * scratch)
-    if fits and not (large and learner.needs().single_pass):
-        least = max(_least_to_fill(points, size), size + own + working)
-        return Route(
-            RouteKind.WHOLE_MATRIX, learner, f"uses the whole Gram matrix ({format_size(size)})", least
-        )
-    description = f"computes kernel rows as it needs them, because {why}"
-    return Route(RouteKind.KERNEL_ROWS, learner, description, own + working + scratch)
+        derived = [node for node in final.node.walk() if node.flow is Flow.KERNEL and node.inputs]
+        firsts = [node.inputs[0] for node in derived]
+        count = len(names) - sum(first.flow is Flow.KERNEL and first.key in expendable for first in firsts)
+    return count * prod(len(values) for key, values in final.tune.items() if "." in key)
 
 
 def room_for_training() -> int:
     return memory.headroom()
 
 
-def _own_bytes(learner: Learner, training: int) -> int:
-    return learner.needs().own_matrices * training**2 * 8
-
-
 def _refuse_if_too_large(name: str, learner: Learner, training: int) -> None:
     """Some machines factorise whole matrices, and no route helps them."""
     advice = "train on fewer items, or use an svm or svr, which need no whole matrix"
-    memory.reserve(_own_bytes(learner, training), f"{name}: {learner.type} on {training:,} items", advice)
-
-
-def _least_to_fill(points: Points, size: int) -> int:
-    directly = size + points.scratch_bytes()
-    return min(directly, _bytes_from_parts(points, size)) if isinstance(points, DerivedPoints) else directly
-
-
-def _bytes_from_parts(points: DerivedPoints, size: int) -> int:
-    """What a matrix of `size` bytes takes to derive from its parts' matrices, which are made in turn."""
-    return (len(points.parts) + 1) * size + max(part.scratch_bytes() for part in points.parts)
+    memory.reserve(own_bytes(learner, training), f"{name}: {learner.type} on {training:,} items", advice)
 
 
 def should_slice(size: int, whole_size: int, held: int) -> bool:
@@ -202,23 +212,33 @@ def should_slice(size: int, whole_size: int, held: int) -> bool:
 
     Here and below, `held` is the size of the matrices in store, which could be dropped to make room.
     """
-    return 2 * whole_size < memory.headroom() + held - size
+    return 2 * whole_size < _spare(size) + held - size
 
 
 def should_derive(points: DerivedPoints, size: int, held: int, parts_are_held: bool) -> bool:
     """Whether to go through the parts' matrices: if they fit, or take less than all their counts at once."""
-    spare = memory.headroom() + held - size
+    spare = _spare(size) + held - size
     if parts_are_held:
         return (len(points.parts) + 1) * size < spare
-    return _bytes_from_parts(points, size) < max(spare, size + points.scratch_bytes())
+    return bytes_from_parts(points, size) < max(spare, bytes_directly(points, size))
 
 
-def should_drop_a_matrix(wanted: float, held: int) -> bool:
+def room_to_fill(points: Points, size: int, held: int) -> int:
+    """The bytes to clear for a new matrix: those of its counts too, unless no clearing could give them."""
+    with_counts = bytes_directly(points, size)
+    return with_counts if with_counts <= _spare(size) + held else size
+
+
+def should_drop_a_matrix(wanted: int, held: int) -> bool:
     """Whether the store must shrink before `wanted` more bytes are allocated."""
-    return wanted > memory.headroom() or held > _IDLE_SHARE * memory.budget()
+    return wanted > _spare(wanted) or held > _IDLE_SHARE * memory.budget()
 
 
-def row_cache_bytes(route: Route, training: int) -> int:
+def _spare(matrix_bytes: int) -> int:
+    """What matrices of this size may take, and still leave room to work on them."""
+    return memory.headroom() - working_bytes(matrix_bytes)
+
+
+def row_cache_bytes(route: Route) -> int:
     """How much a model with no whole matrix may spend on keeping the kernel rows that it has computed."""
-    spare = memory.headroom() - _own_bytes(route.learner, training) - _WORKING_BYTES
-    return int(max(spare * _ROW_CACHE_SHARE, _LEAST_ROW_CACHE))
+    return max(min(route.optional_bytes, memory.headroom() - route.least_bytes), _LEAST_ROW_CACHE)

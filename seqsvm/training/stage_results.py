@@ -11,7 +11,7 @@ from seqsvm.core.arrays import Indices, Mask, Matrix
 from seqsvm.core.items import ContextTable, Items, take
 from seqsvm.core.progress import note, step
 from seqsvm.core.stage import Flow
-from seqsvm.core.state import State
+from seqsvm.core.state import State, size_in_bytes
 from seqsvm.gram.points import Points
 from seqsvm.model.graph import Node, Value, digest, featureless
 from seqsvm.storage.cache import cached
@@ -42,6 +42,22 @@ class StageResults:
         subset = StageResults(self.items.take(rows), len(train))
         subset.whole, subset.rows, subset.from_cache = self, rows, self.from_cache
         return subset
+
+    def excerpt(self, rows: Indices) -> "StageResults":
+        """Some items by themselves, with their rows of all that has been computed. Nothing is refitted."""
+        excerpt = StageResults(self.items.take(rows), len(rows))
+        excerpt._results = {key: (state, take(out, rows)) for key, (state, out) in self._results.items()}
+        return excerpt
+
+    def feature_bytes(self, nodes: Iterable[Node]) -> int:
+        """What the outputs of the feature stages among these take. They are computed if need be."""
+        features = {node.key: node for node in nodes if node.flow is Flow.MATRIX}
+        return sum(size_in_bytes(self._result(node)[1]) for node in features.values())
+
+    def width(self, kernel: Node) -> int:
+        """How many columns the features have that a kernel reads; 0 if it reads strings or other kernels."""
+        inputs = self._inputs(kernel)
+        return sum(rows.shape[1] for rows in inputs if not isinstance(rows, list | Points | ContextTable))
 
     def state(self, node: Node) -> State | None:
         return self._result(node)[0]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import seqsvm
 from seqsvm import Error
-from seqsvm.commands.run import read_data
+from seqsvm.commands.prepare import read_data
 from seqsvm.data.load import load_dataset
 from seqsvm.data.settings import DataSettings
 from seqsvm.pipeline.load import load_pipeline

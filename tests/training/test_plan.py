@@ -56,6 +56,29 @@ def test_explicit_features_take_the_linear_solver_and_the_config_says_so(tmp_pat
     assert (by_features.argmax(axis=1) == whole.argmax(axis=1)).mean() > 0.98
 
 
+@pytest.fixture
+def room_only_for_a_sketch(monkeypatch):
+    """Too little for these tests' Gram matrix, and few items count as many."""
+    monkeypatch.setattr("seqsvm.training.plan.room_for_training", lambda: 10**8)
+    monkeypatch.setattr("seqsvm.training.sizes.KernelSizes.on_whole_matrix", lambda *_: 10**9)
+    monkeypatch.setattr("seqsvm.training.plan.MOST_FOR_KERNEL_ROWS", 500)
+    return monkeypatch.undo
+
+
+def test_the_low_rank_route_is_announced_and_its_config_repeats_it(tmp_path, room_only_for_a_sketch):
+    approximate, config, report = run(tmp_path, "rbf")
+    assert (config["solver"], config["landmarks"]) == ("low_rank", 1000)
+    assert "takes the low-rank (Nyström) route with 1,000 landmarks, because its Gram matrix" in report
+    forbidden, _, report = run(tmp_path, "rbf", solver="smo")
+    assert "computes kernel rows as it needs them" in report
+    assert (approximate.argmax(axis=1) == forbidden.argmax(axis=1)).mean() > 0.98
+
+    room_only_for_a_sketch()
+    again, _, report = run(tmp_path, "rbf", solver=config["solver"], landmarks=config["landmarks"])
+    assert "landmarks, because the pipeline says so" in report
+    np.testing.assert_array_equal(again, approximate)
+
+
 def test_a_solver_that_was_asked_for_is_kept(tmp_path, short_of_memory):
     short_of_memory()
     assert run(tmp_path, "linear", solver="smo")[1]["solver"] == "smo"
@@ -104,8 +127,8 @@ def test_counts_that_fit_only_one_kernel_at_a_time_do_not_add_up(monkeypatch):
 
 def test_counts_and_matrices_that_cannot_fit_together_refuse_at_once(monkeypatch, no_gram_matrix):
     monkeypatch.setattr(WindowPoints, "scratch_bytes", lambda points: 50_000_000)
-    monkeypatch.setattr(memory, "headroom", lambda: 51_000_000)
-    with pytest.raises(seqsvm.Error, match=r"svm: training on kernel needs 51 MB.*free some memory"):
+    monkeypatch.setattr(memory, "free", lambda: 51_000_000)
+    with pytest.raises(seqsvm.Error, match=r"at its peak in training (svm|knn), needs .*free some memory"):
         seqsvm.run({"data": {"train": samples.proteins(600)}, "preset": "quick"})
 
 
@@ -116,7 +139,7 @@ def test_learning_weights_with_little_memory_computes_each_part_once(monkeypatch
         lambda points, *rest: computed.append(type(points)) or gram_matrix(points, *rest),
     )
     monkeypatch.setattr(WindowPoints, "scratch_bytes", lambda points: 50_000_000)
-    monkeypatch.setattr(memory, "headroom", lambda: 40_000_000 if computed else 60_000_000)
+    monkeypatch.setattr(memory, "headroom", lambda: 40_000_000 if computed else 120_000_000)
     overrides = {"kernels.kernel.weights": "auto", "evaluation.folds": 2, "evaluation.inner_folds": 2}
     seqsvm.run({"data": {"train": samples.proteins()}}, overrides=overrides)
     assert computed == [WindowPoints] * 3

@@ -1,0 +1,64 @@
+"""How the time of some work grows with the number of items, from timing it on samples."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import log
+
+from numba.core import event
+
+_LEAST_GROWING_SHARE = 0.2  # of a time
+_ROUNDS = 5
+_TICK = 1e-6  # seconds
+
+
+@dataclass
+class Growth:
+    """`seconds = fixed + scale × items^power`, through the largest samples that were timed.
+
+    >>> round(Growth(most_power=2, timed=[(10, 2.0), (30, 4.0), (90, 10.0)]).seconds(900))
+    91
+    """
+
+    most_power: float
+    usual_power: float | None = None
+    """If it is known, the power that is measured counts for only half, as small samples understate it."""
+    timed: list[tuple[int, float]] = field(default_factory=list)
+    """Items and processor seconds, smallest first."""
+
+    def time(self, items: int, work: Callable[[], object]) -> None:
+        """Processor time is little swayed by other programs. Compiling is no part of the work."""
+        for _ in range(2):
+            with event.install_recorder("numba:compiler_lock") as compiling:
+                start = time.process_time()
+                work()
+                seconds = time.process_time() - start
+            if not compiling.buffer:
+                break
+        self.timed.append((items, seconds))
+
+    def seconds(self, items: float) -> float:
+        """Processor seconds for so many items."""
+        if not self.timed:
+            return 0.0
+        largest, seconds = self.timed[-1]
+        fixed, power = 0.0, 1.0
+        for _ in range(_ROUNDS if len(self.timed) > 1 else 0):  # each of the two depends on the other
+            fixed = self._fixed(power)
+            power = self._power(fixed)
+        if self.usual_power is not None:
+            power = (power + self.usual_power) / 2
+        return float(fixed + (seconds - fixed) * (items / largest) ** power)
+
+    def _fixed(self, power: float) -> float:
+        """What it takes on no items, by the smaller two of the last three samples."""
+        (few, short), (more, longer) = self.timed[-3:][:2]
+        fixed: float = short - (longer - short) / ((more / few) ** power - 1)
+        return max(min(fixed, short, longer, (1 - _LEAST_GROWING_SHARE) * self.timed[-1][1]), 0)
+
+    def _power(self, fixed: float) -> float:
+        """By the last two samples. Where nearly all of a time is fixed, what is left is mostly noise."""
+        (few, short), (more, longer) = self.timed[-2:]
+        growing = max(short - fixed, _LEAST_GROWING_SHARE * short, _TICK)
+        power = log(max(longer - fixed, _TICK) / growing) / log(more / few)
+        return min(max(power, 1.0), self.most_power)

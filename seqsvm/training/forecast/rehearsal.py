@@ -1,0 +1,123 @@
+"""Timing each model's own stages and learner on samples of its training set."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from seqsvm.core.arrays import Indices
+from seqsvm.core.errors import Error
+from seqsvm.gram.fill import gram_matrix
+from seqsvm.training.forecast.growth import Growth
+from seqsvm.training.forecast.samples import class_growth
+from seqsvm.training.gram_store import GramStore
+from seqsvm.training.inputs import ComputedInputs
+from seqsvm.training.jobs import PlannedModel
+from seqsvm.training.route import RouteKind
+from seqsvm.training.stage_results import StageResults
+from seqsvm.training.trainer import train_model
+
+# Of the run's time, for one piece of work on one sample. Only a large sample shows a matrix's square law.
+_SHARE_FOR_TRAINING, _SHARE_FOR_A_MATRIX = 0.02, 0.06
+_LITTLE_TIME = 0.25  # seconds
+_MOST_FOR_A_MATRIX = 4000
+_POWER_ON_ROWS = 1.2  # a little over linear, as more items leave the processor's caches
+
+
+def reads_kernel_values(model: PlannedModel) -> bool:
+    """Whether it is rehearsed on a Gram matrix, whose own time is taken apart."""
+    return model.route.kind in (RouteKind.WHOLE_MATRIX, RouteKind.KERNEL_ROWS)
+
+
+def _training_growth(model: PlannedModel) -> Growth:
+    if not reads_kernel_values(model):
+        return Growth(_POWER_ON_ROWS + class_growth(model.final.training_set.target) / 2)
+    needs = model.route.learner.needs()
+    if needs.own_matrices:  # which it factorises
+        return Growth(3, usual_power=2.5)
+    return Growth(2) if needs.single_pass else Growth(2.3, usual_power=2)
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    positions: Indices
+    results: StageResults
+    store: GramStore
+
+
+class Rehearsal:
+    """The times that have been taken so far. It reads no test item, and changes nothing that the run uses."""
+
+    def __init__(self, models: Sequence[PlannedModel], results: StageResults) -> None:
+        self._models, self._results = models, results
+        self.matrices = {model.kernel.key: Growth(2) for model in models if reads_kernel_values(model)}
+        """Of filling a Gram matrix, by the kernel's key."""
+        self.refitting = Growth(_POWER_ON_ROWS)
+        """Of fitting again, as each fold does, all the stages that learn from items."""
+        self.training: dict[str, Growth] = {}
+        """Of tuning and training each model on its input, by its name."""
+        for model in models:
+            self.training[model.name] = _training_growth(model)
+
+    def time_on(self, positions: Indices, run_seconds: float) -> None:
+        """Time on one more sample whatever would take little there beside a run of this length."""
+        size = len(positions)
+        sample = _Sample(positions, self._results.excerpt(positions), GramStore())
+
+        def is_worth_timing(growth: Growth, share: float = _SHARE_FOR_TRAINING) -> bool:
+            return len(growth.timed) < 2 or growth.seconds(size) <= max(share * run_seconds, _LITTLE_TIME)
+
+        if any(model.refits for model in self._models) and is_worth_timing(self.refitting):
+            with suppress(Error):  # here and below: some settings need more items than a sample has
+                self.refitting.time(size, lambda: self._refit(positions))
+        for model in self._models:
+            with suppress(Error):
+                if reads_kernel_values(model):
+                    matrix = self.matrices[model.kernel.key]
+                    if size > _MOST_FOR_A_MATRIX:
+                        continue
+                    if size not in dict(matrix.timed) and is_worth_timing(matrix, _SHARE_FOR_A_MATRIX):
+                        self._time_matrix(model, sample)
+                    if size not in dict(matrix.timed):
+                        continue
+                if is_worth_timing(self.training[model.name]):
+                    self._time_training(model, sample)
+
+    def _refit(self, positions: Indices) -> None:
+        fold = self._results.subset(positions, positions[:0])
+        for model in self._models:
+            fold.blank(model.final.spec.node)
+            if model.route.kind is RouteKind.FEATURES:
+                fold.features_for(model.final.spec.node)
+            else:
+                fold.points(model.kernel)
+
+    def _time_matrix(self, model: PlannedModel, sample: _Sample) -> None:
+        kernel, size = model.kernel, len(sample.positions)
+        points = sample.results.points(kernel)
+        dtype = model.route.float_type(points)
+
+        def fill() -> None:
+            points.drop_scratch()
+            sample.store.keep(sample.results, kernel, gram_matrix(points, size, dtype))
+
+        self.matrices[kernel.key].time(size, fill)
+
+    def _time_training(self, model: PlannedModel, sample: _Sample) -> None:
+        route, rows = model.route, np.arange(len(sample.positions))
+        if reads_kernel_values(model):
+            route = replace(
+                route, kind=RouteKind.WHOLE_MATRIX, expendable=frozenset(), checks_eigenvalues=False
+            )
+        inputs = ComputedInputs(route, sample.results, sample.store)
+        training_set = replace(model.final.training_set.take(sample.positions), rows=rows)
+        tested = rows[: max(len(rows) * len(model.final.test) // self._results.training, 1)]
+
+        def train_and_test() -> None:
+            training = train_model(model.final.spec, training_set, inputs)
+            for _ in training.learned.batches(inputs.of(training.node), tested):
+                pass
+
+        if training_set.target.categories or not training_set.target.task.classifies:
+            self.training[model.name].time(len(rows), train_and_test)
