@@ -7,10 +7,12 @@ import typer
 
 from seqsvm.cli.console import results_console
 from seqsvm.cli.options import (
+    Abstain,
     Inputs,
     Memory,
     ModelFile,
     NoCache,
+    Precision,
     Quiet,
     ReadingAssignments,
     Threads,
@@ -26,6 +28,8 @@ def evaluate(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also write the report, metrics and scores here.")
     ] = None,
+    abstain: Abstain = False,
+    precision: Precision = None,
     assignments: ReadingAssignments = None,
     threads: Threads = None,
     memory: Memory = None,
@@ -39,4 +43,5 @@ def evaluate(
 
     refuse_swapped(model, inputs)
     with quietly(quiet), resources(threads, memory, cache=not no_cache):
-        print_report(evaluate_model(model, inputs, overrides(assignments), out), results_console())
+        result = evaluate_model(model, inputs, overrides(assignments), out, abstain, precision)
+        print_report(result, results_console())

@@ -40,6 +40,13 @@ Scheduler = Annotated[
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")
 ]
+Abstain = Annotated[
+    bool, typer.Option("--abstain", help="Give no label to an item that is unlike the training items.")
+]
+Precision = Annotated[
+    float | None,
+    typer.Option(metavar="SHARE", help="Give only labels that are right at least this often, as in 0.95."),
+]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither reuse nor store stage results.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress, only warnings and results.")]
 

@@ -6,11 +6,13 @@ from typing import Annotated
 import typer
 
 from seqsvm.cli.options import (
+    Abstain,
     Inputs,
     Memory,
     ModelFile,
     NoCache,
     Output,
+    Precision,
     Quiet,
     ReadingAssignments,
     Scheduler,
@@ -67,6 +69,8 @@ def predict(
     mutations: Annotated[
         bool, typer.Option("--mutations", help="Give the change in score for every single substitution.")
     ] = False,
+    abstain: Abstain = False,
+    precision: Precision = None,
     assignments: ReadingAssignments = None,
     threads: Threads = None,
     memory: Memory = None,
@@ -90,6 +94,8 @@ def predict(
         window=window,
         step=step,
         mutations=mutations,
+        abstain=abstain,
+        precision=precision,
     )
     reuse_freed_memory()
     # Bars would be drawn over the rows if both went to the terminal.

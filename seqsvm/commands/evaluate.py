@@ -15,6 +15,7 @@ from seqsvm.data.labels.non_members import in_known_classes
 from seqsvm.data.stream import read_labelled
 from seqsvm.evaluation.metrics import measure
 from seqsvm.evaluation.results import ModelResult, RunResult
+from seqsvm.model.caution import Caution, withholding
 from seqsvm.pipeline.dump import dump_yaml
 from seqsvm.runs.folder import check_destination, run_files
 from seqsvm.runs.metrics import all_metrics
@@ -26,8 +27,14 @@ from seqsvm.training.held_out import HeldOutCollector
 
 
 def evaluate_model(
-    path: Path, sources: list[str], overrides: Mapping[str, object], out: Path | None
+    path: Path,
+    sources: list[str],
+    overrides: Mapping[str, object],
+    out: Path | None,
+    abstain: bool = False,
+    precision: float | None = None,
 ) -> RunResult:
+    """Score a saved model on labelled files, and write a run folder with no models if there is an `out`."""
     predictor, reading = open_model(path, overrides)
     name, learned, recorder = predictor.node.name, predictor.learned, Recorder(current_listener())
     if out:
@@ -35,6 +42,7 @@ def evaluate_model(
             raise Error(f"{out} holds a run's models; choose another --out for this evaluation")
         check_destination(out, run_files([name], trained=False))
     with listening(recorder):
+        caution = Caution(predictor, abstain, precision)
         with step("Reading the data"):
             dataset = in_known_classes(read_labelled(sources, predictor.reading, reading), learned.classes)
         dataset = replace(dataset, target=TASKS[learned.task].in_model_terms(dataset.target, learned.classes))
@@ -45,14 +53,22 @@ def evaluate_model(
         columns = np.flatnonzero([category in known for category in target.categories])
         keeper = held_out.keeper(splits[0].test, columns)
         with step("Predicting"):
-            held_out.add(0, keeper.keep(predictor.batches(dataset.items), []))
+            batches = ((rows, caution.applied(batch)) for rows, batch in predictor.batches(dataset.items))
+            held_out.add(0, keeper.keep(batches, []))
+        caution.warn_of_drift()
         predictions = held_out.predictions()
         about = predictor.about
         model = ModelResult(
-            name, about["title"], predictions, measure(target, predictions, splits), about["trained_on"]
+            name,
+            about["title"],
+            predictions,
+            measure(target, predictions, splits),
+            about["trained_on"],
+            withholds=withholding(caution.decision, abstain),
         )
         metrics = all_metrics(dataset, splits, [model], None, seed=0)
-        config = dump_yaml(plain({"model": path.absolute(), "data": dataset.settings.written()}))
+        asked = {key: value for key, value in [("abstain", abstain), ("precision", precision)] if value}
+        config = dump_yaml(plain({"model": path.absolute(), **asked, "data": dataset.settings.written()}))
         hashes = {path.name: hashlib.sha256(path.read_bytes()).hexdigest(), **dataset.hashes}
         dataset = replace(dataset, splits=splits, hashes=hashes)
         result = RunResult(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from seqsvm.core.wording import count
 from seqsvm.data.lengths import LengthWatch
 from seqsvm.data.stream import NOT_RESIDUES, Batch, read_batches
 from seqsvm.learners.learned import Prediction
+from seqsvm.model.caution import Caution, unfamiliar
 from seqsvm.model.file import read_model
 from seqsvm.model.predictor import Predictor
 from seqsvm.model.withhold import withheld
@@ -53,6 +55,8 @@ class PredictOptions:
     window: int | None = None
     step: int | None = None
     mutations: bool = False
+    abstain: bool = False
+    precision: float | None = None
     nearest: bool = False
 
 
@@ -77,7 +81,7 @@ def predict(
 
 def _additions(predictor: Predictor, options: PredictOptions) -> list[Addition]:
     """What follows the usual columns, in order. An option that this model cannot serve is refused here."""
-    additions: list[Addition] = [_add_deviations]
+    additions: list[Addition] = [_add_deviations, partial(_add_familiarity, in_tables=options.abstain)]
     if options.nearest:
         additions.append(nearest_adder(predictor))
     return additions
@@ -88,6 +92,11 @@ def _add_deviations(batch: Predicted) -> Predicted:
         return batch
     # Tables of measurements often have an `sd` of their own, which keeps its name if it is kept.
     return batch.adding(Added("value_sd" if "sd" in batch.kept else "sd", batch.prediction.deviations))
+
+
+def _add_familiarity(batch: Predicted, in_tables: bool) -> Predicted:
+    familiarity = batch.prediction.familiarity
+    return batch if familiarity is None else batch.adding(Added("familiarity", familiarity, in_tables))
 
 
 def open_model(path: Path, overrides: Mapping[str, Any]) -> tuple[Predictor, dict[str, Any]]:
@@ -114,6 +123,7 @@ def predict_files(
 ) -> Iterator[Predicted]:
     """Predictions in the order of the input, a batch at a time. An empty input gives one empty batch."""
     scan, lengths = _scan(predictor, options), LengthWatch(predictor.reading)
+    caution = Caution(predictor, options.abstain, options.precision)
     waiting = chain.from_iterable(map(scan.rows, _read(predictor, sources, reading, options)))
     at_once = _BATCHES_ON_A_CLUSTER if current_cluster() else 1
     total = 0
@@ -123,8 +133,10 @@ def predict_files(
             for (batch, describe), prediction in zip(some, predictions, strict=True):
                 total += len(batch.items)
                 lengths.look_at(batch.items)
-                yield describe(_predicted(predictor, batch, prediction))
+                yield describe(_predicted(predictor, caution, batch, prediction))
     lengths.report()
+    if not (options.window or options.mutations):  # whose rows are no sample of anything
+        caution.warn_of_drift()
     note(f"Predicted {count(total, scan.noun)}")
 
 
@@ -159,14 +171,20 @@ def _predict_items(predictor: Predictor, items: Items) -> Prediction:
     return predictor.predict(items, with_deviations=True)
 
 
-def _predicted(predictor: Predictor, batch: Batch, prediction: Prediction) -> Predicted:
-    """A batch with its predictions, and a note on each item that has no label or a doubtful one."""
+def _predicted(predictor: Predictor, caution: Caution, batch: Batch, prediction: Prediction) -> Predicted:
+    """A batch with its predictions, and a note on each item that has no label or a doubtful one.
+
+    Of several notes that apply, an item gets the one that says why it has no label.
+    """
     learned = predictor.learned
     notes = batch.notes.copy()
     refused = notes == NOT_RESIDUES
-    prediction = withheld(prediction, refused)
-    if learned.decision.abstain_below is not None and prediction.chosen is not None:
+    prediction = caution.applied(withheld(prediction, refused))
+    notes[unfamiliar(prediction) & (notes == "")] = "unfamiliar"
+    if caution.decision.abstains and prediction.chosen is not None:
         notes[~prediction.chosen.any(axis=1)] = "abstained"
+    if caution.abstain:
+        notes[unfamiliar(prediction)] = "unfamiliar"
     notes[prediction.blank] = learned.machine.blank_note
     notes[refused] = NOT_RESIDUES
     task = TASKS[learned.task]

@@ -88,6 +88,8 @@ class ModelResult:
     surface: Surface | None = None
     mixes: tuple[Mix, ...] = ()
     """What `weights: search` chose."""
+    withholds: str = ""
+    """If it abstains, then when, in words."""
     is_yardstick: bool = False
     """Whether it stands for the field's usual tool."""
 

@@ -26,6 +26,8 @@ class Features(Transform[Learnt, Input, Matrix]):
     section: ClassVar[Section] = "features"
     unit: ClassVar[str] = "columns"
     """What explanations call the things that it counts, such as "words"."""
+    has_vocabulary: ClassVar[bool] = False
+    """Whether it gives sparse counts of those pieces of a string that it met in training, and no others."""
 
     def column_names(self, state: Learnt, input_names: list[str] | None) -> list[str] | None:
         """What each output column stands for, if people can read it. By default, as in the input."""

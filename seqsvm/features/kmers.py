@@ -62,6 +62,7 @@ class Kmers(LetterSettings, Features[KmerList, list[str]]):
 
     type: ClassVar[str] = "kmers"
     unit: ClassVar[str] = "k-mers"
+    has_vocabulary: ClassVar[bool] = True
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)
 
     k: int = Field(3, ge=1, le=LONGEST_WINDOW)

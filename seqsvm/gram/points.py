@@ -113,6 +113,10 @@ class Points(State):
         """The items' strings or feature rows, if they are kept, by which people can recognise them."""
         return None
 
+    def matches(self) -> Sparse | None:
+        """(items, training items) alignment scores in bits, if the kernel finds homologues."""
+        return None
+
     def items_held(self) -> int:
         return len(self)
 

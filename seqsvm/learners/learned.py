@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Indices, Mask, Matrix
+from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
 from seqsvm.core.memory import pieces_needed
 from seqsvm.core.state import State, require, size_in_bytes
 from seqsvm.core.threads import spans, strips
@@ -34,6 +35,8 @@ class Prediction:
     """The items in which the model found nothing to go on. They are given no label."""
     deviations: Floats | None = None
     """The standard deviation of each predicted value, if it was asked for and the machine has one."""
+    familiarity: Floats | None = None
+    """How like the training items each one is, from 0 to 1, if the model can tell."""
 
     def of_first(self, categories: int) -> Self:
         """With only so many of its columns. An item that was given a later category then has no label."""
@@ -59,6 +62,11 @@ def items_per_batch(machine: Machine, categories: int, kernel_values: int = 0) -
     return CELLS_PER_BATCH // (max(categories, 0 if pairs is None else len(pairs), 1) + kernel_values) + 1
 
 
+def mean_of(count: int) -> Sparse:
+    """Coefficients for one output, which is the mean kernel value against `count` items."""
+    return scipy.sparse.csr_array(np.full((1, count), 1 / max(count, 1)))
+
+
 class Learned(State, tag="learned"):
     """What a model's last stage learned, with all that it needs of the training items."""
 
@@ -75,6 +83,8 @@ class Learned(State, tag="learned"):
     """Whether kernel values are computed in float64."""
     last_is_none: bool = False
     """Whether the last category stands for "none of the classes". Users' predictions leave it out."""
+    gives_overlaps: bool = False
+    """Whether `outputs_and_overlaps` gives those. The weights then have one more output, which is last."""
 
     @classmethod
     def of(cls, target: Target, machine: Machine, decision: Decision | None = None) -> Self:
@@ -95,7 +105,10 @@ class Learned(State, tag="learned"):
     def collapsed(self) -> Weights | None:
         """One weight per feature and output, if the kernel and the machine allow it."""
         if self.reference is not None and isinstance(self.machine, Expansion):
-            return self.reference.collapse(self.machine.coefficients)
+            coefficients = self.machine.coefficients
+            if self.gives_overlaps:
+                coefficients = scipy.sparse.vstack([coefficients, mean_of(len(self.reference))], format="csr")
+            return self.reference.collapse(coefficients)
         return self.weights
 
     def smallest(self) -> "Learned":
@@ -125,11 +138,22 @@ class Learned(State, tag="learned"):
 
     def outputs(self, value: Points | Matrix | list[str], count: int) -> Floats:
         """The machine's raw outputs for `count` new items, from what the stage before it gave for them."""
+        return self.outputs_and_overlaps(value, count)[0]
+
+    def outputs_and_overlaps(
+        self, value: Points | Matrix | list[str], count: int
+    ) -> tuple[Floats, Floats | None]:
+        """The `outputs`, and from the same pass each item's mean kernel value against the `reference`."""
         if not isinstance(value, Points):
-            return self.machine.outputs(value, np.arange(count))
+            return self.machine.outputs(value, np.arange(count)), None
         if self.collapsed is not None and isinstance(self.machine, Expansion):
-            return value.score(self.collapsed) + self.machine.bias
-        return self.machine.outputs(self._against_reference(value), np.arange(count))
+            sums = value.score(self.collapsed)
+            if self.gives_overlaps:
+                return sums[:, :-1] + self.machine.bias, sums[:, -1]
+            return sums + self.machine.bias, None
+        source = self._against_reference(value)
+        overlaps = source.matrix.mean(axis=1, dtype=np.float64) if self.gives_overlaps else None
+        return self.machine.outputs(source, np.arange(count)), overlaps
 
     def deviations(self, value: Points | Matrix | list[str]) -> Floats | None:
         """The standard deviation of each new item's predicted value, if the machine gives one."""

@@ -34,6 +34,8 @@ class Figures(TypedDict, total=False):
 
     accuracy: float | None
     mcc: float | None
+    coverage: float | None
+    """The share of the items that were given a label."""
     micro: MicroFigures
     macro: BinaryFigures
     categories: dict[str, CategoryFigures]

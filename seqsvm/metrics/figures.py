@@ -97,6 +97,10 @@ ROC50 = Figure(
     "fraction",
     meaning="ROC50 judges only the top of each ranking, down to the 50th false positive.",
 )
+COVERAGE = Figure("coverage", "coverage", meaning="Coverage is the share of test items given a label.")
+MICRO_PRECISION = Figure(
+    "micro.precision", "precision", meaning="Precision is the share of the labels given that are right."
+)
 LOG_LOSS = _error("log_loss", "log loss")
 BRIER = _error("brier", "Brier score")
 

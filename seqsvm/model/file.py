@@ -17,6 +17,7 @@ from seqsvm.core.state import State, require
 from seqsvm.data.context.read import missing_context
 from seqsvm.data.reading import check_reading
 from seqsvm.learners.base import Learner
+from seqsvm.model.familiarity.gauges import Familiarity
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import About, Learned, Predictor
 from seqsvm.model.training_items import TrainingItems
@@ -49,6 +50,8 @@ def write_model(predictor: Predictor, path: Path) -> None:
     }
     if predictor.training_items is not None:
         contents["training_items"] = encode(predictor.training_items, arrays)
+    if predictor.familiarity is not None:
+        contents["familiarity"] = encode(predictor.familiarity, arrays)
     with written_aside(path) as aside:
         write_archive(aside, contents, arrays)
 
@@ -97,8 +100,11 @@ def _predictor(contents: dict[str, Any], arrays: list[Array]) -> Predictor:
     require(all(isinstance(node.stage, Transform) for node in transforms), "it holds a second model")
     kept = decode(contents.get("training_items"), arrays)
     require(isinstance(kept, TrainingItems | None), "its training items are unusable")
+    familiarity = decode(contents.get("familiarity"), arrays)
+    require(isinstance(familiarity, Familiarity | None), "its familiarity is unusable")
+    require(familiarity is None or familiarity.fits(learned), "its familiarity does not fit its categories")
     reading, about = check_reading(contents["reading"]), _about(contents["about"])
-    predictor = Predictor(root, states, learned, reading, about, kept)
+    predictor = Predictor(root, states, learned, reading, about, kept, familiarity)
     _try_out(predictor)
     return predictor
 

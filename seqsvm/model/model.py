@@ -12,6 +12,7 @@ from seqsvm.core.threads import limit_threads
 from seqsvm.data.in_memory import checked_items
 from seqsvm.data.lengths import warn_of_long_items
 from seqsvm.learners.learned import Prediction
+from seqsvm.model.caution import Caution, require_familiarity
 from seqsvm.model.file import read_model, write_model
 from seqsvm.model.predictor import Predictor
 from seqsvm.model.withhold import withheld
@@ -42,14 +43,25 @@ class Model:
         """In the order of the score columns."""
         return list(self._predictor.learned.classes)
 
-    def predict(self, items: object) -> list[Any]:
-        """For each item a label or None; a list of labels if multilabel; a number or None for regression."""
+    def predict(self, items: object, *, abstain: bool = False, precision: float | None = None) -> list[Any]:
+        """For each item a label or None; a list of labels if multilabel; a number or None for regression.
+
+        It warns if the items, taken together, are unlike the training items.
+
+        Args:
+            items: What to classify.
+            abstain: Give no label to an item whose `familiarity` is under 0.5.
+            precision: Give only labels that are right at least this often, on data like the training data.
+        """
+        caution, answers = Caution(self._predictor, abstain, precision), []
         with limit_threads(self.threads):
             checked, refused = checked_items(items, self._predictor.reading)
-            batches = self._predictor.batches(checked)
-            return [
-                answer for rows, batch in batches for answer in self._answers(withheld(batch, refused[rows]))
-            ]
+            warn_of_long_items(checked, self._predictor.reading)
+            for rows, batch in self._predictor.batches(checked):
+                prediction = caution.applied(withheld(batch, refused[rows]))
+                answers += self._answers(prediction.of_first(len(self.categories)))
+        caution.warn_of_drift()
+        return answers
 
     def _answers(self, prediction: Prediction) -> list[Any]:
         if prediction.chosen is None:
@@ -70,6 +82,13 @@ class Model:
         if probabilities is None:
             raise Error("this model gives no probabilities; train it with `probabilities: true`")
         return probabilities
+
+    def familiarity(self, items: object) -> Floats:
+        """How like the training items each item is, from 0 to 1. Under 0.5 it is unlike any class."""
+        require_familiarity(self._predictor, "`familiarity`")
+        familiarity = self._predict(items).familiarity
+        assert familiarity is not None
+        return familiarity
 
     def predict_sd(self, items: object) -> Floats:
         """The standard deviation of each predicted value, for a `ridge` regression."""

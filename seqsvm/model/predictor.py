@@ -14,6 +14,8 @@ from seqsvm.core.threads import spans
 from seqsvm.data.reading import Reading
 from seqsvm.learners.learned import Learned as Learned
 from seqsvm.learners.learned import Prediction as Prediction
+from seqsvm.model.familiarity.clues import Observed
+from seqsvm.model.familiarity.gauges import Familiarity
 from seqsvm.model.graph import Node, Value, featureless
 from seqsvm.model.training_items import TrainingItems
 
@@ -45,6 +47,8 @@ class Predictor:
     about: About = field(default_factory=About)
     training_items: TrainingItems | None = None
     """Kept to show each new item's nearest. No prediction depends on them."""
+    familiarity: Familiarity | None = None
+    """What a classifier knows of the items that it is fit for."""
 
     def items_held(self) -> dict[str, int]:
         """By stage, how many training items it holds. Stages that hold none are left out."""
@@ -71,7 +75,8 @@ class Predictor:
             scores = np.zeros((0, len(learned.categories) or 1))
             probabilities = None if learned.decision.calibration is None else scores
             deviations = np.zeros(0) if with_deviations else None
-            return Prediction(scores, scores > 0, probabilities, np.zeros(0, bool), deviations)
+            familiarity = None if self.familiarity is None else np.zeros(0)
+            return Prediction(scores, scores > 0, probabilities, np.zeros(0, bool), deviations, familiarity)
         return Prediction.joined([batch for _, batch in self.batches(items, with_deviations)])
 
     @property
@@ -91,8 +96,13 @@ class Predictor:
         outputs = self.transform(items)
         value = outputs[self.node.name]
         assert not isinstance(value, ContextTable)
-        raw = self.learned.outputs(value, len(items))
+        raw, overlaps = self.learned.outputs_and_overlaps(value, len(items))
         prediction = self.learned.predict(raw, featureless(self.node, items, outputs, self.states))
+        if self.familiarity is not None:
+            read = {node.name: node.read(items) for node in self.node.walk() if not node.inputs}
+            best = self.learned.decision.likeliest(prediction.scores, prediction.probabilities)
+            found = self.familiarity.of(Observed(read, outputs, value, overlaps, prediction.scores, best))
+            prediction = replace(prediction, familiarity=np.where(prediction.blank, 0.0, found))
         return (
             replace(prediction, deviations=self.learned.deviations(value)) if with_deviations else prediction
         )

@@ -23,4 +23,5 @@ def withheld(prediction: Prediction, rows: Mask) -> Prediction:
         None if probabilities is None else without(probabilities),
         prediction.blank | rows,
         None if deviations is None else without(deviations),
+        None if prediction.familiarity is None else without(prediction.familiarity),
     )

@@ -11,14 +11,16 @@ from seqsvm.core.wording import count, first_few, printable
 from seqsvm.data.reading import Reading
 from seqsvm.explain.contents import ModelContents
 from seqsvm.features.embedding.stage import Pretrained
+from seqsvm.model.caution import withholding
 from seqsvm.model.graph import Node
-from seqsvm.model.predictor import Learned
+from seqsvm.model.predictor import Learned, Predictor
 from seqsvm.report import blocks
 from seqsvm.report.sections.training import written
 from seqsvm.report.terminal import print_blocks
 from seqsvm.storage.codec import plain
 from seqsvm.tasks import TASKS
 
+_USUAL_PRECISIONS = (0.9, 0.95, 0.99)
 _MOST_PROBLEMS = 300
 """One-vs-one can have tens of thousands."""
 
@@ -42,6 +44,8 @@ def print_contents(contents: ModelContents, console: Console) -> None:
             if isinstance(state, Pretrained)
         ),
         "Labels": _labelling_rule(learned),
+        "Precision": _precision(learned),
+        "Familiarity": _familiarity(predictor),
         "Training": _convergence(learned),
         "Notes": " ".join(map(str, about["notes"])),
         "Saved by": ", ".join(f"{name} {version}" for name, version in about["versions"].items()),
@@ -121,10 +125,32 @@ def _labelling_rule(learned: Learned) -> str:
         rule = [f"{learned.categories[decision.positive]} if its score passes {decision.thresholds[0]:.3g}"]
     if decision.at_least_one:
         rule.append("at least one")
-    if decision.abstain_below is not None:
-        rule.append(f"none below a probability of {decision.abstain_below}")
+    if decision.abstains:
+        rule.append(f"withheld {withholding(decision)}")
     rule.append("with probabilities" if decision.calibration else "no probabilities")
     return "; ".join(rule)
+
+
+def _precision(learned: Learned) -> str:
+    record = learned.decision.record
+    if record is None:
+        can_have_one = TASKS[learned.task].classifies
+        return "none can be asked for; train it again, with `probabilities: true`" if can_have_one else ""
+    kept = ", ".join(f"{record.share_kept(wanted):.0%} at {wanted:g}" for wanted in _USUAL_PRECISIONS)
+    return f"of {count(record.labels, 'held-out label')}, --precision keeps {kept}"
+
+
+def _familiarity(predictor: Predictor) -> str:
+    familiarity = predictor.familiarity
+    if familiarity is None:
+        can_have_one = TASKS[predictor.learned.task].classifies
+        return "not learned; train it again to use --abstain" if can_have_one else ""
+    if not familiarity.clues:
+        return "the training items gave no way to tell a stranger, so only an empty item is unfamiliar"
+    return (
+        f"an item is unfamiliar if {', or '.join(clue.about for clue in familiarity.clues)}. That was so "
+        f"of {familiarity.unfamiliar:,} of {count(familiarity.tried, 'training item')}, each judged as if new"
+    )
 
 
 def _convergence(learned: Learned) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from seqsvm.report.blocks import Block, Section
 from seqsvm.report.sections import (
     categories,
+    coverage,
     geometry,
     many_categories,
     mistakes,
@@ -25,6 +26,7 @@ _TOPICS: dict[Part, Topic] = {
     categories.curves: Topic.CATEGORIES,
     categories.every_category: Topic.CATEGORIES,
     many_categories.by_size: Topic.CATEGORIES,
+    coverage.curves: Topic.WRONG_LABELS,
     mistakes.wrong_labels: Topic.WRONG_LABELS,
     per_category.largest: Topic.SPLITS,
     per_category.curves: Topic.SPLITS,
@@ -39,8 +41,10 @@ _TOPICS: dict[Part, Topic] = {
 _FULL: dict[str, list[Part]] = {
     "Results": [
         summary.verdict,
+        coverage.caveat,
         yardstick.against_best_hit,
         summary.results,
+        coverage.labels_given,
         geometry.clusters,
         summary.warnings,
         summary.notes,
@@ -49,7 +53,7 @@ _FULL: dict[str, list[Part]] = {
     ],
     "Fit": [geometry.fits],
     "By category": [categories.largest, many_categories.by_size, per_category.largest],
-    "Curves": [categories.curves, per_category.curves],
+    "Curves": [coverage.curves, categories.curves, per_category.curves],
     "How sure": [summary.certainty],
     "Mistakes": [mistakes.wrong_labels, per_category.highest_non_members, geometry.residuals],
     "Probabilities": [mistakes.calibration],
@@ -75,7 +79,9 @@ _BRIEF: list[Part] = [
     similarity.overlap,
     similarity.by_identity,
     summary.results,
+    coverage.labels_given,
     summary.verdict,
+    coverage.caveat,
     yardstick.against_best_hit,
 ]
 

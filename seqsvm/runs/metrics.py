@@ -9,6 +9,7 @@ from seqsvm.evaluation.intervals import add_error_bars
 from seqsvm.evaluation.metrics import describe_data, measure
 from seqsvm.evaluation.results import Leakage, ModelResult
 from seqsvm.metrics.entries import RunMetrics
+from seqsvm.model.caution import withholding
 from seqsvm.storage.codec import plain
 from seqsvm.training.experiment import ModelRun
 from seqsvm.training.kernel_weights import open_sums
@@ -54,6 +55,7 @@ def model_result(model_run: ModelRun, dataset: Dataset, splits: Sequence[Split])
         kernel_weights=weights,
         notes=tuple(notes),
         mixes=spec.mixes,
+        withholds=withholding(training.learned.decision),
         is_yardstick=spec.node.learner.is_yardstick,
     )
 

@@ -10,6 +10,7 @@ from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import first_few
 from seqsvm.metrics.categories import combine_categories, measure_categories
+from seqsvm.metrics.coverage import measure_coverage
 from seqsvm.metrics.entries import Figures
 from seqsvm.metrics.marks import moved
 from seqsvm.metrics.probabilities import measure_probabilities
@@ -51,8 +52,12 @@ class Classification(Task):
 
     def measure(self, items: ScoredItems) -> Figures:
         by_category = measure_categories(items, rank_together=not self.per_category)
-        return self.measure_labels(items) | by_category | measure_probabilities(items, self.exclusive)
+        return self._with_figures_of_items(items, by_category)
 
     def combine_folds(self, items: ScoredItems, folds: Sequence[Figures]) -> Figures:
         by_category = combine_categories(items, folds)
-        return self.measure_labels(items) | by_category | measure_probabilities(items, self.exclusive)
+        return self._with_figures_of_items(items, by_category)
+
+    def _with_figures_of_items(self, items: ScoredItems, by_category: Figures) -> Figures:
+        of_labels = self.measure_labels(items) | measure_coverage(items.chosen)
+        return of_labels | by_category | measure_probabilities(items, self.exclusive)

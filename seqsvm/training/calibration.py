@@ -1,6 +1,7 @@
-"""Platt scaling on out-of-fold scores."""
+"""Platt scaling on out-of-fold scores, and a softmax over it for many classes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -12,12 +13,14 @@ from seqsvm.metrics.marks import per_category
 from seqsvm.metrics.ranking import Ranked
 from seqsvm.metrics.tables import ScoreTable
 from seqsvm.solvers.platt import fit_sigmoid
+from seqsvm.solvers.softmax import fit_sharpness
 from seqsvm.training.out_of_fold import OutOfFold
 
 FEWEST_FOR_OWN_FIT = 10
 """Categories or pairs with fewer items than this on either side share one fit."""
 _MOST_SHARED_SCORES = 10**6
 _LEAST_SLOPE = 1e-3
+_CLEAR_GAIN = 5.0  # in the log-likelihood of all the items; a smaller one could be chance
 
 Line = tuple[float, float]
 """The slope and intercept of `p = sigmoid(slope · score + intercept)`."""
@@ -31,6 +34,33 @@ def calibrate(held_out: OutOfFold, truth: Sparse, pairs: Indices | None) -> Cali
         lines = _pair_lines(held_out.pairwise_scores, truth.toarray(), pairs)
     slopes, intercepts = np.array(lines).reshape(-1, 2).T
     return Calibration(slopes.copy(), intercepts.copy(), pairs)
+
+
+def with_softmax(calibration: Calibration, scores: ScoreTable, truth: Sparse) -> Calibration:
+    """For exclusive classes: with the likeliest softmax, if that clearly beats normalised sigmoids."""
+    if calibration.pairs is not None or scores.shape[1] < 3:
+        return calibration
+    known = np.flatnonzero(np.isfinite(scores.of_members(truth)))  # each item has one class
+    if not len(known):
+        return calibration
+    if (surplus := scores.kept / _MOST_SHARED_SCORES) > 1:
+        known = np.random.default_rng(0).permutation(known)[: int(len(known) / surplus) + 1]
+    rows = scores.take(known).weighted_rows()
+    is_seen = np.isfinite(rows.scores)
+    true_class = (
+        np.arange(len(known)),
+        (is_seen & (rows.categories == truth[known].indices[:, None])).argmax(1),
+    )
+    sigmoids = calibration.for_columns(rows.categories)
+    log_odds = sigmoids.log_odds(rows.scores)
+    margins = np.where(is_seen, log_odds - log_odds[true_class][:, None], 0)
+    sharpness = fit_sharpness(margins, rows.weights * is_seen)
+
+    def log_likelihood(candidate: Calibration) -> float:
+        return float(np.log(candidate.shares(rows.scores, rows.weights)[true_class] + 1e-15).sum())
+
+    gain = log_likelihood(replace(sigmoids, sharpness=sharpness)) - log_likelihood(sigmoids)
+    return replace(calibration, sharpness=sharpness) if gain > _CLEAR_GAIN else calibration
 
 
 def _category_lines(scores: ScoreTable, truth: Sparse) -> list[Line]:

@@ -28,7 +28,7 @@ from seqsvm.training.sizes import ScoreSizes
 from seqsvm.training.spec import Evaluation, ModelSpec
 from seqsvm.training.splits import has_test_set, training_set_of, training_size
 from seqsvm.training.stage_results import StageResults
-from seqsvm.training.trainer import Training, as_predictor, train_model
+from seqsvm.training.trainer import Training, as_predictor, train_model, train_to_save
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +160,7 @@ class Experiment:
             inputs.of(spec.node)  # now, so that its stages are announced and timed by themselves
         work = "tuning and training" if spec.tune else "training"
         with step(f"{name}: {work} on {count(self.results.training, 'item')}"):
-            training = train_model(spec, job.training_set, inputs)
+            training = train_to_save(spec, job.training_set, inputs)
             if not model.folds:
                 model.held_out.add(0, _test(training, inputs, job))
         model.held_out.warn(name, training.remarks.warnings)

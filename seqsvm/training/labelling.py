@@ -10,7 +10,7 @@ from seqsvm.learners.decision import Decision
 from seqsvm.metrics.tables import ScoreTable
 from seqsvm.metrics.thresholds import FEWEST_POSITIVES, Cut, best_cut, category_cuts
 from seqsvm.tasks.base import Target
-from seqsvm.training.calibration import calibrate
+from seqsvm.training.calibration import calibrate, with_softmax
 from seqsvm.training.out_of_fold import OutOfFold
 from seqsvm.training.spec import Labelling, Precision
 
@@ -43,6 +43,8 @@ def learn_decision(
     calibration = None
     if wanted.probabilities and held_out:
         calibration = calibrate(held_out, target.members, pairs)
+        if task.exclusive:
+            calibration = with_softmax(calibration, held_out.scores, target.members)
         _remark_on_unscored_classes(target, held_out, remarks)
     positive_column = columns[0] if columns and task.exclusive else None
     return Decision(thresholds, positive_column, calibration, wanted.at_least_one, wanted.abstain_below)

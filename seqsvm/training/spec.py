@@ -25,7 +25,7 @@ class Labelling(Settings):
     """How a classifier's scores become labels. All of it is learned from out-of-fold training scores."""
 
     probabilities: bool = False
-    """Give probabilities, by Platt scaling."""
+    """Give probabilities, by Platt scaling and, among many classes, a softmax."""
     threshold: Literal["f1"] | float | Precision | None = None
     """The score above which a label is given: `f1` to maximise F1, `{precision: 0.95}` for the best
     recall at that precision, or a number. For multilabel data, or two classes with `data.positive`."""
@@ -33,6 +33,9 @@ class Labelling(Settings):
     """In multilabel data, give the best label to an item that passes no threshold."""
     abstain_below: float | None = Field(None, gt=0, le=1)
     """Give no label whose probability is below this. It needs `probabilities`."""
+    precision: float | None = Field(None, gt=0, le=1)
+    """Give only labels that are right at least this often, on data like the training data. The cut is set on
+    out-of-fold scores, with a margin for their number."""
 
     @field_validator("threshold", mode="before")
     @classmethod
@@ -42,7 +45,8 @@ class Labelling(Settings):
 
     @property
     def is_learned(self) -> bool:
-        return self.probabilities or self.threshold == "f1" or isinstance(self.threshold, Precision)
+        learns_threshold = self.threshold == "f1" or isinstance(self.threshold, Precision)
+        return self.probabilities or self.precision is not None or learns_threshold
 
 
 class Evaluation(Settings):

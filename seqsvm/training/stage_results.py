@@ -68,6 +68,12 @@ class StageResults:
         assert isinstance(points, Points)
         return points
 
+    def features(self, stage: Node) -> Matrix:
+        """All the items' rows from a feature stage."""
+        features = self._result(stage)[1]
+        assert not isinstance(features, list | Points | ContextTable)
+        return features
+
     def features_for(self, model: Node) -> Matrix | list[str]:
         """What a learner with no kernel reads: rows of features, or the items' own strings."""
         features = self._inputs(model)[0]

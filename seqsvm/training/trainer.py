@@ -9,14 +9,18 @@ from seqsvm.core.stage import Flow, Kind
 from seqsvm.data.reading import Reading
 from seqsvm.evaluation.results import Tuning
 from seqsvm.learners.learned import Learned
+from seqsvm.model.familiarity.gauges import Familiarity
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
 from seqsvm.tasks.base import Target
+from seqsvm.training.calls import Calls, calls_of, spot_check
+from seqsvm.training.familiarity.learn import learn_familiarity
 from seqsvm.training.gram_store import GramStore
 from seqsvm.training.inputs import ComputedInputs, Inputs
 from seqsvm.training.labelling import Remarks, learn_decision
-from seqsvm.training.out_of_fold import with_learned_weights
+from seqsvm.training.out_of_fold import OutOfFold, with_learned_weights
 from seqsvm.training.plan import plan_routes
+from seqsvm.training.precision import with_record
 from seqsvm.training.search.searcher import search_mixes
 from seqsvm.training.spec import ModelSpec
 from seqsvm.training.stage_results import StageResults
@@ -34,10 +38,41 @@ class Training:
     """Its machine reads the training inputs' own columns."""
     tuning: Tuning | None
     remarks: Remarks
+    familiarity: Familiarity | None = None
+    """Of a classifier that will be saved."""
 
 
 def train_model(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> Training:
     """Tune the model, train it, and learn the rule that turns its scores into labels."""
+    training, out_of_fold = _train(spec, training_set, inputs)
+    if spec.labelling.precision is None or out_of_fold is None:
+        return training
+    return _with_record(training, calls_of(training.learned, out_of_fold.scores, training_set), spec)
+
+
+def train_to_save(spec: ModelSpec, training_set: TrainingSet, inputs: ComputedInputs) -> Training:
+    """As `train_model`, and a classifier also learns what `--abstain` and `--precision` will ask of it."""
+    training, out_of_fold = _train(spec, training_set, inputs)
+    if not training_set.target.task.classifies:
+        return training
+    node, learned = training.node, training.learned
+    if out_of_fold is None:
+        calls = spot_check(node, learned, training_set, inputs)
+    else:
+        calls = calls_of(learned, out_of_fold.scores, training_set)
+    if calls is not None:
+        training = _with_record(training, calls, spec)
+    return replace(
+        training, familiarity=learn_familiarity(node, learned.machine, training_set, inputs, calls)
+    )
+
+
+def _with_record(training: Training, calls: Calls, spec: ModelSpec) -> Training:
+    decision = with_record(training.learned.decision, calls, spec.labelling.precision, training.remarks)
+    return replace(training, learned=replace(training.learned, decision=decision))
+
+
+def _train(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> tuple[Training, OutOfFold | None]:
     rows, target = training_set.rows, training_set.target
     node, tuning, out_of_fold, remarks = spec.node, None, None, Remarks()
     if spec.needs_inner_folds and training_set.folds:
@@ -46,6 +81,7 @@ def train_model(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> T
     elif spec.needs_inner_folds:
         remarks.warnings.append(
             f"{training_set.obstacle_to_folds}, so it has no tuning, learned thresholds or probabilities"
+            + ("" if spec.labelling.precision is None else ", and can promise no precision")
         )
     node = with_learned_weights(node, inputs, rows, target, training_set.seed)
     machine = node.learner.train(inputs.of(node), rows, target)
@@ -60,7 +96,7 @@ def train_model(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> T
         machine.pairs(),
         remarks,
     )
-    return Training(node, Learned.of(target, machine, decision), tuning, remarks)
+    return Training(node, Learned.of(target, machine, decision), tuning, remarks), out_of_fold
 
 
 def as_predictor(training: Training, inputs: ComputedInputs, reading: Reading) -> Predictor:
@@ -74,11 +110,12 @@ def as_predictor(training: Training, inputs: ComputedInputs, reading: Reading) -
             reference=points.take(support),
             reference_ids=[results.items.ids[row] for row in support],
             precise=inputs.route.float_type(points) is np.float64,
+            gives_overlaps=training.familiarity is not None and len(support) > 0,
         )
     states = {source.name: results.state(source) for source in node.walk()[:-1]}
     if not any(Flow.CONTEXT in source.stage.reads for source in node.walk()):
         reading = reading.without_context()
-    return Predictor(node, states, learned, reading)
+    return Predictor(node, states, learned, reading, familiarity=training.familiarity)
 
 
 def train_alone(model: Node, items: Items, target: Target, float64: bool) -> tuple[Learned, Predictor]:

@@ -28,12 +28,21 @@ class TrainingSet:
     inner_folds: int = 5
     seed: int = 0
     times: Array | None = None
+    enough_scored: int | None = None
+    """If it is given, only the last inner folds are used: as few as test this many items."""
     original: "TrainingSet | None" = None
     """The same items at other rows, if `at` made this from those."""
 
     @cached_property
     def folds(self) -> list[Split]:
         """The inner folds, as positions in `rows`. There are none if the groups leave nothing to test."""
+        folds = self._every_fold()
+        if self.enough_scored is None:
+            return folds
+        tested_so_far = np.cumsum([len(fold.test) for fold in reversed(folds)])
+        return folds[-(int(np.searchsorted(tested_so_far, self.enough_scored)) + 1) :]
+
+    def _every_fold(self) -> list[Split]:
         if self.original:
             return self.original.folds
         if self.times is not None:

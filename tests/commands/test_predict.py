@@ -43,8 +43,8 @@ def test_the_command_keeps_columns_ranks_and_agrees_with_python(cli, model):
     )
     rows, told = predicted(cli, model, text, "--keep", "site", "--keep", "label", "--rank", "farm")
     assert [(row["id"], row["label"], row["note"], row["site"], row["input_label"]) for row in rows] == [
-        ("2", "farm", "", "Rome", "old"),
-        ("1", "money", "", "Oslo", "old"),
+        ("2", "farm", "unfamiliar", "Rome", "old"),  # every training item has a subject, and common words
+        ("1", "money", "unfamiliar", "Oslo", "old"),
         ("3", "", "no_features", "", "old"),
         ("4", "", "no_features", "", "old"),
     ]

@@ -71,6 +71,7 @@ class Words(Features[Vocabulary, list[str]]):
 
     type: ClassVar[str] = "words"
     unit: ClassVar[str] = "words"
+    has_vocabulary: ClassVar[bool] = True
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)
 
     ngrams: int = Field(1, ge=1, le=_LONGEST_PHRASE)

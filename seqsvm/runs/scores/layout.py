@@ -23,6 +23,15 @@ def best_header(count: int) -> list[str]:
     return [*TEXT_COLUMNS, *(f"{column}_{place}" for place in places for column in ("label", "score"))]
 
 
+def probability_header(header: Sequence[str]) -> list[str]:
+    """The last columns for a model with probabilities: one for each column of scores, in either layout.
+
+    >>> probability_header(whole_header(["a"])), probability_header(best_header(1))
+    (['probability:a'], ['probability_1'])
+    """
+    return ["probability" + column.removeprefix("score") for column in header if column.startswith("score")]
+
+
 def is_guarded(cell: str) -> bool:
     """Whether a cell is a formula after one or more apostrophes."""
     return cell.startswith("'") and safe_cell(cell.lstrip("'")).startswith("'")

@@ -20,7 +20,14 @@ from seqsvm.report.cells import (
     label_spellings,
     spellings_in,
 )
-from seqsvm.runs.scores.layout import CELLS_AT_ONCE, TEXT_COLUMNS, best_header, is_guarded, whole_header
+from seqsvm.runs.scores.layout import (
+    CELLS_AT_ONCE,
+    TEXT_COLUMNS,
+    best_header,
+    is_guarded,
+    probability_header,
+    whole_header,
+)
 from seqsvm.tasks.base import Target, Task
 
 
@@ -35,12 +42,14 @@ class ScoresFile:
 
 
 def read_scores(path: Path, task: Task, categories: Sequence[str] = ()) -> ScoresFile:
-    """A classifier's or a regressor's scores. Probabilities are not kept, and so are not read.
+    """A classifier's or a regressor's scores. Any probabilities after them are passed over.
 
     A file of each item's best few does not list the run's `categories`, so they must be given.
     """
     records = _records(path)
     header = next(records, [])
+    if (last := probability_header(header)) and header[-len(last) :] == last:
+        header = header[: -len(last)]
     after_texts = header[len(TEXT_COLUMNS) :]
     is_whole = header != best_header(len(after_texts) // 2)
     names = tuple(column.removeprefix("score:") for column in after_texts) if is_whole else tuple(categories)
@@ -96,11 +105,11 @@ Strip = list[list[str]]
 
 
 def _strips(records: Iterator[list[str]], texts: list[list[str]], width: int) -> Iterator[Strip]:
-    """Some records at a time, to save memory. Each one's cells of text are added to `texts`."""
+    """The first `width` cells of some records at a time. Each one's cells of text are added to `texts`."""
     while strip := list(islice(records, CELLS_AT_ONCE // width + 1)):
         checkpoint()
         texts += [record[: len(TEXT_COLUMNS)] for record in strip]
-        yield [record[len(TEXT_COLUMNS) :] for record in strip]
+        yield [record[len(TEXT_COLUMNS) : width] for record in strip]
 
 
 def _all_scores(strips: Iterator[Strip]) -> list[Floats]:

@@ -25,17 +25,19 @@ from seqsvm.report.cells import (
     table_lines,
 )
 from seqsvm.runs.scores.digits import DIGITS, score_rows
-from seqsvm.runs.scores.layout import CELLS_AT_ONCE, best_header, is_guarded, whole_header
+from seqsvm.runs.scores.layout import CELLS_AT_ONCE, best_header, is_guarded, probability_header, whole_header
 
 _WORTH_COMPILING = 2**18  # scores; Python writes fewer in a tenth of a second
 
 
 def write_scores(path: Path, dataset: Dataset, splits: Sequence[Split], predictions: HeldOut) -> None:
-    """A row for each tested item: its id, fold, true label, predicted label and scores."""
+    """A row for each tested item: its id, fold, true label, predicted label, scores and any probabilities."""
     target, table = dataset.target, predictions.scores
     size, width = table.shape
     names = target.task.output_names(target.categories, width) or ["value"]
     header = whole_header(names) if table.is_whole else best_header(BEST)
+    if predictions.probabilities is not None:
+        header += probability_header(header)
     true_names, given_names = (label_spellings(each, target.task) for each in (target.categories, names))
     as_text = _all_rows(table) if table.is_whole else partial(_best_rows, _whole_cells(given_names))
     fold_names = [split.name for split in splits]
@@ -51,6 +53,9 @@ def write_scores(path: Path, dataset: Dataset, splits: Sequence[Split], predicti
                 truths = _label_cells(target.members[rows], true_names)
                 labels = _label_cells(predictions.chosen[strip], given_names)
                 numbers = as_text(scores)
+            if predictions.probabilities is not None:
+                probabilities = _probability_rows(predictions.probabilities.take(strip), scores, as_text)
+                numbers = list(map("\t".join, zip(numbers, probabilities, strict=True)))
             # With per-category splits no one split tests an item, which -1 stands for.
             folds = [fold_names[split] if split >= 0 else "" for split in predictions.split[strip].tolist()]
             columns = map(safe_column, [take(dataset.items.ids, rows), folds, truths, labels])
@@ -99,6 +104,18 @@ def _all_rows(table: ScoreTable) -> Callable[[ScoreTable], list[str]]:
     if table.kept < _WORTH_COMPILING:
         return lambda part: number_rows(part.dense(), DIGITS)
     return lambda part: score_rows(part.dense())
+
+
+def _probability_rows(
+    probabilities: ScoreTable, scores: ScoreTable, as_text: Callable[[ScoreTable], list[str]]
+) -> list[str]:
+    """For each item, the probability of every label whose score is written."""
+    if scores.is_whole:
+        return as_text(probabilities)
+    categories, best = scores.best(BEST)
+    items = np.repeat(np.arange(len(categories)), categories.shape[1])
+    stated = probabilities.at(items, categories.ravel()).reshape(categories.shape)
+    return number_rows(np.where(np.isfinite(best), stated, np.nan), DIGITS)
 
 
 def _best_rows(cells: Sequence[str], table: ScoreTable) -> list[str]:

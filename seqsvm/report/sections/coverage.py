@@ -1,0 +1,86 @@
+"""What models gain in precision by giving fewer labels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from seqsvm.core.arrays import Floats
+from seqsvm.evaluation.results import ModelResult
+from seqsvm.metrics.coverage import Tally
+from seqsvm.metrics.figures import COVERAGE, MICRO_PRECISION
+from seqsvm.metrics.marks import first_label
+from seqsvm.report.blocks import Block, Cell, Charts, Paragraph, ReportTable, Row
+from seqsvm.report.sections.run import RunView
+from seqsvm.report.svg import Axis, Plot
+
+_POINTS_ON_A_CURVE = 100
+_LEAST_COVERAGE = 0.05  # the first few labels' precision swings too widely to be worth the room
+
+
+def labels_given(run: RunView) -> Iterator[Block]:
+    """A row for each model that abstains."""
+    figures = [COVERAGE, MICRO_PRECISION]
+    rows: list[Row] = [
+        [model.title, model.withholds, *(Cell(figure.show(figure.of(model.metrics))) for figure in figures)]
+        for model in run.models
+        if model.withholds
+    ]
+    if rows:
+        caption = " ".join(figure.meaning for figure in figures)
+        header = ["Model", "Withholds labels", *(figure.heading for figure in figures)]
+        yield ReportTable("Labels given", header, rows, caption=caption, words=2)
+
+
+def caveat(run: RunView) -> Iterator[Block]:
+    """It follows the verdict, which would otherwise seem to say that a careful model is a poor one."""
+    if titles := [model.title for model in run.models if model.withholds]:
+        yield Paragraph(
+            f"A label that {' or '.join(titles)} withholds counts as missed, except in the precision of the "
+            "labels given.",
+            "quiet",
+        )
+
+
+def curves(run: RunView) -> Iterator[Block]:
+    """For one label an item. In multilabel data the curves of precision against recall say the same."""
+    if not run.task.exclusive or len(run.target.categories) < 2:
+        return
+    yield Charts(
+        "Precision against coverage",
+        lambda: [_plot(run)],
+        "A model that labels only the items that it is surest of covers fewer of them (across), and is right "
+        "more often (up). The dot is for the labels that it really gave. To move along the curve, give "
+        "--precision to predict or evaluate.",
+        run.titles,
+    )
+
+
+def _plot(run: RunView) -> Plot:
+    lines = [_curve(run, model) for model in run.models]
+    dots = [(COVERAGE.of(model.metrics), MICRO_PRECISION.of(model.metrics)) for model in run.models]
+    heights = np.concatenate(
+        [[1.0], *(precision for _, precision in lines), [up or np.nan for _, up in dots]]
+    )
+    plot = Plot("", Axis.fraction("Coverage", 6), Axis.around("Precision", heights), 440, 320)
+    for series, (title, line) in enumerate(zip(run.titles, lines, strict=True)):
+        plot.line(*line, series, title)
+    for series, (title, (coverage, precision)) in enumerate(zip(run.titles, dots, strict=True)):
+        if coverage is not None and precision is not None:
+            hint = f"{title}: labels {coverage:.1%} of the items, and {precision:.1%} of those rightly"
+            plot.marker(coverage, precision, series, hint)
+    return plot
+
+
+def _curve(run: RunView, model: ModelResult) -> tuple[Floats, Floats]:
+    """Coverage and precision, going down the items by their best label's probability, or else its lead."""
+    items = run.scored(model)
+    if items.probabilities is None:
+        categories, scores = items.scores.best(2)
+        confidences: Floats = scores[:, 0] - scores[:, 1]
+    else:
+        categories, probabilities = items.probabilities.best(1)
+        confidences = probabilities[:, 0]
+    tally = Tally.of(confidences, categories[:, 0] == first_label(items.truth), _POINTS_ON_A_CURVE)
+    coverage = tally.given / len(confidences)
+    shown = coverage >= _LEAST_COVERAGE
+    return coverage[shown], (tally.right / tally.given)[shown]

@@ -1,0 +1,1 @@
+"""Learning which items are familiar to a classifier. `model/familiarity/` applies it."""
