@@ -19,7 +19,7 @@ TRUTH = one_label_each(LABELS, WIDTH)
 SCORES = (RANDOM.normal(size=(ITEMS, WIDTH)) + 3 * TRUTH.toarray()).astype(np.float32)
 EVERY_ITEM, EVERY_CATEGORY = np.arange(ITEMS), np.arange(WIDTH)
 # As if the items were a few of very many, which is what brings the shortlists.
-KEEPING = Keeping.for_tuning(one_label_each(np.zeros(10**5, int), WIDTH))
+KEEPING = Keeping.for_tuning(one_label_each(np.arange(10**5) % WIDTH, WIDTH))
 
 
 def cut_down(scores, columns=EVERY_CATEGORY):
@@ -110,6 +110,15 @@ def test_break_even_and_thresholds_hardly_move(short):
     assert break_even(short.pooled(TRUTH)) == break_even(whole.pooled(TRUTH))
     ours, exact = ([cut.threshold for cut in category_cuts(TRUTH, each, None)[0]] for each in (short, whole))
     assert np.mean(np.equal(ours, exact)) > 0.98
+
+
+def test_a_large_category_keeps_the_top_of_its_own_ranking():
+    truth = as_marks(np.column_stack([EVERY_ITEM < 500, np.zeros((ITEMS, 2999), bool)]))
+    scores = np.random.default_rng(2).standard_normal(truth.shape, np.float32) + 1.5 * truth.toarray()
+    table = Keeping.for_tuning(truth).keep(scores, np.arange(3000), truth, EVERY_ITEM)
+    (ranked,) = table.by_category(truth, np.arange(1))
+    assert not table.is_whole
+    assert break_even(ranked) == np.mean(np.argsort(-scores[:, 0])[:500] < 500)
 
 
 def test_sums_along_a_row_are_estimated(short):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from seqsvm.core.arrays import Floats, Indices, Sparse
-from seqsvm.metrics.marks import marks_at, without
+from seqsvm.metrics.marks import marks_at, per_category, without
 from seqsvm.metrics.tables.base import ScoreTable, widened
 from seqsvm.metrics.tables.selection import best_columns
 from seqsvm.metrics.tables.shortlist import Shortlists, gathered
@@ -29,13 +29,13 @@ Part = tuple[Indices, ScoreTable]
 """Some rows of a table, and their places in it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Keeping(ABC):
     """How a table of scores is made from batches of whole rows.
 
     >>> truth = marks_at(np.arange(30_000), np.arange(30_000) // 3, (30_000, 10_000))
     >>> [Keeping.for_testing(truth[:items]).nbytes(items) // 10**6 for items in (100, 30_000)]
-    [8, 7]
+    [8, 8]
     """
 
     width: int
@@ -84,10 +84,10 @@ def _chosen(truth: Sparse, most: int, dtype: type[np.floating]) -> Keeping:
     # A listed score takes twice the room, since it has its category beside it.
     if items * width <= most or width <= 2 * (best + _SAMPLED):
         return _KeepAll(width, np.dtype(dtype))
-    return _KeepBest(width, np.dtype(dtype), best)
+    return _KeepBest(width, np.dtype(dtype), best, per_category(truth) / items)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _KeepAll(Keeping):
     def keep(self, scores: Floats, columns: Indices, wanted: Sparse, rows: Indices) -> AllScores:
         return AllScores(widened(scores.astype(self.dtype, copy=False), columns, self.width, -np.inf))
@@ -103,17 +103,33 @@ class _KeepAll(Keeping):
         return items * self.width * self.dtype.itemsize
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _KeepBest(Keeping):
     best: int
+    shares: Floats
+    """The share of the items that each category has."""
 
     def keep(self, scores: Floats, columns: Indices, wanted: Sparse, rows: Indices) -> Shortlists:
         best = columns[best_columns(scores, self.best)]
-        listed = self._marks_by_row(best) + wanted
+        listed = self._marks_by_row(best) + self._best_items(scores, columns) + wanted
         sample = without(self._drawn(rows), listed)
         return Shortlists(
             *(gathered(pairs, scores, columns, -np.inf, self.dtype) for pairs in (listed, sample))
         )
+
+    def _best_items(self, scores: Floats, columns: Indices) -> Sparse:
+        """Marks on the top of each large category's ranking: a few times as many items as it has members.
+
+        An item's best are the top `best / width` of its scores. Between them they cover about that share of
+        a category's ranking, which is far down that of a small category, but not of a large one.
+        """
+        size, depths = len(scores), _BEST_PER_LABEL * self.shares[columns]
+        items, categories = [columns[:0]], [columns[:0]]
+        for column in np.flatnonzero(depths >= max(self.best / self.width, 1 / max(size, 1))).tolist():
+            count = min(math.ceil(depths[column] * size) + 1, size)
+            items.append(np.argpartition(-scores[:, column], count - 1)[:count])
+            categories.append(np.full(len(items[-1]), columns[column]))
+        return marks_at(np.concatenate(items), np.concatenate(categories), (size, self.width))
 
     def _marks_by_row(self, categories: Indices) -> Sparse:
         items = np.repeat(np.arange(len(categories)), categories.shape[1])
@@ -137,4 +153,5 @@ class _KeepBest(Keeping):
         return Shortlists(listed, sparse.vstack([table.sample for table in tables], format="csr")[order])
 
     def nbytes(self, items: int) -> int:
-        return items * (self.best + 1 + _SAMPLED) * (self.dtype.itemsize + 4)
+        per_item = self.best + _SAMPLED + _BEST_PER_LABEL * float(self.shares.sum())
+        return int(items * per_item) * (self.dtype.itemsize + 4)

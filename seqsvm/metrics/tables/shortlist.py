@@ -23,7 +23,7 @@ class Shortlists(ScoreTable):
     """
 
     listed: Sparse
-    """Each item's best few scores, and those of its true and given labels."""
+    """Each item's best few scores, those of its true and given labels, and each large category's best."""
     sample: Sparse
     """Of the other pairs, each of which was as likely to be drawn."""
     is_whole = False

@@ -23,8 +23,8 @@ def scores_left_out(run: RunView) -> Iterator[Block]:
         yield Paragraph(
             f"{items:,} test items in {categories:,} categories are too many to keep every score, so the "
             f"scores files have each item's best {BEST}. Accuracy, precision, recall, F1 and MCC are exact. "
-            "Break-even, ROC and the figures of probabilities rest partly on a sample of the other scores, "
-            "and are rough for any one small category.",
+            "Break-even nearly always is. ROC, the curves and the figures of probabilities rest partly on a "
+            "sample of the other scores, and are rough for any one small category.",
             "quiet",
         )
 
