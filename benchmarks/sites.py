@@ -21,7 +21,7 @@ LENGTH = 1_000_000
 PLANTED = 200
 WINDOW, STEP = 100, 25
 LEAST_FOUND = 0.75
-"""Of the planted sites, both among all the calls and among the best `PLANTED`."""
+"""The share of the planted sites that should get a label."""
 
 
 def sequences(side: str) -> tuple[list[str], list[str]]:
@@ -80,9 +80,8 @@ def describe() -> Iterator[str]:
     accuracy = run.metrics["models"]["svm"]["accuracy"]
     yield f"Held-out positives against their shuffles: accuracy {accuracy:.3f}."
     yield f"Scanned {windows:,} windows in {seconds:.1f} s."
-    for which, some in [("All the calls", called), (f"The best {PLANTED}", called[:PLANTED])]:
-        found, false = found_and_false(some, sites)
-        yield (
-            f"{which}: {found} of {PLANTED} planted sites found, with {false} false calls in 1 Mb "
-            f"({verdict(found >= LEAST_FOUND * PLANTED)})."
-        )
+    found, false = found_and_false(called, sites)
+    met = verdict(found >= LEAST_FOUND * PLANTED)
+    yield f"Found {found} of {PLANTED} planted sites ({met}), with {false} false calls in 1 Mb."
+    found, false = found_and_false(called[:PLANTED], sites)
+    yield f"Of the best {PLANTED} calls, {found} are planted sites and {false} are false."

@@ -24,6 +24,6 @@ def _cells(column: Column) -> list[str]:
     if isinstance(column, np.ndarray):
         if np.issubdtype(column.dtype, np.integer):
             return list(map(str, column.tolist()))
-        return number_rows(column[:, None], _DIGITS)
+        return number_rows(column[:, None].astype(np.float64), _DIGITS)
     assert not isinstance(column, LabelLists), "only Parquet has lists in its cells"
     return safe_column(column)

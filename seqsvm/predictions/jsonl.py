@@ -69,5 +69,6 @@ def _is_empty(row: Iterable[object]) -> bool:
 
 
 def _by_category(batch: Predicted, figures: Floats) -> list[dict[str, object]]:
-    rows = np.where(np.isfinite(figures), figures.astype(object), None).tolist()
-    return [dict(zip(batch.categories, row, strict=True)) for row in rows]
+    cells = figures.astype(object)
+    cells[~np.isfinite(figures)] = None
+    return [dict(zip(batch.categories, row, strict=True)) for row in cells.tolist()]

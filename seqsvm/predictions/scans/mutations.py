@@ -65,7 +65,8 @@ class MutationScan(Scan):
 
     def _mutants(self, batch: Batch) -> Iterator[tuple[int, str, _Mutation]]:
         """An item that has nothing to change keeps one row, with no name."""
-        scores = self._predictor.predict(batch.items).of_first(len(self._predictor.learned.classes)).scores
+        classes = len(self._predictor.learned.classes)
+        scores = self._predictor.predict(batch.items).of_first(classes).scores
         for row, sequence in enumerate(batch.items.strings(self._field)):
             category = int(scores[row].argmax()) if self._category is None else self._category
             if not any(map(str.isalpha, sequence)):
