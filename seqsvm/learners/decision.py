@@ -15,8 +15,8 @@ class Calibration(State, tag="calibration"):
     """`p = sigmoid(slope · f + intercept)`, for each category, or for each pair in one-vs-one.
 
     Exclusive classes' `p` are then scaled to add up to 1. With many classes that leaves the best too small a
-    share, so with a `sharpness` they get `softmax(sharpness · (slope · f + intercept))`. The order of an
-    item's classes is the same either way.
+    share, so with a `sharpness` their shares go by `(p / (1 − p)) ** sharpness · p ** power`. That is a
+    softmax over Kull's beta calibration. The order of an item's classes is the same either way.
 
     >>> scores = np.log([[2, 1, 1]])
     >>> Calibration(np.ones(3), np.zeros(3), sharpness=2.0).probabilities(scores, scores, True).round(3)
@@ -27,7 +27,7 @@ class Calibration(State, tag="calibration"):
     intercepts: Floats
     pairs: Indices | None = None
     sharpness: float | None = None
-    """One over the softmax's temperature."""
+    power: float = 0.0
 
     def probabilities(self, outputs: Floats, scores: Floats, exclusive: bool) -> Floats:
         """With `exclusive` categories each item's probabilities add up to 1."""
@@ -45,7 +45,8 @@ class Calibration(State, tag="calibration"):
         if self.sharpness is None:
             each = sigmoid(log_odds)
         else:
-            each = np.exp(self.sharpness * (log_odds - log_odds.max(axis=1, keepdims=True)))
+            logits = self.sharpness * log_odds + self.power * np.log(sigmoid(log_odds))
+            each = np.exp(logits - logits.max(axis=1, keepdims=True))
         shares: Floats = each / (weights * each).sum(axis=1, keepdims=True)
         return shares
 
@@ -57,6 +58,7 @@ class Calibration(State, tag="calibration"):
         require(self.slopes.ndim == 1 and self.slopes.shape == self.intercepts.shape, "uneven calibration")
         require(self.pairs is None or self.pairs.shape == (len(self.slopes), 2), "uneven calibration pairs")
         require(self.sharpness is None or 0 < self.sharpness < np.inf, "the sharpness is out of range")
+        require(0 <= self.power < np.inf, "the calibration's power is out of range")
 
 
 class Decision(State, tag="decision"):

@@ -1,38 +1,36 @@
-"""The temperature of a softmax, by maximum likelihood (Guo et al. 2017)."""
+"""The weights of a softmax over a few kinds of logit, by maximum likelihood."""
 
 import numpy as np
 
 from seqsvm.core.arrays import Floats
 from seqsvm.core.threads import checkpoint
 
-_LEAST, _MOST = 1e-3, 20.0
-_MOST_STEPS = 50
+_LEAST_WEIGHT = 1e-3
 
 
-def fit_sharpness(margins: Floats, weights: Floats) -> float:
-    """The `s` that makes the true classes likeliest under `softmax(s · logits)`, by Newton's method.
+def fit_softmax(margins: Floats, counts: Floats, prior: Floats) -> Floats:
+    """The positive `w` that makes the true classes likeliest under `softmax(Σ_k w_k · logits_k)`.
 
-    `margins` are (items, classes) logits less that of the item's true class. Each stands for `weights`
-    classes, and is finite. The loss is `Σ log Σ w exp(s · margin) + (s − 1)² / 2`, whose last term gives
-    separable scores a finite answer.
+    `margins` are finite (kinds, items, classes) logits, less those of each item's true class. An (item,
+    class) cell stands for `counts` classes. The loss is
+    `Σ log Σ counts · exp(w · margins) + |w − prior|² / 2`, whose last term gives separable scores an answer.
 
-    >>> margins = np.array([[0.0, -1.0]] * 900 + [[0.0, 1.0]] * 100)
-    >>> round(fit_sharpness(margins, np.ones(margins.shape)), 1)  # the log of 9
-    2.2
+    >>> margins = np.array([[[0.0, -1.0]] * 900 + [[0.0, 1.0]] * 100])
+    >>> fit_softmax(margins, np.ones((1000, 2)), prior=np.ones(1)).round(1)  # the log of 9
+    array([2.2])
     """
-    below_top = margins - margins.max(axis=1, keepdims=True)
-    sharpness, low, high = 1.0, _LEAST, _MOST
-    for _ in range(_MOST_STEPS):
+    from scipy.optimize import minimize  # slow to import, and many runs never need it
+
+    def mean_loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
         checkpoint()
-        shares = weights * np.exp(sharpness * below_top)
-        shares /= shares.sum(axis=1, keepdims=True)
-        means = (shares * margins).sum(axis=1, keepdims=True)
-        slope = means.sum() + sharpness - 1
-        curvature = (shares * (margins - means) ** 2).sum() + 1
-        if abs(slope) < 1e-6 * curvature:
-            break
-        # The loss is convex, so the slope's sign brackets the answer. A step out of the bracket halves it.
-        low, high = (low, sharpness) if slope > 0 else (sharpness, high)
-        stepped = sharpness - slope / curvature
-        sharpness = float(stepped if low < stepped < high else (low + high) / 2)
-    return sharpness
+        logits = np.einsum("k,kic->ic", weights, margins)
+        top = logits.max(axis=1, keepdims=True)
+        terms = counts * np.exp(logits - top)
+        totals = terms.sum(axis=1, keepdims=True)
+        loss = (top + np.log(totals)).sum() + np.square(weights - prior).sum() / 2
+        gradient = np.einsum("kic,ic->k", margins, terms / totals) + weights - prior
+        return float(loss) / len(counts), gradient / len(counts)
+
+    bounds = [(_LEAST_WEIGHT, None)] * len(prior)
+    fitted: Floats = minimize(mean_loss_and_gradient, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return fitted

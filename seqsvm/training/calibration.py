@@ -12,14 +12,15 @@ from seqsvm.learners.decision import Calibration
 from seqsvm.metrics.marks import per_category
 from seqsvm.metrics.ranking import Ranked
 from seqsvm.metrics.tables import ScoreTable
-from seqsvm.solvers.platt import fit_sigmoid
-from seqsvm.solvers.softmax import fit_sharpness
+from seqsvm.solvers.platt import fit_sigmoid, sigmoid
+from seqsvm.solvers.softmax import fit_softmax
 from seqsvm.training.out_of_fold import OutOfFold
 
 FEWEST_FOR_OWN_FIT = 10
 """Categories or pairs with fewer items than this on either side share one fit."""
 _MOST_SHARED_SCORES = 10**6
 _LEAST_SLOPE = 1e-3
+_USUAL_EXPONENTS = np.array([0.5, 0.5])
 _CLEAR_GAIN = 5.0  # in the log-likelihood of all the items; a smaller one could be chance
 
 Line = tuple[float, float]
@@ -47,20 +48,21 @@ def with_softmax(calibration: Calibration, scores: ScoreTable, truth: Sparse) ->
         known = np.random.default_rng(0).permutation(known)[: int(len(known) / surplus) + 1]
     rows = scores.take(known).weighted_rows()
     is_seen = np.isfinite(rows.scores)
-    true_class = (
-        np.arange(len(known)),
-        (is_seen & (rows.categories == truth[known].indices[:, None])).argmax(1),
-    )
+    is_true = is_seen & (rows.categories == truth[known].indices[:, None])
+    true_class = np.arange(len(known)), is_true.argmax(axis=1)
     sigmoids = calibration.for_columns(rows.categories)
     log_odds = sigmoids.log_odds(rows.scores)
-    margins = np.where(is_seen, log_odds - log_odds[true_class][:, None], 0)
-    sharpness = fit_sharpness(margins, rows.weights * is_seen)
+    margins = [
+        np.where(is_seen, logits - logits[true_class][:, None], 0)
+        for logits in (log_odds, np.log(sigmoid(log_odds)))
+    ]
+    sharpness, power = fit_softmax(np.stack(margins), rows.weights * is_seen, _USUAL_EXPONENTS).tolist()
 
     def log_likelihood(candidate: Calibration) -> float:
         return float(np.log(candidate.shares(rows.scores, rows.weights)[true_class] + 1e-15).sum())
 
-    gain = log_likelihood(replace(sigmoids, sharpness=sharpness)) - log_likelihood(sigmoids)
-    return replace(calibration, sharpness=sharpness) if gain > _CLEAR_GAIN else calibration
+    gain = log_likelihood(replace(sigmoids, sharpness=sharpness, power=power)) - log_likelihood(sigmoids)
+    return replace(calibration, sharpness=sharpness, power=power) if gain > _CLEAR_GAIN else calibration
 
 
 def _category_lines(scores: ScoreTable, truth: Sparse) -> list[Line]:

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize
 from scipy.special import logsumexp
 from scipy.stats import binomtest
 
 import seqsvm
-from seqsvm.solvers.softmax import fit_sharpness
+from seqsvm.solvers.softmax import fit_softmax
 from seqsvm.training.precision import track_record
 from tests import samples
 
@@ -115,14 +115,18 @@ def test_a_precision_out_of_reach_gives_no_label_and_says_so():
 
 
 @pytest.mark.parametrize("scale", [0.05, 1, 8])
-def test_the_sharpness_is_the_likeliest(scale):
-    rng = np.random.default_rng(0)
-    logits = scale * (rng.normal(size=(300, 6)) + 2 * np.eye(6)[0])
-    margins, weights = logits - logits[:, :1], np.tile([1, 1, 1, 1, 4, 4], (300, 1))
-    expected = minimize_scalar(
-        lambda s: logsumexp(s * margins, b=weights, axis=1).sum() + (s - 1) ** 2 / 2, bounds=(0, 20)
-    )
-    assert fit_sharpness(margins, weights) == pytest.approx(expected.x, rel=1e-3)
+def test_the_softmax_is_the_likeliest(scale):
+    logits = scale * (np.random.default_rng(0).normal(size=(2, 300, 6)) + np.eye(6)[0])
+    margins, counts = logits - logits[:, :, :1], np.tile([1, 1, 1, 1, 4, 4], (300, 1))
+
+    def loss(w):
+        return (
+            logsumexp(w[0] * margins[0] + w[1] * margins[1], b=counts, axis=1).sum()
+            + ((w - 1) ** 2).sum() / 2
+        )
+
+    expected = minimize(loss, [1, 1], method="Nelder-Mead").x
+    np.testing.assert_allclose(fit_softmax(margins, counts, np.ones(2)), expected, rtol=5e-3)
 
 
 def test_probabilities_among_many_classes_mean_what_they_say():
