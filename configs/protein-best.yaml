@@ -6,4 +6,13 @@ features:
 kernels:
   esm: {type: rbf, input: unit-embeddings, sigma: 0.707}
   kernel:
-    input: [esm, k-mers, k-mers-and-termini, near-pairs, start, end, composition, first-positions, alignment]
+    input:
+      - esm
+      - k-mers
+      - k-mers-termini-and-properties
+      - near-pairs
+      - start
+      - end
+      - composition
+      - first-positions
+      - alignment

@@ -12,7 +12,7 @@ GROUPS = ["ILVM", "DE", "W"]
 @pytest.mark.parametrize("kernel", [Spectrum(k=3), GappyPair(max_distance=4), Positional(k=2, shift=3)])
 def test_grouped_letters_count_as_if_they_had_been_respelt(kernel):
     rng = np.random.default_rng(0)
-    proteins = ["".join(rng.choice(list(AMINO_ACIDS + "Xl"), 60)) for _ in range(8)]
+    proteins = ["".join(rng.choice([*AMINO_ACIDS, "X", "l"], 60)) for _ in range(8)]
     respelt = [protein.upper().translate(str.maketrans("LVME", "IIID")) for protein in proteins]
     np.testing.assert_allclose(kernel.replace(alike=GROUPS).gram(proteins), kernel.gram(respelt))
 
