@@ -132,8 +132,11 @@ class _KeepBest(Keeping):
         return marks_at(np.concatenate(items), np.concatenate(categories), (size, self.width))
 
     def _marks_by_row(self, categories: Indices) -> Sparse:
-        items = np.repeat(np.arange(len(categories)), categories.shape[1])
-        return marks_at(items, categories.ravel(), (len(categories), self.width))
+        """`categories` has a row of distinct ones for each item."""
+        size, each = categories.shape
+        indices, starts = np.sort(categories.astype(np.int32), axis=1).ravel(), each * np.arange(size + 1)
+        marks = (np.ones(len(indices), bool), indices, starts.astype(np.int32))
+        return sparse.csr_array(marks, shape=(size, self.width))
 
     def _drawn(self, rows: Indices) -> Sparse:
         """Evenly spaced categories for each item.

@@ -28,15 +28,16 @@ def best_columns(scores: Floats, count: int) -> Indices:
 def _select(scores: Floats, best: Indices) -> None:
     """An insertion sort of the best so far. Most scores fall short of these, and cost one comparison."""
     count = best.shape[1]
-    for row in range(len(scores)):
-        values, kept = scores[row], best[row]
+    highest = np.empty(count)
+    for row in range(len(scores) if count else 0):
+        values, columns = scores[row], best[row]
         least = -np.inf
         for column in range(len(values)):
             value = values[column]
             if column < count or value > least:
                 place = min(column, count - 1)
-                while place > 0 and value > values[kept[place - 1]]:
-                    kept[place] = kept[place - 1]
+                while place > 0 and value > highest[place - 1]:
+                    highest[place], columns[place] = highest[place - 1], columns[place - 1]
                     place -= 1
-                kept[place] = column
-                least = values[kept[min(column, count - 1)]]
+                highest[place], columns[place] = value, column
+                least = highest[min(column, count - 1)]

@@ -132,7 +132,8 @@ def gathered(pairs: Sparse, values: Floats, columns: Indices, unseen: float, dty
     items, categories = pairs_of(pairs)
     places = place[categories]
     data = np.full(len(items), unseen, dtype)
-    data[places >= 0] = values[items[places >= 0], places[places >= 0]]
+    if len(columns):
+        np.copyto(data, values[items, places], "same_kind", where=places >= 0)
     return _with_data(pairs, data)
 
 
