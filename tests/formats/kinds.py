@@ -12,6 +12,7 @@ When stage types are added within a format, store just the kinds that use them:
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ from tests import samples
 FOLDER = Path(__file__).parent
 
 _XY, _NEW_XY = np.split(np.random.default_rng(0).normal(size=(33, 2)).round(3), [30])
+_BLOBS = (3 * np.eye(8)[np.arange(400) % 8] + np.random.default_rng(0).normal(size=(400, 8))).round(2)
 _IDS = [f"item{number}" for number in range(8)]
 _DNA = {"content": ["ACGTTGCAAC", "ACGTTGCATT", "GGGCCCGGAT", "GGGCCAGGAT"], "label": list("aabb")}
 _NEW_PROTEINS = samples.proteins(3, seed=1)["content"]
@@ -56,6 +58,18 @@ KINDS = {  # the data to train on, and new items
         [{"content": "wheat port", "amount": 3, "channel": "web"}],
     ),
     "homologues": ({"train": samples.families(4, 2)}, samples.families(4, 3)["content"][-3:]),
+    "cautious": (
+        {"train": {"content": _BLOBS, "label": [f"c{n % 8}" for n in range(400)]}},
+        [*_BLOBS[:4].tolist(), [9.0] * 8, [0.0] * 8],
+    ),
+    "familiar": (
+        {"train": samples.documents(60, noise=0.3)},
+        ["the wheat barley said", "qwfp zzyzx arst wheat"],
+    ),
+    "families": (
+        {"train": samples.families(6, 3)},
+        [samples.families(6, 4)["content"][-1], _NEW_PROTEINS[0]],
+    ),
     "nearest": ({"train": samples.documents(6)}, ["Wheat harvests!", "giraffe"]),
     "phrases": ({"train": samples.documents(12)}, ["Wheat harvests!", "giraffe."]),
     "none": ({"train": samples.documents(24), "labels": {"none": "ships"}}, ["Wheat harvests", "port cargo"]),
@@ -69,7 +83,11 @@ RUN = {
 
 
 def answers(model, items):
-    return {"labels": model.predict(items), "scores": model.decision_function(items).tolist()}
+    found = {"labels": model.predict(items), "scores": model.decision_function(items).tolist()}
+    for key, method in [("probabilities", model.predict_proba), ("familiarity", model.familiarity)]:
+        with suppress(seqsvm.Error):  # not every model gives these
+            found[key] = method(items).tolist()
+    return found
 
 
 def write(folder, kinds):

@@ -140,3 +140,19 @@ shuffles:
     words: {type: spectrum, k: 4}
   models:
     svm: {type: svm, input: words}
+cautious:
+  kernels:
+    linear: {type: linear}
+  models:
+    svm: {type: svm, input: linear, C: 0.1, probabilities: true, precision: 0.93}
+familiar:
+  features:
+    counts: {type: words}
+  models:
+    svm: {type: svm, input: counts}
+    nb: {type: naive_bayes, input: counts}
+families:
+  kernels:
+    relatives: {type: homology}
+  models:
+    svm: {type: svm, input: relatives}
