@@ -16,3 +16,5 @@ kernels:
       - composition
       - first-positions
       - alignment
+      - homology
+      - fold

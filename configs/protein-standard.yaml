@@ -1,8 +1,10 @@
-# The standard preset for proteins: a searched mix of k-mers, composition, both termini and local alignment
+# The standard preset for proteins: a searched mix of k-mers, homology, fold, termini and alignment
 #
 # K-mers gain on the other kernels as data grows, so a search on a sample underrates each by itself. They
 # are therefore offered in fixed blends, whose weights were chosen on held-out training proteins.
 extends: protein
+features:
+  descriptors: {type: descriptors}
 kernels:
   near-pairs: {type: gappy_pair, max_distance: 10}
   end: {type: gappy_pair, max_distance: 10, last: 40}
@@ -13,6 +15,8 @@ kernels:
   first-positions: {type: positional, k: 1, matrix: BLOSUM62, span: 30}
   last-positions: {type: positional, k: 3, anchor: end, span: 4}
   alignment: {type: local_alignment}
+  homology: {type: homology, min_bits: 26}
+  fold: {type: rbf, input: descriptors, sigma: 0.707}
   k-mers: {type: sum, input: [mismatch, pairs, start], weights: [0.3, 0.55, 0.15]}
   k-mers-and-termini:
     type: sum
@@ -39,3 +43,5 @@ kernels:
       - composition
       - first-positions
       - alignment
+      - homology
+      - fold

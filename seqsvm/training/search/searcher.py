@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats
+from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
 from seqsvm.core.memory import reserve
@@ -12,6 +12,7 @@ from seqsvm.core.progress import step, without_warnings
 from seqsvm.core.wording import count
 from seqsvm.evaluation.mixes import Candidate, Mix
 from seqsvm.model.graph import Node
+from seqsvm.tasks.base import Target
 from seqsvm.training.gram_store import GramStore
 from seqsvm.training.kernel_weights import searched_sums
 from seqsvm.training.plan import MOST_FOR_MATRIX
@@ -124,12 +125,25 @@ def _try_candidates(
     return tried, left_out
 
 
-def _best_mix(kernel: Node, tried: dict[str, Scaled], left_out: dict[str, str], sample: TrainingSet) -> Mix:
-    folds: LeaveGroupOut | LeaveLaterOut
+def _cross_validation(
+    sample: TrainingSet, families: Indices | None
+) -> tuple[Target, LeaveGroupOut | LeaveLaterOut]:
+    """The answers to predict, and what predicts them.
+
+    Times or groups say what new items will be like. Without them, a new sequence may or may not have a
+    relative among the training items, so each is predicted twice: with its family's help, and without.
+    """
+    target = sample.target
     if sample.has_folds_by_time:
-        truth, folds = sample.scored_target, LeaveLaterOut(sample.target.values, sample.folds)
-    else:
-        truth, folds = sample.target, LeaveGroupOut(sample.target.values, sample.groups)
+        return sample.scored_target, LeaveLaterOut(target.values, sample.folds)
+    if sample.groups is not None or families is None:
+        return target, LeaveGroupOut(target.values, sample.groups)
+    return target.take(np.tile(np.arange(len(target)), 2)), LeaveGroupOut(target.values, None, families)
+
+
+def _best_mix(kernel: Node, tried: dict[str, Scaled], left_out: dict[str, str], sample: TrainingSet) -> Mix:
+    families = next((scaled.families for scaled in tried.values() if scaled.families is not None), None)
+    truth, folds = _cross_validation(sample, families)
     criterion = truth.task.smooth_criterion(truth)
 
     def score(matrix: Floats, penalty: float) -> float:
