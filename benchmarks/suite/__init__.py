@@ -20,6 +20,9 @@ def describe() -> Iterator[str]:
         peer = cell(_peer(task)) if task in SUITE else ""
         cells = [task.name, task.measure, peer, cell(quick), cell(standard)]
         yield f"| {' | '.join(cells)} | {target:.3f}, {verdict(standard.score >= target)} |"
+        if task.hit and standard.hit is not None:
+            target_met = f"{task.hit:.3f}, {verdict(standard.hit >= task.hit)}"
+            yield f"| {task.name}, `hit` | {task.measure} | | | {standard.hit:.4f} | {target_met} |"
         if task in SUITE:
             timed.append((quick, standard))
     quick_seconds, standard_seconds = (sum(run.seconds for run in runs) for runs in zip(*timed, strict=True))

@@ -26,6 +26,8 @@ class SuiteTask:
     best: float | None = None
     data: list[dict[str, object]] = field(default_factory=list)
     """The `data` of each of its runs, if that is more than its training and test files."""
+    hit: float | None = None
+    """The target for the model `hit`."""
 
     def sections(self) -> list[dict[str, object]]:
         folder = DATA / "suite" / self.name
@@ -41,6 +43,11 @@ _ASSAYS = [
     }
     for assay in ("amfr", "bbc1", "bchb", "ephb2")
 ]
+_ENZYMES = {
+    "train": str(DATA / "suite" / "enzymes" / "all.csv.gz"),
+    "columns": {"content": "sequence", "label": "label", "fold": "fold", "group": "group"},
+    "task": "multiclass",
+}
 SUITE = [
     SuiteTask("banking77", "text", "accuracy", 0.913, 0.940),
     SuiteTask("clinc150", "text", "accuracy", 0.925, 0.960),
@@ -55,6 +62,8 @@ SUITE = [
     SuiteTask("mutants", "variants", "spearman", 0.86, data=_ASSAYS),
     SuiteTask("peptides", "protein", "accuracy", 0.91),
     SuiteTask("deeploc1", "protein", "accuracy", 0.67, 0.75),
+    SuiteTask("enzymes", "protein", "accuracy", 0.74, data=[_ENZYMES], hit=0.60),
+    SuiteTask("folds", "protein", "accuracy", 0.17, 0.24),
 ]
 _CTCF = {side: str(DATA / "ctcf" / f"CTCF.{side}.fasta") for side in ("train", "test")}
 EARLIER = [
@@ -76,15 +85,22 @@ class Outcome:
     score: float
     seconds: float
     peak: int
+    hit: float | None = None
+    """The score of the model `hit`, if the task has a target for it."""
 
 
 def run_task(task: SuiteTask, preset: str) -> Outcome:
     """Model `svm` of a whole process that is given only the data. Several runs give their mean score."""
-    scores, costs = [], []
+    models, costs = [], []
     with tempfile.TemporaryDirectory() as name:
         pipeline, out = Path(name, "pipeline.yaml"), Path(name, "run")
         for data in task.sections():
             pipeline.write_text(yaml.safe_dump({"data": data, "preset": preset}))
             costs.append(seqsvm("run", pipeline, "--out", out, "--memory", BUDGET))
-            scores.append(json.loads((out / "metrics.json").read_text())["models"]["svm"][task.measure])
-    return Outcome(fmean(scores), sum(cost.seconds for cost in costs), max(cost.peak for cost in costs))
+            models.append(json.loads((out / "metrics.json").read_text())["models"])
+
+    def score(model: str) -> float:
+        return fmean(each[model][task.measure] for each in models)
+
+    seconds, peak = sum(cost.seconds for cost in costs), max(cost.peak for cost in costs)
+    return Outcome(score("svm"), seconds, peak, score("hit") if task.hit else None)

@@ -70,6 +70,7 @@ KINDS = {  # the data to train on, and new items
         {"train": samples.families(6, 3)},
         [samples.families(6, 4)["content"][-1], _NEW_PROTEINS[0]],
     ),
+    "described": ({"train": samples.proteins(6)}, _NEW_PROTEINS),
     "nearest": ({"train": samples.documents(6)}, ["Wheat harvests!", "giraffe"]),
     "phrases": ({"train": samples.documents(12)}, ["Wheat harvests!", "giraffe."]),
     "none": ({"train": samples.documents(24), "labels": {"none": "ships"}}, ["Wheat harvests", "port cargo"]),

@@ -156,3 +156,10 @@ families:
     relatives: {type: homology}
   models:
     svm: {type: svm, input: relatives}
+described:
+  features:
+    descriptors: {type: descriptors}
+  kernels:
+    fold: {type: rbf, input: descriptors, sigma: 0.707}
+  models:
+    svm: {type: svm, input: fold}
