@@ -10,7 +10,18 @@ from benchmarks.harness import MISSED, Ratio, verdict
 from seqsvm.core.threads import thread_count
 
 USUAL = ("kernels", "solver", "tree", "alignment", "table", "prediction", "text", "memory")
-ON_REQUEST = ("suite", "best", "gkm", "identity", "search", "sites", "abstaining", "scaling", "defaults")
+ON_REQUEST = (
+    "rare_labels",
+    "suite",
+    "best",
+    "gkm",
+    "identity",
+    "search",
+    "sites",
+    "abstaining",
+    "scaling",
+    "defaults",
+)
 
 
 def row(found: Ratio) -> str:
