@@ -6,6 +6,8 @@ kernels:
   motifs: {type: gapped_kmer, l: 11, k: 7, masks: 24, reverse_complement: true}
   short-motifs: {type: gapped_kmer, l: 10, k: 6, masks: 24, reverse_complement: true}
   motif-combinations: {type: rbf, input: short-motifs, sigma: 0.7}
+  # A search on a sample underrates the longer motifs, which gain most from more data, so they come along.
+  motifs-and-combinations: {type: sum, input: [motifs, motif-combinations]}
   stranded-motifs: {type: gapped_kmer, l: 10, k: 6, masks: 12}
   six-mers: {type: spectrum, k: 6}
   unstranded-six-mers: {type: spectrum, k: 6, reverse_complement: true}
@@ -19,7 +21,7 @@ kernels:
     weights: search
     input:
       - motifs
-      - motif-combinations
+      - motifs-and-combinations
       - stranded-motifs
       - six-mers
       - unstranded-six-mers
