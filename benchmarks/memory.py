@@ -34,6 +34,7 @@ def describe() -> Iterator[str]:
                 f"{format_size(cost.peak)}. "
                 f"The budget is {BUDGET}: {verdict(cost.peak <= parse_size(BUDGET))}."
             )
+        yield low_rank_route(folder)
         yield _linear_route(folder)
         yield _streaming(folder)
 
@@ -43,7 +44,6 @@ def large_pipelines(folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         "An SVM and the three baselines on 200,000 documents",
         on_documents(folder, 200_000, svm=SVM, **BASELINES),
     )
-    yield "An RBF SVM on 40,000 documents", on_documents(folder, 40_000, svm=SVM | {"input": "rbf", "C": 10})
     partitions = Path(os.environ.get("SEQSVM_DATA", "."), "deeploc2")
     if not partitions.is_dir():
         print("deeploc2 is not in SEQSVM_DATA, so it is left out")
@@ -72,6 +72,27 @@ def on_documents(folder: Path, count: int, **models: Any) -> dict[str, Any]:
 def run(folder: Path, pipeline: dict[str, Any], *options: str) -> Cost:
     (folder / "pipeline.yaml").write_text(yaml.safe_dump(pipeline))
     return seqsvm("run", folder / "pipeline.yaml", "--out", folder / "run", *options)
+
+
+def low_rank_route(folder: Path) -> str:
+    """The route that the plan takes by itself, against kernel rows on demand."""
+    pipeline = on_documents(folder, 40_000)
+    found = {}
+    for solver in "auto", "smo":
+        pipeline["models"] = {"svm": SVM | {"input": "rbf", "C": 10, "solver": solver}}
+        cost = run(folder, pipeline, "--memory", BUDGET)
+        taken = yaml.safe_load((folder / "run/config.yaml").read_text())["models"]["svm"]["solver"]
+        metrics = json.loads((folder / "run/metrics.json").read_text())["models"]["svm"]
+        found[taken] = cost, 100 * metrics["micro"]["f1"]
+    (quick, quick_f1), (exact, exact_f1) = found["low_rank"], found["smo"]
+    ratio, peak = exact.seconds / quick.seconds, max(quick.peak, exact.peak)
+    return (
+        f"An RBF SVM on 40,000 documents takes {quick.seconds:.0f} s and {format_size(quick.peak)} at low "
+        f"rank, for a micro F1 of {quick_f1:.2f}; exactly, {exact.seconds:.0f} s and "
+        f"{format_size(exact.peak)}, for {exact_f1:.2f}. That is {ratio:.1f} times as fast. At least 3, "
+        f"within half a point and within {BUDGET}: "
+        f"{verdict(ratio >= 3 and exact_f1 - quick_f1 <= 0.5 and peak <= parse_size(BUDGET))}."
+    )
 
 
 def _linear_route(folder: Path) -> str:

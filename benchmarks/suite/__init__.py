@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from benchmarks.harness import verdict
 from benchmarks.processes import python
-from benchmarks.suite.tasks import BUDGET, EARLIER, SUITE, Outcome, SuiteTask, run_task
+from benchmarks.suite.forecasts import describe_forecasts
+from benchmarks.suite.tasks import BUDGET, EARLIER, SUITE, Foreseen, Outcome, SuiteTask, run_task
 from seqsvm.core.memory import format_size, parse_size
 
 _MOST_TIMES_QUICK = 3
@@ -14,8 +15,10 @@ _MOST_BELOW_QUICK = 0.003
 def describe() -> Iterator[str]:
     yield "| Task | Measure | scikit-learn | `quick` | `standard` | Target |\n" + "|---" * 6 + "|"
     timed = []
+    foreseen: dict[str, tuple[Foreseen, ...]] = {}
     for task in [*SUITE, *EARLIER]:
         quick, standard = run_task(task, "quick"), run_task(task, "standard")
+        foreseen |= {f"{task.name}, `quick`": quick.runs, f"{task.name}, `standard`": standard.runs}
         target = task.standard or quick.score - _MOST_BELOW_QUICK
         peer = cell(_peer(task)) if task in SUITE else ""
         cells = [task.name, task.measure, peer, cell(quick), cell(standard)]
@@ -32,6 +35,7 @@ def describe() -> Iterator[str]:
         f"{_MOST_TIMES_QUICK}: {verdict(ratio <= _MOST_TIMES_QUICK)}. The highest peak is "
         f"{format_size(peak)}. The budget is {BUDGET}: {verdict(peak <= parse_size(BUDGET))}."
     )
+    yield from describe_forecasts(foreseen)
 
 
 def cell(outcome: Outcome) -> str:

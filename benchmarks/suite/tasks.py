@@ -81,26 +81,41 @@ EARLIER = [
 
 
 @dataclass(frozen=True)
+class Foreseen:
+    """What one run foresaw of itself, beside what was measured."""
+
+    estimated_seconds: float
+    seconds: float
+    planned_peak: int
+    peak: int
+
+
+@dataclass(frozen=True)
 class Outcome:
     score: float
     seconds: float
     peak: int
     hit: float | None = None
     """The score of the model `hit`, if the task has a target for it."""
+    runs: tuple[Foreseen, ...] = ()
 
 
 def run_task(task: SuiteTask, preset: str) -> Outcome:
     """Model `svm` of a whole process that is given only the data. Several runs give their mean score."""
-    models, costs = [], []
+    models, runs = [], []
     with tempfile.TemporaryDirectory() as name:
         pipeline, out = Path(name, "pipeline.yaml"), Path(name, "run")
         for data in task.sections():
             pipeline.write_text(yaml.safe_dump({"data": data, "preset": preset}))
-            costs.append(seqsvm("run", pipeline, "--out", out, "--memory", BUDGET))
+            cost = seqsvm("run", pipeline, "--out", out, "--memory", BUDGET)
+            record = json.loads((out / "run.json").read_text())
+            runs.append(
+                Foreseen(record["estimated_seconds"], cost.seconds, record["planned_memory"], cost.peak)
+            )
             models.append(json.loads((out / "metrics.json").read_text())["models"])
 
     def score(model: str) -> float:
         return fmean(each[model][task.measure] for each in models)
 
-    seconds, peak = sum(cost.seconds for cost in costs), max(cost.peak for cost in costs)
-    return Outcome(score("svm"), seconds, peak, score("hit") if task.hit else None)
+    seconds, peak = sum(run.seconds for run in runs), max(run.peak for run in runs)
+    return Outcome(score("svm"), seconds, peak, score("hit") if task.hit else None, tuple(runs))

@@ -10,6 +10,7 @@ import numpy as np
 from seqsvm.commands.predict import open_model
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
+from seqsvm.core.memory import reserve
 from seqsvm.core.progress import current_listener, listening, step
 from seqsvm.data.labels.non_members import in_known_classes
 from seqsvm.data.stream import read_labelled
@@ -23,7 +24,9 @@ from seqsvm.runs.record import Recorder, versions
 from seqsvm.runs.write import write_run
 from seqsvm.storage.codec import plain
 from seqsvm.tasks import TASKS
+from seqsvm.training.footprint import scoring_bytes
 from seqsvm.training.held_out import HeldOutCollector
+from seqsvm.training.spec import ModelSpec
 
 
 def evaluate_model(
@@ -48,6 +51,8 @@ def evaluate_model(
         dataset = replace(dataset, target=TASKS[learned.task].in_model_terms(dataset.target, learned.classes))
         target = dataset.target
         splits = (Split("test", np.arange(0), np.arange(len(target))),)
+        size = scoring_bytes(ModelSpec(predictor.node, name), target, splits)
+        reserve(2 * size.held + size.reporting, "keeping the scores and measuring them")  # with probabilities
         held_out = HeldOutCollector(target, splits)
         known = set(learned.classes)
         columns = np.flatnonzero([category in known for category in target.categories])

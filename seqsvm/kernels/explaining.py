@@ -7,13 +7,15 @@ one of five forms: by support vector, training item, feature column, letter, or 
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic
 
 import numpy as np
 from typing_extensions import TypeVar
 
 from seqsvm.core.arrays import Floats, Sparse
+from seqsvm.core.memory import pieces_needed
+from seqsvm.gram.fill import cross_in_pieces
 from seqsvm.gram.points import MOST_WEIGHTS, Points, Weights
 
 OwnPoints = TypeVar("OwnPoints", bound=Points, default=Any)
@@ -33,7 +35,7 @@ class ScoreTerm(Generic[OwnPoints]):
     """The support vectors' ids, if they are known."""
     precise: bool = True
     """Whether prediction computes kernel values in float64."""
-    room: int = 2 * MOST_WEIGHTS
+    room: int = field(default_factory=lambda: 2 * MOST_WEIGHTS // pieces_needed(16 * MOST_WEIGHTS))
     """How many weights its explainer may keep. The parts of a sum share the sum's room."""
 
     def __post_init__(self) -> None:
@@ -148,5 +150,5 @@ def similarities(item: Points, reference: Points | None, precise: bool) -> Float
     if not reference:
         return np.zeros(0)
     block = np.empty((1, len(reference)), np.float64 if precise else np.float32)
-    item.cross(reference, block)
+    cross_in_pieces(item, reference, block, pieces_needed(reference.least_cross_bytes()))
     return block.ravel().astype(np.float64)

@@ -82,6 +82,10 @@ class Learner(Stage, Generic[Input]):
         """These settings with the kernel approximated, in each way that they allow, the closest first."""
         return []
 
+    def with_landmarks(self, most: int) -> Self:
+        """These settings with no more than so many landmarks, if they have any."""
+        return self
+
     def check_target(self, target: Target) -> None:
         """Raise `Error` if the settings do not suit the task, or name a category that all the data lacks."""
 

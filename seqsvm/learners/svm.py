@@ -86,6 +86,9 @@ class SVM(Learner[GramSource]):
         counts = [self.landmarks] if self.landmarks else LANDMARKS
         return [self.replace(solver="low_rank", landmarks=count) for count in counts]
 
+    def with_landmarks(self, most: int) -> Self:
+        return self.replace(landmarks=most) if self.needs().landmarks > most else self
+
     def with_solver(self, source: GramSource, avoid_matrix: bool) -> Self:
         if self.solver != "auto":
             return self

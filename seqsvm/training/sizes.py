@@ -14,6 +14,7 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.gram.points import DerivedPoints, Points
 from seqsvm.learners.base import Learner
 from seqsvm.metrics.tables import Keeping
+from seqsvm.solvers.low_rank.sketch import WHOLE_PER_LANDMARK
 from seqsvm.training.footprint import scoring_bytes
 from seqsvm.training.held_out import keeping_of_tests
 from seqsvm.training.route import FloatType
@@ -99,8 +100,14 @@ class KernelSizes:
         return self.working + self._linear_solver + 2 * self._counts + copies * self.stored
 
     def at_low_rank(self, landmarks: int) -> int:
-        """The sketch has a value and a column for each item and landmark; and three matrices among those."""
-        sketch = 8 * min(landmarks, self.training) * (self.training + 3 * landmarks)
+        """A close sketch has a value and a column for each item and landmark.
+
+        Any other has a quarter of those at most, and a Gram matrix for each thread's exact finish.
+        """
+        landmarks = min(landmarks, self.training)
+        close = 8 * landmarks * (self.training + 3 * landmarks)
+        finished = min(WHOLE_PER_LANDMARK * landmarks, self.training)
+        sketch = max(close, close // 4 + thread_count() * finished**2 * np.dtype(self.dtype).itemsize)
         return self.working + self._linear_solver + sketch + 3 * self._counts + 3 * self.stored
 
     @property

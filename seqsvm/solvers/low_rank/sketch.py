@@ -7,6 +7,7 @@ on the span of the landmarks, so `k(x, x) − |z(x)|²` is what the projection l
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import ceil
 from typing import Self
 
 import numpy as np
@@ -22,10 +23,13 @@ from seqsvm.solvers.linear.solver import FeatureRows
 
 LANDMARKS = (1000, 500, 250)
 """How many to take if the user does not say: the first of these that fits in memory."""
+WHOLE_PER_LANDMARK = 5
+"""An exact finish holds a Gram matrix if it has no more than so many items for each landmark."""
 
 _MOST_LOST = 0.05  # of the items' variance in feature space, for a sketch that can stand in for the kernel
 _LEAST_EIGENVALUE = 1e-7  # as a share of the largest; below it float32 kernel values hold only rounding
-_LANDMARKS_PER_ROUGH_DIRECTION = 8
+# Of the directions of a sketch that is not close, these shares are kept. Sparse features do most of the work.
+_KEPT_ALONE, _KEPT_BESIDE_SPARSE = 1 / 4, 1 / 32
 _ROWS_PER_PIECE = 512
 
 
@@ -63,13 +67,15 @@ class Sketch:
             probed = source.block(probes, chosen) @ projection
             diagonal = float(source.diagonal[probes].mean())
             close = diagonal - _mean_square(probed) <= _MOST_LOST * (diagonal - among.mean())
+            beneath = [] if close else list(_sparse_features(take(source.points, rows)))
             if not close:
-                projection = projection[:, : len(chosen) // _LANDMARKS_PER_ROUGH_DIRECTION + 1]
+                kept = _KEPT_BESIDE_SPARSE if beneath else _KEPT_ALONE
+                projection = projection[:, : ceil(kept * len(chosen))]
             centre = among.mean(axis=0) @ projection
         features = _projected(source, rows, chosen, projection, centre)
-        if not close:
+        if beneath:
             lost = diagonal - _mean_square(probed[:, : len(centre)])
-            features = _beside_sparse_features(features, take(source.points, rows), lost)
+            features = _side_by_side(features, beneath, lost)
         return cls(source, rows, features, FeatureRows.of(features), close, chosen, projection, centre)
 
     def weights(self, positions: Indices, coefficients: Floats) -> Floats:
@@ -115,29 +121,20 @@ def _projected(
     return scipy.sparse.csr_array((values.ravel(), columns, starts), values.shape)
 
 
-def _beside_sparse_features(features: Sparse, points: Points, lost: float) -> Sparse:
-    """Add the sparse features beneath the kernel, scaled to make up the `lost` part of its diagonal."""
-    beneath = [rows for part in _explicit_parts(points) if (rows := _unit_sparse_rows(part)) is not None]
-    if not beneath:
-        return features
-    factor = np.float32(np.sqrt(max(lost, 0) / len(beneath)))
-    for rows in beneath:
-        rows.data *= factor
-    return scipy.sparse.hstack([features, *beneath], format="csr")
-
-
-def _explicit_parts(points: Points) -> Iterator[Points]:
+def _sparse_features(points: Points) -> Iterator[Sparse]:
+    """Copies of the sparse features that a kernel is computed from, each with a mean square length of 1."""
     if points.explicit:
-        yield points
+        rows, mean_square = points.features(), float(points.diagonal().mean())
+        if mean_square and not isinstance(rows, np.ndarray):  # the landmarks cover dense ones already
+            values = rows.data.astype(np.float32) / np.float32(np.sqrt(mean_square))
+            yield scipy.sparse.csr_array((values, rows.indices, rows.indptr), rows.shape)
     elif isinstance(points, DerivedPoints):
         for part in points.parts:
-            yield from _explicit_parts(part)
+            yield from _sparse_features(part)
 
 
-def _unit_sparse_rows(points: Points) -> Sparse | None:
-    """A copy of the features with a mean square length of 1. The landmarks cover dense ones already."""
-    rows, mean_square = points.features(), float(points.diagonal().mean())
-    if isinstance(rows, np.ndarray) or not mean_square:
-        return None
-    values = rows.data.astype(np.float32) / np.float32(np.sqrt(mean_square))
-    return scipy.sparse.csr_array((values, rows.indices, rows.indptr), rows.shape)
+def _side_by_side(features: Sparse, beneath: list[Sparse], lost: float) -> Sparse:
+    """The Nyström features and the sparse ones, which are scaled to make up the diagonal that is `lost`."""
+    for rows in beneath:
+        rows.data *= np.float32(np.sqrt(max(lost, 0) / len(beneath)))
+    return scipy.sparse.hstack([features, *beneath], format="csr")

@@ -13,10 +13,11 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.threads import in_threads, thread_count
-from seqsvm.gram.sources import LazyGram
+from seqsvm.gram.fill import gram_matrix
+from seqsvm.gram.sources import GramSource, LazyGram, MatrixGram
 from seqsvm.solvers.dual import DualProblem, DualSolution
 from seqsvm.solvers.linear.solver import solve_linear
-from seqsvm.solvers.low_rank.sketch import Sketch
+from seqsvm.solvers.low_rank.sketch import WHOLE_PER_LANDMARK, Sketch
 from seqsvm.solvers.smo.solver import solve_smo
 
 _RANKING_TOLERANCE = 0.1
@@ -73,11 +74,14 @@ def _finish(
     smaller = DualProblem(
         np.arange(len(variables)), problem.targets[variables], problem.signed_weights[variables]
     )
-    solutions = solve_smo(_among(sketch.source, sketch.rows[positions]), smaller, costs, tolerance)
+    solutions = solve_smo(_among(sketch, sketch.rows[positions]), smaller, costs, tolerance)
     return [replace(solution, items=positions[solution.items]) for solution in solutions]
 
 
-def _among(source: LazyGram, rows: Indices) -> LazyGram:
-    """The kernel among some rows, with one thread's share of the source's cache."""
-    points = source.points.take(rows)
-    return LazyGram(points, len(rows), source.dtype.type, source.cache_bytes // thread_count())
+def _among(sketch: Sketch, rows: Indices) -> GramSource:
+    """The kernel among some rows: whole if they are few, or else with one thread's share of the cache."""
+    source = sketch.source
+    points, dtype = source.points.take(rows), source.dtype.type
+    if len(rows) <= WHOLE_PER_LANDMARK * len(sketch.landmarks):
+        return MatrixGram(gram_matrix(points, len(rows), dtype), points.diagonal())
+    return LazyGram(points, len(rows), dtype, source.cache_bytes // thread_count())

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqsvm.core import memory
+from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
 from seqsvm.core.memory import OverBudget, format_size
@@ -78,5 +79,5 @@ class EarlyCheck:
 
 
 def _with_every_candidate(model: Node) -> Node:
-    weights = {kernel.name: np.ones(len(kernel.inputs)) for kernel in searched_sums(model)}
+    weights: dict[str, Floats] = {kernel.name: np.ones(len(kernel.inputs)) for kernel in searched_sums(model)}
     return evenly_weighted(with_weights(model, weights))

@@ -16,12 +16,13 @@ from seqsvm.training.inputs import ComputedInputs
 from seqsvm.training.jobs import PlannedModel
 from seqsvm.training.route import RouteKind
 from seqsvm.training.stage_results import StageResults
-from seqsvm.training.trainer import train_model
+from seqsvm.training.trainer import train_model, train_to_save
 
 # Of the run's time, for one piece of work on one sample. Only a large sample shows a matrix's square law.
 _SHARE_FOR_TRAINING, _SHARE_FOR_A_MATRIX = 0.02, 0.06
 _LITTLE_TIME = 0.25  # seconds
 _MOST_FOR_A_MATRIX = 4000
+_ITEMS_PER_LANDMARK = 8  # at least; with all of a sample as landmarks, any kernel would seem of low rank
 _POWER_ON_ROWS = 1.2  # a little over linear, as more items leave the processor's caches
 
 
@@ -110,12 +111,15 @@ class Rehearsal:
             route = replace(
                 route, kind=RouteKind.WHOLE_MATRIX, expendable=frozenset(), checks_eigenvalues=False
             )
+        spec = model.final.spec.with_learner(route.learner.with_landmarks(len(rows) // _ITEMS_PER_LANDMARK))
         inputs = ComputedInputs(route, sample.results, sample.store)
         training_set = replace(model.final.training_set.take(sample.positions), rows=rows)
         tested = rows[: max(len(rows) * len(model.final.test) // self._results.training, 1)]
 
+        train = train_model if model.folds else train_to_save  # whichever most of the time will go on
+
         def train_and_test() -> None:
-            training = train_model(model.final.spec, training_set, inputs)
+            training = train(spec, training_set, inputs)
             for _ in training.learned.batches(inputs.of(training.node), tested):
                 pass
 

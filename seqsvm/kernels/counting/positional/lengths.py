@@ -38,9 +38,8 @@ class PlacedPoints(CountingPoints[WindowColumns]):
         first, *others = (self._count_stretch(text, bins, columns, learn) for bins in stretches)
         if not others:
             return first
-        for counts in first, *others:
-            counts.resize((counts.shape[0], columns.size))
-        return sum(others, first)
+        # Later stretches may have learned more columns.
+        return sum((stack([counts], columns.size) for counts in others), stack([first], columns.size))
 
     def _count_stretch(
         self, text: Encoded, bins: range | None, columns: WindowColumns, learn: bool
