@@ -1,4 +1,4 @@
-# The standard preset for DNA and RNA: a searched mix of motifs anywhere, and of k-mers by position
+# The standard preset for DNA and RNA: a searched mix of motifs anywhere, k-mers by position, and homology
 extends: [svm, baselines]
 features:
   counts: {type: kmers, k: 6}
@@ -16,6 +16,7 @@ kernels:
   nearby-positions: {type: positional, k: 4, shift: 4}
   regions: {type: positional, k: 4, shift: 20}
   wide-regions: {type: positional, k: 4, shift: 100}
+  homology: {type: homology}
   kernel:
     type: sum
     weights: search
@@ -30,3 +31,4 @@ kernels:
       - nearby-positions
       - regions
       - wide-regions
+      - homology

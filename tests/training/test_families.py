@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 
 import seqsvm
-from seqsvm.training.search.families import families_of
+from seqsvm.training.search.families import Families
 from seqsvm.training.search.leave_out import LeaveGroupOut
 from tests import samples
 
@@ -36,10 +36,15 @@ def test_homology_is_left_out_where_nothing_is_related():
     assert "few of the items have a homologue" in found["relatives"]["left_out"]
 
 
+def test_homology_is_left_out_where_everything_is_related():
+    found = candidates(samples.families(count=1, size=12) | {"label": [0, 1] * 6})
+    assert "one family" in found["relatives"]["left_out"]
+
+
 def test_a_family_that_is_most_of_the_sample_is_not_held_out():
     matches = np.zeros((7, 7))
     matches[0, 1] = matches[1, 2] = matches[2, 3] = matches[4, 5] = 100
-    families = families_of(csr_array(matches))
+    families = Families.of(csr_array(matches)).groups()
     assert len(set(families[:4])) == 4 and families[4] == families[5] and len(set(families)) == 6
 
 

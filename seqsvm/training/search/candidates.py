@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.linalg
 
-from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import NothingFound
 from seqsvm.core.items import Items
 from seqsvm.core.memory import format_size
@@ -18,13 +18,12 @@ from seqsvm.gram.points import Points
 from seqsvm.letters.alphabets import short_length
 from seqsvm.model.graph import Node
 from seqsvm.training.gram_store import GramStore
-from seqsvm.training.search.families import families_of, share_with_relatives
+from seqsvm.training.search.families import Families
 from seqsvm.training.stage_results import StageResults
 
 _MOST_SCRATCH_BYTES = 25 * 10**8
 _SCRATCH_BYTES_PER_ITEM = 10**5  # what larger data is allowed, so that the lighter kernels always remain
 _LEAST_VARIANCE = 1e-6  # as a share of the mean diagonal; below this there is only rounding
-_LEAST_WITH_RELATIVES = 0.05  # as a share of the sample; fewer cannot pay for a search of all the items
 
 
 class LeftOut(Exception):
@@ -40,8 +39,8 @@ class Scaled:
     """What the kernel's own values were divided by."""
     explicit: bool
     """Whether the kernel has explicit features."""
-    families: Indices | None
-    """Each item's family of homologues, if the kernel searches for those."""
+    families: Families | None
+    """If the kernel finds homologues."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +63,11 @@ class Trial:
             raise LeftOut("it finds nothing in the training items") from None
         self._check_size(points, points.total_scratch_bytes() if holds_all_counts else points.scratch_bytes())
         matches = points.matches()
-        if matches is not None and share_with_relatives(matches) < _LEAST_WITH_RELATIVES:
-            raise LeftOut("few of the items have a homologue among the others")
+        families = None if matches is None else Families.of(matches)
+        if families and (reason := families.why_not_to_search()):
+            raise LeftOut(reason)
         source = self.store.get(self.sample, kernel, np.float64 if points.precise else np.float32)
         matrix = source.matrix if points.definite else _without_negative_part(source.matrix)
-        families = None if matches is None else families_of(matches)
         return Scaled(*_unit_variance(matrix), points.explicit, families)
 
     def _check_stages(self, kernel: Node) -> None:

@@ -4,31 +4,49 @@ Left out by itself, an item with a close relative is easy for any kernel that fi
 nothing of the sequences that have none, and those are often the ones that a model is wanted for.
 """
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from seqsvm.core.arrays import Indices, Sparse
 
 _RELATED_BITS = 40  # in a sample, chance gives one sequence in some thousands such a hit
-_MOST_IN_A_FAMILY = 0.5  # as a share of the sample
+# These three are shares of the sample.
+_LEAST_RELATED = 0.1  # fewer cannot pay for a search of all the items
+_MOST_HELD_OUT = 0.5
+_NEARLY_ALL = 0.9
 
 
-def families_of(matches: Sparse) -> Indices:
-    """Each item's family, from the items' bit scores against one another. Relatives of relatives belong.
-
-    A family that is most of the sample cannot be held out, so its members each stand alone.
+@dataclass(frozen=True, eq=False)
+class Families:
+    """Sets of items that are joined by hits, directly or through others.
 
     >>> from scipy.sparse import csr_array
-    >>> families_of(csr_array([[0, 90, 0, 0], [90, 0, 0, 0], [0, 0, 0, 35], [0, 0, 35, 0]])).tolist()
-    [0, 0, 1, 2]
+    >>> Families.of(csr_array([[0, 90, 0, 0], [90, 0, 0, 0], [0, 0, 0, 35], [0, 0, 35, 0]])).sizes.tolist()
+    [2, 2, 1, 1]
     """
-    _, families = connected_components(matches >= _RELATED_BITS, directed=False)
-    size = len(families)
-    too_large = np.bincount(families)[families] > _MOST_IN_A_FAMILY * size
-    return np.where(too_large, size + np.arange(size), families)
 
+    numbers: Indices
+    sizes: Indices
+    """For each item, its family's number and size."""
 
-def share_with_relatives(matches: Sparse) -> float:
-    """The share of the items that hit any item but themselves."""
-    items, relatives = (matches >= _RELATED_BITS).nonzero()
-    return len(np.unique(items[items != relatives])) / int(matches.shape[0])
+    @classmethod
+    def of(cls, matches: Sparse) -> Self:
+        """From the items' bit scores against one another."""
+        _, numbers = connected_components(matches >= _RELATED_BITS, directed=False)
+        return cls(numbers, np.bincount(numbers)[numbers])
+
+    def why_not_to_search(self) -> str | None:
+        """Why a kernel on these hits is not worth its cost, to follow the word "because"."""
+        if np.mean(self.sizes > 1) < _LEAST_RELATED:
+            return "few of the items have a homologue among the others"
+        if self.sizes.max() > _NEARLY_ALL * len(self.sizes):
+            return "nearly all the items are one family, which makes a search slow and its hits alike"
+        return None
+
+    def groups(self) -> Indices:
+        """What to hold out together. A family that is most of the sample cannot be, so it is broken up."""
+        items = len(self.numbers)
+        return np.where(self.sizes > _MOST_HELD_OUT * items, items + np.arange(items), self.numbers)

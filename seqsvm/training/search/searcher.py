@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items
 from seqsvm.core.memory import reserve
@@ -17,6 +17,7 @@ from seqsvm.training.gram_store import GramStore
 from seqsvm.training.kernel_weights import searched_sums
 from seqsvm.training.plan import MOST_FOR_MATRIX
 from seqsvm.training.search.candidates import LeftOut, Scaled, Trial
+from seqsvm.training.search.families import Families
 from seqsvm.training.search.greedy import select_mix
 from seqsvm.training.search.leave_later_out import LeaveLaterOut
 from seqsvm.training.search.leave_out import LeaveGroupOut
@@ -126,7 +127,7 @@ def _try_candidates(
 
 
 def _cross_validation(
-    sample: TrainingSet, families: Indices | None
+    sample: TrainingSet, families: Families | None
 ) -> tuple[Target, LeaveGroupOut | LeaveLaterOut]:
     """The answers to predict, and what predicts them.
 
@@ -138,7 +139,8 @@ def _cross_validation(
         return sample.scored_target, LeaveLaterOut(target.values, sample.folds)
     if sample.groups is not None or families is None:
         return target, LeaveGroupOut(target.values, sample.groups)
-    return target.take(np.tile(np.arange(len(target)), 2)), LeaveGroupOut(target.values, None, families)
+    twice = target.take(np.tile(np.arange(len(target)), 2))
+    return twice, LeaveGroupOut(target.values, None, families.groups())
 
 
 def _best_mix(kernel: Node, tried: dict[str, Scaled], left_out: dict[str, str], sample: TrainingSet) -> Mix:
