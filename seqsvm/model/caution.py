@@ -27,6 +27,9 @@ class Caution:
         self.abstain, self._own = abstain, predictor.learned.decision
         self.decision = self._own if precision is None else _at_precision(predictor, precision)
         """The model's rule for giving labels, at the precision that was asked for."""
+        record, wanted = self.decision.record, self.decision.precision
+        if record is not None and wanted is not None and (shortfall := record.shortfall(wanted)):
+            warn(f"{predictor.node.name}: {shortfall}")
         self._drift = DriftWatch(predictor.familiarity, predictor.learned.categories)
 
     def applied(self, prediction: Prediction) -> Prediction:
@@ -90,8 +93,6 @@ def _at_precision(predictor: Predictor, precision: float) -> Decision:
             f"{flag} needs a record of how the model did on held-out items, and this one has none; train "
             f"it again, with `precision: {precision:g}` or `probabilities: true` in its settings"
         )
-    if shortfall := decision.record.shortfall(precision):
-        warn(f"{predictor.node.name}: {shortfall}")
     return replace(decision, precision=precision)
 
 

@@ -112,6 +112,8 @@ def test_a_precision_out_of_reach_gives_no_label_and_says_so():
     with pytest.warns(UserWarning, match=r"0.999 cannot be promised.*support 0\.9\d at most"):
         run = trained(blobs(200, seed=0), blobs(20, seed=1), precision=0.999)
     assert run.metrics["models"]["svm"]["coverage"] == 0
+    with pytest.warns(UserWarning, match="svm: a precision of 0.999 cannot be promised"):
+        assert run.models["svm"].predict(np.eye(4)) == [None] * 4
 
 
 @pytest.mark.parametrize("scale", [0.05, 1, 8])

@@ -114,7 +114,7 @@ class KnownPieces(Clue, tag="known_pieces"):
 
 def per_character(pieces: Floats, texts: list[str]) -> Floats:
     """Spaces are not counted, so that layout does not matter."""
-    lengths = np.array([sum(map(len, text.split())) for text in texts])
+    lengths = np.array([len(text) - text.count(" ") for text in texts])
     rates: Floats = pieces / np.maximum(lengths, 1)
     return rates
 
@@ -139,6 +139,7 @@ class MatchInClass(Clue, tag="match_in_class"):
     def of(self, matches: Sparse, best: Indices) -> Floats:
         """From (items, training items) matches, and each item's likeliest class."""
         require(matches.shape[1] == self.members.shape[0], "its matches do not fit its training items")
-        within = scipy.sparse.csr_array(matches.multiply(self.members.T.tocsr()[best]))
-        strongest: Floats = within.max(axis=1).toarray().ravel().astype(np.float64)
+        pairs, strongest = scipy.sparse.coo_array(matches), np.zeros(len(best))
+        if pairs.nnz:  # scipy gives no array for an empty index
+            np.maximum.at(strongest, pairs.row, pairs.data * self.members[pairs.col, best[pairs.row]])
         return strongest
