@@ -16,6 +16,7 @@ _BYTES_PER_BATCH_CELL = 36  # outputs, scores, probabilities and a temporary in 
 _BYTES_PER_TESTED_ITEM = 100  # its row, fold and labels, and their copies while it is measured
 _BYTES_PER_CATEGORY = 3000  # its figures in each fold, as Python objects and then as JSON
 _BYTES_FOR_BOOTSTRAP = 80 * 10**6
+_BYTES_PER_RESAMPLED_ITEM = 30_000  # or category, while they are few enough to be resampled all at once
 _COPIES_TO_RANK = 2.5  # of a fold's scores: its own, a sorted one, and masks
 
 
@@ -54,5 +55,5 @@ def scoring_bytes(spec: ModelSpec, target: Target, splits: Sequence[Split]) -> S
         held=held + _BYTES_PER_TESTED_ITEM * len(tested) + _BYTES_PER_CATEGORY * width,
         # Joining the splits' parts holds one table twice over.
         reporting=max(keeping.nbytes(len(tested)), int(_COPIES_TO_RANK * keeping.nbytes(largest_test)))
-        + _BYTES_FOR_BOOTSTRAP,
+        + min(_BYTES_FOR_BOOTSTRAP, _BYTES_PER_RESAMPLED_ITEM * (len(tested) + width)),
     )
