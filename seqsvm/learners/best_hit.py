@@ -87,7 +87,7 @@ class LabelledDatabase(Machine[list[str]], tag="labelled_database"):
         return scores
 
     def unanswered(self, outputs: Floats) -> Mask:
-        no_hit: Mask = ~outputs.any(axis=1)
+        no_hit: Mask = np.count_nonzero(outputs, axis=1) == 0
         return no_hit
 
     def output_terms(self, output: int, names: InputNames) -> Terms:
