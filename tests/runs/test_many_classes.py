@@ -80,12 +80,30 @@ def test_figures_of_labels_are_the_same_and_the_others_are_near(folder):
 def test_the_scores_file_has_the_best_few_and_the_report_says_so(folder):
     for whole, best in zip(*(rows(folder / run / "scores/nb.tsv") for run in ("whole", "best")), strict=True):
         assert list(best.items())[:4] == list(whole.items())[:4]
-        scores = sorted(list(whole.values())[4:], key=lambda score: -float(score))
+        scores = sorted(list(whole.values())[4 : 4 + CLASSES], key=lambda score: -float(score))
         assert [best[f"score_{place}"] for place in range(1, 21)] == scores[:20]
         if best["label_1"].startswith("class"):
             assert whole[f"score:{best['label_1']}"] == best["score_1"]
+            stated = float(whole.get(f"probability:{best['label_1']}", 0))
+            assert float(best.get("probability_1", 0)) == pytest.approx(stated, abs=0.1)
     said = ["each item's best 20" in (folder / run / "report.md").read_text() for run in ("whole", "best")]
     assert said == [False, True]
+
+
+def test_probabilities_and_a_precision_are_learned_from_the_best_few(monkeypatch):
+    data = items("multiclass")
+    data["content"] = [f"{text} {text.split()[0]}" for text in data["content"]]  # so that most are easy
+    model = {"type": "naive_bayes", "input": "counts", "probabilities": True, "precision": 0.9}
+    pipeline = {
+        "data": {"train": data, "test": data},
+        "features": {"counts": {"type": "words"}},
+        "models": {"nb": model},
+    }
+    whole = seqsvm.run(pipeline).metrics["models"]["nb"]
+    keep_the_best(monkeypatch)
+    best = seqsvm.run(pipeline).metrics["models"]["nb"]
+    assert 0.3 < whole["coverage"] == pytest.approx(best["coverage"], abs=0.05)
+    assert best["log_loss"] == pytest.approx(whole["log_loss"], abs=0.05)
 
 
 def test_compare_reads_both_layouts(folder):

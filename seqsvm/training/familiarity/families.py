@@ -21,8 +21,8 @@ from seqsvm.training.familiarity.cuts import MOST_MEMBERS_LOST, TriedClue
 from seqsvm.training.inputs import ComputedInputs
 from seqsvm.training.training_set import TrainingSet
 
-LEAST_BITS = 55.0
-"""For 400 residues against a million that is E = 1e-8, so a million strangers give no match by chance."""
+LEAST_BITS = 62.0
+"""For 400 residues against a million that is E = 1e-10, a usual cut for passing on an annotation."""
 _GAUGE = Gauge(0.0, LEAST_BITS, 4 * LEAST_BITS)
 _LEAST_KINSHIP = 0.02  # a class of more than about 50 families is no family, and will have new ones
 
