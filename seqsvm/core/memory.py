@@ -18,7 +18,8 @@ from seqsvm.core.progress import on_command_line, option
 
 # Taking memory back from the system is slow, so what we free is kept until we hold this share of the budget.
 _SHARE_BEFORE_TRIMMING = 0.15
-_LEAST_PIECE = 2 * 10**7
+LEAST_PIECE = 2 * 10**7
+"""Work is cut no finer than into so many bytes."""
 
 _budget: ContextVar[int | None] = ContextVar("budget", default=None)
 
@@ -115,9 +116,9 @@ def pieces_needed(size: float) -> int:
     ...     pieces_needed(4e8), pieces_needed(1.8e9)
     (1, 4)
     """
-    if size <= _LEAST_PIECE or 2 * size <= budget() - resident():
+    if size <= LEAST_PIECE or 2 * size <= budget() - resident():
         return 1
-    return math.ceil(size / max(headroom() / 2, _LEAST_PIECE))
+    return math.ceil(size / max(headroom() / 2, LEAST_PIECE))
 
 
 @contextmanager

@@ -22,6 +22,8 @@ from seqsvm.tasks import TASKS
 from seqsvm.tasks.base import Target, TaskName
 
 CELLS_PER_BATCH = 2**23
+"""Under a tight memory budget a batch has fewer."""
+BYTES_PER_BATCH_CELL = 36  # outputs, scores, probabilities and a temporary in float64, and masks
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,8 @@ class Prediction:
 def items_per_batch(machine: Machine, categories: int, kernel_values: int = 0) -> int:
     """How many items to score at once, if each also needs so many kernel values."""
     pairs = machine.pairs()
-    return CELLS_PER_BATCH // (max(categories, 0 if pairs is None else len(pairs), 1) + kernel_values) + 1
+    cells = CELLS_PER_BATCH // pieces_needed(BYTES_PER_BATCH_CELL * CELLS_PER_BATCH)
+    return cells // (max(categories, 0 if pairs is None else len(pairs), 1) + kernel_values) + 1
 
 
 def mean_of(count: int) -> Sparse:

@@ -9,6 +9,7 @@ import numpy as np
 from seqsvm.core.executor import spread
 from seqsvm.core.threads import spans
 from seqsvm.gram.sources import GramSource, MatrixGram
+from seqsvm.learners.miniature import categories_stood_for
 from seqsvm.learners.multiclass import BinaryProblems, one_vs_rest
 from seqsvm.solvers.dual import AgainstRest, DualProblem, DualSolution, is_hard
 from seqsvm.solvers.linear.solver import FeatureRows, solve_linear
@@ -57,7 +58,7 @@ class Method(Generic[Data]):
         """The paths of those categories that can be solved on their hard negatives."""
         sizes = np.diff(problems.starts)
         rare = np.flatnonzero((sizes > 0) & (sizes <= min(_MOST_MEMBERS, len(problems.items) // 2)))
-        if self.rare_solver is None or len(rare) < _MANY_RARE or is_hard(costs[-1]):
+        if self.rare_solver is None or len(rare) * categories_stood_for() < _MANY_RARE or is_hard(costs[-1]):
             return {}
         batches = [problems.only(rare[span]) for span in spans(len(rare), self.rare_together)]
         jobs = [_RareJob(self.rare_solver, batch, costs, tolerance) for batch in batches]

@@ -22,7 +22,6 @@ from seqsvm.model.training_items import TrainingItems
 _ITEMS_PER_BATCH = 4096
 _SCORES_TO_WRITE = 2**20
 _BYTES_PER_LETTER = 60  # for counts of character n-grams or masked k-mers, and their copies
-_BATCH_BYTES = 300 * 10**6  # for the scores and kernel values of as many items as a machine takes at once
 
 
 class About(TypedDict, total=False):
@@ -88,8 +87,7 @@ class Predictor:
         """`predict` in pieces of bounded size, each with the part of `items` that it covers."""
         size = min(len(items), self.learned.batch_size(), _ITEMS_PER_BATCH)
         letters = items.letters() / max(len(items), 1)
-        per_item = _BYTES_PER_LETTER * letters + _BATCH_BYTES / self.learned.batch_size()
-        for batch in spans(len(items), ceil(size / pieces_needed(size * per_item))):
+        for batch in spans(len(items), ceil(size / pieces_needed(size * letters * _BYTES_PER_LETTER))):
             yield batch, self._predict_batch(items.take(np.arange(batch.start, batch.stop)), with_deviations)
 
     def _predict_batch(self, items: Items, with_deviations: bool) -> Prediction:

@@ -71,7 +71,7 @@ class Experiment:
             by_split = search_mixes(specs, dataset.items, training_sets, seed)
         early.refuse_too_many_features(by_split[-1])
         by_model = [[versions[place] for versions in by_split] for place in range(len(specs))]
-        beside = CODE_BYTES + self.scores.held + self.scores.tuning
+        beside = [CODE_BYTES + size for size in self.scores.while_training]
         routes = plan_routes(by_model, self.results, beside=beside)
 
         self.models: list[PlannedModel] = []

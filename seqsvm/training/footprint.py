@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqsvm.core.items import Split
-from seqsvm.learners.learned import CELLS_PER_BATCH
+from seqsvm.learners.learned import BYTES_PER_BATCH_CELL, CELLS_PER_BATCH
 from seqsvm.metrics.tables import Keeping
 from seqsvm.tasks.base import Target
 from seqsvm.training.held_out import keeping_of_tests
 from seqsvm.training.spec import ModelSpec
 
-_BYTES_PER_BATCH_CELL = 36  # outputs, scores, probabilities and a temporary in float64, and masks
 _BYTES_PER_TESTED_ITEM = 100  # its row, fold and labels, and their copies while it is measured
 _BYTES_PER_CATEGORY = 3000  # its figures in each fold, as Python objects and then as JSON
 _BYTES_FOR_BOOTSTRAP = 80 * 10**6
@@ -51,7 +50,7 @@ def scoring_bytes(spec: ModelSpec, target: Target, splits: Sequence[Split]) -> S
         tuning = (max(len(path), 1) + 3) * max(table, 8 * len(target))
     return ScoringBytes(
         tuning=tuning,
-        batch=_BYTES_PER_BATCH_CELL * min(CELLS_PER_BATCH, max(largest_test, len(target) // 4) * width),
+        batch=BYTES_PER_BATCH_CELL * min(CELLS_PER_BATCH, max(largest_test, len(target) // 4) * width),
         held=held + _BYTES_PER_TESTED_ITEM * len(tested) + _BYTES_PER_CATEGORY * width,
         # Joining the splits' parts holds one table twice over.
         reporting=max(keeping.nbytes(len(tested)), int(_COPIES_TO_RANK * keeping.nbytes(largest_test)))

@@ -50,12 +50,15 @@ def refuse_what_cannot_fit(specs: Sequence[ModelSpec], training: int) -> None:
 
 
 def plan_routes(
-    models: Sequence[Sequence[ModelSpec]], results: StageResults, float64: bool = False, beside: int = 0
+    models: Sequence[Sequence[ModelSpec]],
+    results: StageResults,
+    float64: bool = False,
+    beside: Sequence[int] = (),
 ) -> list[Route]:
     """A route for each model, in the order of training. It computes the features that they read.
 
     A model is given as it is in each of its training sets, since a searched mix differs between them.
-    `beside` is the memory that the rest of the run will take while they train.
+    `beside` is, for each, the memory that the rest of the run will take while it trains.
     """
     sizes = [_kernel_sizes(versions, results, float64) for versions in models]
     feature_routes = {
@@ -63,7 +66,7 @@ def plan_routes(
         for position, versions in enumerate(models)
         if not sizes[position]
     }
-    room = room_for_training() - beside  # now that all the features are held
+    room = room_for_training()  # now that all the features are held
     routes = []
     for position, (versions, size) in enumerate(zip(models, sizes, strict=True)):
         if size is None:
@@ -71,7 +74,7 @@ def plan_routes(
             continue
         final, later = versions[-1], [others[-1] for others in models[position + 1 :]]
         route = replace(
-            _kernel_route(final, size, room),
+            _kernel_route(final, size, room - (beside[position] if beside else 0)),
             float64=float64 or final.node.learner.needs().float64,
             expendable=_read_once(final, later),
             checks_eigenvalues=not final.mixes,

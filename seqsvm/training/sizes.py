@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
 
 from seqsvm.core.intrinsics import LANES
 from seqsvm.core.items import Split
+from seqsvm.core.memory import LEAST_PIECE
 from seqsvm.core.state import size_in_bytes
 from seqsvm.core.threads import thread_count
 from seqsvm.data.dataset import Dataset
@@ -19,6 +21,7 @@ from seqsvm.training.footprint import scoring_bytes
 from seqsvm.training.held_out import keeping_of_tests
 from seqsvm.training.route import FloatType
 from seqsvm.training.spec import ModelSpec
+from seqsvm.training.splits import has_test_set
 
 _STRIP_BYTES = 50 * 10**6  # a strip of kernel values, and what is derived from it
 _THREAD_BYTES = 20 * 10**6  # a solver's working set, and a batch of counts
@@ -39,7 +42,7 @@ def own_bytes(learner: Learner, training: int) -> int:
 
 def bytes_on_features(feature_bytes: int, at_once: int) -> int:
     """For a learner that reads features and no kernel, with so many folds training side by side."""
-    return at_once * _COPIES_OF_FEATURES * feature_bytes
+    return (_COPIES_OF_FEATURES + 2 * (at_once - 1)) * feature_bytes
 
 
 def bytes_from_parts(points: DerivedPoints, size: int) -> int:
@@ -93,11 +96,13 @@ class KernelSizes:
         return self._counts + 4 * self.stored
 
     def on_feature_rows(self) -> int:
-        """Counts become feature rows, and a sum's parts are scaled and joined."""
-        copies = 3 if isinstance(self.points, DerivedPoints) else 1
+        """Rows are copied as a sum's parts are joined, and again to be read by column for rare classes."""
+        copies = 3
         if isinstance(self.points.content(), np.ndarray):
             copies += _COPIES_OF_DENSE_FEATURES
-        return self.working + self._linear_solver + 2 * self._counts + copies * self.stored
+        # A kernel of many terms lets its counts go once it has its rows.
+        counts = self._counts + max(self._counts // 2, min(self.points.scratch_bytes(), self._counts))
+        return self.working + self._linear_solver + counts + copies * self.stored
 
     def at_low_rank(self, landmarks: int) -> int:
         """A close sketch has a value and a column for each item and landmark.
@@ -135,8 +140,10 @@ class ScoreSizes:
     """Their scores."""
     held: int
     """The bytes of those, from training to the end of the run."""
-    tuning: int
-    """The bytes of one model's out-of-fold scores, and of the work on them."""
+    while_training: tuple[int, ...]
+    """For each model, the bytes of its out-of-fold scores and of the test scores that are held by then."""
+    batch: int
+    """What more scoring takes if the budget allows."""
     reporting: int
     """The bytes that the figures and the files need beside `held`."""
 
@@ -146,11 +153,18 @@ class ScoreSizes:
         tested = np.unique(np.concatenate([split.test for split in splits]))
         width = max(len(dataset.target.categories), 1)
         keeping = keeping_of_tests(dataset.target, tested) or Keeping.everything(width)
+        so_far = list(accumulate(size.held for size in each))
+        if not has_test_set(splits):  # the models may take each fold together
+            so_far = [so_far[-1]] * len(each)
         at_once = sorted(size.reporting for size in each)[-thread_count() :]
         return cls(
             tested=len(specs) * len(tested),
             kept=len(specs) * keeping.nbytes(len(tested)) // keeping.dtype.itemsize,
-            held=sum(size.held for size in each),
-            tuning=max(size.tuning + size.batch for size in each),
+            held=so_far[-1],
+            while_training=tuple(
+                held + size.tuning + min(size.batch, LEAST_PIECE)
+                for held, size in zip(so_far, each, strict=True)
+            ),
+            batch=max(size.batch for size in each),
             reporting=sum(at_once),
         )

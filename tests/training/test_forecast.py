@@ -131,7 +131,7 @@ def test_a_tight_budget_scores_in_pieces_with_the_same_result(monkeypatch):
 
     shapes, cross = [], WindowPoints.cross
     monkeypatch.setattr(WindowPoints, "cross", lambda *given: shapes.append(given[2].shape) or cross(*given))
-    monkeypatch.setattr(memory, "_LEAST_PIECE", 20_000)
+    monkeypatch.setattr(memory, "LEAST_PIECE", 20_000)
     with memory.limit_memory(1):
         np.testing.assert_allclose(tight.decision_function(data["content"]), expected, atol=1e-6)
     assert max(rows for rows, _ in shapes) < len(data["content"]) / 2

@@ -63,7 +63,7 @@ class EarlyCheck:
         except Error:  # some settings need more items than the sample has
             return 0, 0
         features = features * len(self.items) // len(rows)
-        scores = self.scores.held + self.scores.tuning
+        scores = max(self.scores.while_training)
         # The trained models keep copies of some features, which take up to half as much again.
         whole_run = memory.resident() + CODE_BYTES + 1.5 * features + training + scores
         return features, int(_MARGIN * whole_run)

@@ -35,24 +35,24 @@ def phases_of(models: Sequence[PlannedModel], results: StageResults, scores: Sco
     """The features are held already, and are let go after the last model is trained."""
     memory.give_back()
     features = results.feature_bytes(node for model in models for node in model.final.spec.node.walk())
-    held = memory.resident() + CODE_BYTES + scores.held
+    held = memory.resident() + CODE_BYTES
     fold_features = 0
     if any(model.refits for model in models):
         fold_features = int(_COPIES_TO_COMPUTE_FEATURES * features)
 
     phases, saved, weights = [], 0, 0
-    for model in models:
+    for model, score_bytes in zip(models, scores.while_training, strict=True):
         route, own = model.route, saved_bytes(model, results)
-        least = held + max(saved, fold_features) + route.least_bytes + scores.tuning
+        least = held + max(saved, fold_features) + route.least_bytes + score_bytes
         remedy = (
             "use fewer items" if route.kind is RouteKind.FEATURES else "use fewer items or a lighter kernel"
         )
         own_weights = _weight_bytes(model, results)
         scores_by_weights = own_weights if route.kind is RouteKind.LINEAR_SOLVER else 0
-        most = least + own + route.optional_bytes + scores_by_weights
+        most = least + own + route.optional_bytes + scores_by_weights + scores.batch
         phases.append(Phase(f"training {model.name}", least, most, remedy))
         saved, weights = saved + own, weights + own_weights
-    least = held - features + _COPIES_TO_SAVE * saved + scores.reporting
+    least = held - features + _COPIES_TO_SAVE * saved + scores.held + scores.reporting
     return [*phases, Phase("scoring and writing", least, least + weights, "keep fewer models")]
 
 

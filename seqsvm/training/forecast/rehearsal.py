@@ -9,6 +9,7 @@ import numpy as np
 from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
 from seqsvm.gram.fill import gram_matrix
+from seqsvm.learners.miniature import each_category_standing_for
 from seqsvm.training.forecast.growth import Growth
 from seqsvm.training.forecast.samples import class_growth
 from seqsvm.training.gram_store import GramStore
@@ -123,5 +124,8 @@ class Rehearsal:
             for _ in training.learned.batches(inputs.of(training.node), tested):
                 pass
 
-        if training_set.target.categories or not training_set.target.task.classifies:
+        categories = len(training_set.target.categories)
+        if training_set.target.task.classifies and not categories:
+            return
+        with each_category_standing_for(len(model.final.columns) / max(categories, 1)):
             self.training[model.name].time(len(rows), train_and_test)
