@@ -7,6 +7,7 @@ from seqsvm.core import memory
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import size_in_bytes
 from seqsvm.gram.points import MOST_WEIGHTS
+from seqsvm.kernels.counting.base import BYTES_PER_COUNT
 from seqsvm.training.jobs import PlannedModel
 from seqsvm.training.route import RouteKind
 from seqsvm.training.sizes import ScoreSizes
@@ -44,8 +45,8 @@ def phases_of(models: Sequence[PlannedModel], results: StageResults, scores: Sco
     for model, score_bytes in zip(models, scores.while_training, strict=True):
         route, own = model.route, saved_bytes(model, results)
         least = held + max(saved, fold_features) + route.least_bytes + score_bytes
-        remedy = (
-            "use fewer items" if route.kind is RouteKind.FEATURES else "use fewer items or a lighter kernel"
+        remedy = "use fewer items or " + (
+            "features" if route.kind is RouteKind.FEATURES else "a lighter kernel"
         )
         own_weights = _weight_bytes(model, results)
         scores_by_weights = own_weights if route.kind is RouteKind.LINEAR_SOLVER else 0
@@ -78,5 +79,7 @@ def _weight_bytes(model: PlannedModel, results: StageResults) -> int:
     if not results.points(kernel).explicit:
         return 0
     counts = results.points(kernel).total_scratch_bytes()
-    width = sum(results.width(node) for node in kernel.walk() if node.flow is Flow.KERNEL) or counts // 16
-    return 8 * min(width * max(len(model.final.columns), 1), 2 * MOST_WEIGHTS) + counts // 4
+    # A string kernel's words are not counted yet, but there are no more of them than of its counts.
+    width = sum(results.width(node) for node in kernel.walk() if node.flow is Flow.KERNEL)
+    width += counts // BYTES_PER_COUNT
+    return 8 * min(width * max(len(model.final.columns), 1), 2 * MOST_WEIGHTS)

@@ -1,13 +1,13 @@
 """Timing each model's own stages and learner on samples of its training set."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from seqsvm.core.arrays import Indices
-from seqsvm.core.errors import Error
 from seqsvm.gram.fill import gram_matrix
 from seqsvm.learners.miniature import each_category_standing_for
 from seqsvm.training.forecast.growth import Growth
@@ -46,6 +46,20 @@ class _Sample:
     positions: Indices
     results: StageResults
     store: GramStore
+    run_seconds: float
+    """How long the whole run is thought to be."""
+
+    def is_worth_timing(self, growth: Growth, share: float = _SHARE_FOR_TRAINING) -> bool:
+        allowed = max(share * self.run_seconds, _LITTLE_TIME)
+        return len(growth.timed) < 2 or growth.seconds(len(self.positions)) <= allowed
+
+
+@contextmanager
+def _only_a_trial() -> Iterator[None]:
+    """A stage may fail on so few items. That must not end the run, which will meet any real fault itself."""
+    with suppress(Exception), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
 
 
 class Rehearsal:
@@ -57,34 +71,30 @@ class Rehearsal:
         """Of filling a Gram matrix, by the kernel's key."""
         self.refitting = Growth(_POWER_ON_ROWS)
         """Of fitting again, as each fold does, all the stages that learn from items."""
-        self.training: dict[str, Growth] = {}
+        self.training = {model.name: _training_growth(model) for model in models}
         """Of tuning and training each model on its input, by its name."""
-        for model in models:
-            self.training[model.name] = _training_growth(model)
 
     def time_on(self, positions: Indices, run_seconds: float) -> None:
         """Time on one more sample whatever would take little there beside a run of this length."""
-        size = len(positions)
-        sample = _Sample(positions, self._results.excerpt(positions), GramStore())
-
-        def is_worth_timing(growth: Growth, share: float = _SHARE_FOR_TRAINING) -> bool:
-            return len(growth.timed) < 2 or growth.seconds(size) <= max(share * run_seconds, _LITTLE_TIME)
-
-        if any(model.refits for model in self._models) and is_worth_timing(self.refitting):
-            with suppress(Error):  # here and below: some settings need more items than a sample has
-                self.refitting.time(size, lambda: self._refit(positions))
+        sample = _Sample(positions, self._results.excerpt(positions), GramStore(), run_seconds)
+        if any(model.refits for model in self._models) and sample.is_worth_timing(self.refitting):
+            with _only_a_trial():
+                self.refitting.time(len(positions), lambda: self._refit(positions))
         for model in self._models:
-            with suppress(Error):
-                if reads_kernel_values(model):
-                    matrix = self.matrices[model.kernel.key]
-                    if size > _MOST_FOR_A_MATRIX:
-                        continue
-                    if size not in dict(matrix.timed) and is_worth_timing(matrix, _SHARE_FOR_A_MATRIX):
-                        self._time_matrix(model, sample)
-                    if size not in dict(matrix.timed):
-                        continue
-                if is_worth_timing(self.training[model.name]):
+            with _only_a_trial():
+                has_input = not reads_kernel_values(model) or self._has_matrix(model, sample)
+                if has_input and sample.is_worth_timing(self.training[model.name]):
                     self._time_training(model, sample)
+
+    def _has_matrix(self, model: PlannedModel, sample: _Sample) -> bool:
+        """It is computed and timed now, unless another model has done that or it would cost too much."""
+        growth, size = self.matrices[model.kernel.key], len(sample.positions)
+        if size in dict(growth.timed):
+            return True
+        if size > _MOST_FOR_A_MATRIX or not sample.is_worth_timing(growth, _SHARE_FOR_A_MATRIX):
+            return False
+        self._time_matrix(model, sample)
+        return True
 
     def _refit(self, positions: Indices) -> None:
         fold = self._results.subset(positions, positions[:0])
@@ -115,8 +125,8 @@ class Rehearsal:
         spec = model.final.spec.with_learner(route.learner.with_landmarks(len(rows) // _ITEMS_PER_LANDMARK))
         inputs = ComputedInputs(route, sample.results, sample.store)
         training_set = replace(model.final.training_set.take(sample.positions), rows=rows)
-        tested = rows[: max(len(rows) * len(model.final.test) // self._results.training, 1)]
-
+        typical = model.jobs[0]
+        tested = rows[: max(len(rows) * len(typical.test) // len(typical.training_set.rows), 1)]
         train = train_model if model.folds else train_to_save  # whichever most of the time will go on
 
         def train_and_test() -> None:

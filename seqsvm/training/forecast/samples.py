@@ -52,6 +52,9 @@ def samples_of(target: Target) -> Iterator[Indices]:
     for share in sample_shares(len(target)):
         pool = _members_of_some(target, share**growth) if growth else np.arange(len(target))
         positions = np.sort(random.permutation(pool)[: round(share * len(target))])
+        if not growth:  # a rare class could be missed, and leave nothing to learn
+            few = [target.members_of(each)[:_FEWEST_PER_CLASS] for each in range(len(target.categories))]
+            positions = np.unique(np.concatenate([positions, *few]))
         if len(positions) >= max(2 * last, _FEWEST_ITEMS // 2):
             last = len(positions)
             yield positions
