@@ -26,6 +26,7 @@ from seqsvm.homology.seeds import GROUP_BITS, SeedIndex, query_seeds
 _KEPT_IF_CROWDED = 192
 _ROWS_PER_CALL = 2**16
 _SEED_MIDDLE = 6
+_GOLDEN_RATIO = 0.618
 _LOW_HALF = 2**32 - 1
 _LEVELS = 33  # a count of places has from 0 to 32 bits
 
@@ -174,11 +175,16 @@ def _tally_seeds(
 def _rarest_first(start: int, length: int, words: Indices, bounds: Indices) -> Indices:
     """For each seed of a query that any subject has: its place, and its range in the index's `places`.
 
-    It is a counting sort, by the logarithm of the range's size.
+    It is a counting sort, by the logarithm of the range's size. Seeds that tie are scattered along the query,
+    so that one which stops early has still been compared from end to end.
     """
+    stride = int(_GOLDEN_RATIO * length)
+    while math.gcd(stride, length) > 1:
+        stride += 1
     unsorted, count = np.empty((length * len(words), 4), np.uint32), 0
     for shape in range(len(words)):
-        for place in range(start, start + length):
+        for turn in range(length):
+            place = start + turn * stride % length
             first, last = bounds[shape, words[shape, place]], bounds[shape, words[shape, place] + 1]
             unsorted[count, 0], unsorted[count, 1], unsorted[count, 2] = place, first, last
             count += last > first

@@ -30,7 +30,7 @@ from seqsvm.homology.search import Subjects, search
 from seqsvm.letters.residues import residues
 from seqsvm.storage.cache import cached
 
-_VERSION = 3  # of the cache's entries. Raise it with any change to what a search finds
+_VERSION = 4  # of the cache's entries. Raise it with any change to what a search finds
 _LEAST_SHARE = 1 / 3  # of the run's sequences. Fewer subjects are quicker to search by themselves
 
 
