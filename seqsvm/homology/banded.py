@@ -91,7 +91,7 @@ def _best_run(
 @compiled(forceinline=True)
 def _better(a: Path, b: Path) -> Path:
     """The first, if they tie. It has no branch, since the processor could not predict one."""
-    second = -np.int64(b[0] > a[0])  # all ones, or none
+    second = -int(b[0] > a[0])  # all ones, or none
     return max(a[0], b[0]), a[1] ^ (a[1] ^ b[1]) & second, a[2] ^ (a[2] ^ b[2]) & second
 
 

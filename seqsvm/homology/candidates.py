@@ -1,5 +1,6 @@
 """The pairs that pass the prefilter, and the limit on how many of them a query aligns."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -78,5 +79,5 @@ class Candidates(State, tag="search_candidates"):
         return replace(ranked.take(kept), crowded=crowded)
 
 
-def _end_to_end(parts: list[Candidates], name: str) -> Array:
+def _end_to_end(parts: Sequence[Candidates], name: str) -> Array:
     return np.concatenate([getattr(part, name) for part in parts])

@@ -33,7 +33,7 @@ def _solve(
     """The sum is convex in λ, so Newton's method comes down to the root from above and never passes it."""
     bound = 0
     for score in scores.flat:
-        bound = max(bound, abs(score))
+        bound = max(bound, abs(int(score)))
     chances = np.empty(2 * bound + 1)  # of each score from -bound, for a random pair of letters
     for row in range(len(pairs)):
         chances[:] = 0

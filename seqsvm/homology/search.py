@@ -75,14 +75,14 @@ def _search_batch(subjects: Subjects, batch: _Batch) -> Candidates:
     strands = STRANDS[subjects.molecule]
     queries = Packed.of_strands(batch.queries, subjects.molecule)
     rows, crowded_strands = find_candidates(queries, subjects.packed, subjects.index)
-    crowded = crowded_strands.reshape(-1, strands).any(axis=1)
+    crowded = np.logical_or.reduce(crowded_strands.reshape(-1, strands), axis=1)
     # A crowded query may have stopped before it met its own copy, which must be among its hits.
     copies = [
         (query * strands, subjects.rows[batch.queries[query]][0], 0, _CHEAP_IF_IDENTICAL)
         for query in np.flatnonzero(crowded)
         if batch.queries[query] in subjects.rows
     ]
-    strand_row, subject, diagonal, cheap = np.vstack([rows, *copies]).T
+    strand_row, subject, diagonal, cheap = np.vstack([rows, np.array(copies, np.int64).reshape(-1, 4)]).T
     query, strand = np.divmod(strand_row, strands)
     found = Candidates.unaligned(crowded, np.column_stack([query, subject, strand, diagonal, cheap]))
     found = found.within_limits(subjects.molecule, batch.most)
