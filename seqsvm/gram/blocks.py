@@ -1,6 +1,7 @@
 """Compiled reads of a matrix in memory."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from seqsvm.core.arrays import Array, Floats, Indices, Sparse
 from seqsvm.core.compiled import compiled
@@ -34,6 +35,25 @@ def multiply(matrix: Floats, rows: Indices, columns: Indices, coefficients: Spar
         spans(len(rows), per_piece),
     )
     return out
+
+
+def sparse_product(left: Sparse, right: Sparse, out: Floats) -> None:
+    """Fill the float64 `out` with `left @ right`. Unlike SciPy, it never builds a sparse result."""
+    if left.shape[1] != right.shape[0] or out.shape != (left.shape[0], right.shape[1]):
+        raise ValueError(f"{left.shape} times {right.shape} does not give {out.shape}")
+    _sparse_product(*_arrays(left), *_arrays(right), out)
+
+
+def _arrays(matrix: Sparse) -> tuple[Array, Array, Floats]:
+    """One set of types means that a loop is compiled only once."""
+    starts, places = (np.require(each, np.int32, ["C", "W"]) for each in (matrix.indptr, matrix.indices))
+    return starts.view(np.uint32), places.view(np.uint32), np.require(matrix.data, np.float64, ["C", "W"])
+
+
+def with_short_indices(matrix: Sparse) -> Sparse:
+    """The same matrix in the types that `sparse_product` reads without making a copy."""
+    starts, places, values = _arrays(matrix)
+    return csr_array((values, places.view(np.int32), starts.view(np.int32)), matrix.shape)
 
 
 def is_symmetric(matrix: Floats, tolerance: float) -> bool:
@@ -82,6 +102,20 @@ def _multiply(
                     sums[lane] += weight * transposed[place, lane]
             for lane in range(lanes):
                 out[first + lane, output] = sums[lane]
+
+
+@compiled()
+def _sparse_product(
+    starts: Array, places: Array, values: Floats, right_starts: Array, right_places: Array,
+    right_values: Floats, out: Floats,
+) -> None:  # fmt: skip
+    for i in range(len(out)):
+        row = out[i]
+        row.fill(0)
+        for entry in range(starts[i], starts[i + 1]):
+            value, place = values[entry], places[entry]
+            for k in range(np.uint64(right_starts[place]), np.uint64(right_starts[place + 1])):
+                row[right_places[k]] += value * right_values[k]
 
 
 @compiled()

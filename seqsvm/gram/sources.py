@@ -3,6 +3,7 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,12 +13,13 @@ from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
 from seqsvm.core.items import take
 from seqsvm.core.threads import checkpoint, in_threads, spans, strips, thread_count
 from seqsvm.gram import blocks
-from seqsvm.gram.points import Points
+from seqsvm.gram.points import Points, Weights
 from seqsvm.gram.row_cache import RowCache
 
 _ROWS_PER_BATCH, _CELLS_PER_BATCH = 64, 2**21  # the most that one thread computes for the row cache
 _OUTPUTS_PER_COLLAPSE = 256  # one-vs-one has thousands, each with a weight per feature
 _ROWS_PER_SCORING = 2**14
+_CELLS_PER_FOLDED = 200  # kernel values take as long as it does to fold one coefficient into weights
 
 
 class GramSource(ABC):
@@ -95,6 +97,17 @@ class MatrixGram(GramSource):
         return self.matrix.diagonal().copy()
 
 
+@dataclass(frozen=True, eq=False)
+class _Sums:
+    """What `multiply` works out for a machine. It is kept, since a machine scores its rows in batches."""
+
+    columns: Indices
+    coefficients: Sparse
+    support: Points
+    """The columns' items, which keep their index."""
+    weights: Weights | None
+
+
 class LazyGram(GramSource):
     """Values computed when asked for. The first `columns` points are the columns.
 
@@ -107,6 +120,7 @@ class LazyGram(GramSource):
         self.points, self.cache_bytes = points, cache_bytes
         self.shape, self.dtype, self.diagonal = (len(points), columns), np.dtype(dtype), points.diagonal()
         self._cache: RowCache | None = None
+        self._last_sums: _Sums | None = None
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -122,16 +136,38 @@ class LazyGram(GramSource):
             yield strip, self._cross(rows[strip], others)
 
     def multiply(self, rows: Indices, columns: Indices, coefficients: Sparse) -> Floats:
-        support = self._column_points(columns)
+        last = self._last_sums
+        if last is None or last.coefficients is not coefficients or last.columns is not columns:
+            last = self._last_sums = None  # two sets of weights are never held at once
+            support = self._column_points(columns)
+            weights = support.collapse(coefficients) if len(columns) else None
+            last = self._last_sums = _Sums(columns, coefficients, support, weights)
+        if last.weights is not None:
+            return self._score(rows, last.weights, coefficients.shape[0])
         out = np.empty((len(rows), coefficients.shape[0]))
-        for outputs in spans(coefficients.shape[0], _OUTPUTS_PER_COLLAPSE):
-            weights = support.collapse(coefficients[outputs]) if len(columns) else None
-            if weights is None:
-                return super().multiply(rows, columns, coefficients)
-            for strip in spans(len(rows), _ROWS_PER_SCORING):
-                checkpoint()
-                out[strip, outputs] = take(self.points, rows[strip]).score(weights)
+        folding_pays = len(rows) * len(columns) > _CELLS_PER_FOLDED * coefficients.nnz
+        if folding_pays and self._fold_in_parts(rows, last, out):
+            return out
+        for strip in strips(len(rows), len(columns)):
+            block = self._cross(rows[strip], last.support)
+            out[strip] = blocks.multiply(block, np.arange(len(block)), np.arange(len(columns)), coefficients)
         return out
+
+    def _fold_in_parts(self, rows: Indices, sums: _Sums, out: Floats) -> bool:
+        """Fill `out` from the weights of a few outputs at a time. Gives whether the kernel had them."""
+        for outputs in spans(out.shape[1], _OUTPUTS_PER_COLLAPSE):
+            weights = sums.support.collapse(sums.coefficients[outputs])
+            if weights is None:
+                return False
+            out[:, outputs] = self._score(rows, weights, outputs.stop - outputs.start)
+        return True
+
+    def _score(self, rows: Indices, weights: Weights, outputs: int) -> Floats:
+        pieces = [np.empty((0, outputs))]
+        for strip in spans(len(rows), _ROWS_PER_SCORING):
+            checkpoint()
+            pieces.append(take(self.points, rows[strip]).score(weights))
+        return pieces[1] if len(pieces) == 2 else np.concatenate(pieces)
 
     def whole_rows(self, rows: Indices) -> Iterator[tuple[slice, Floats, Indices]]:
         with self._lock:

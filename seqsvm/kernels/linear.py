@@ -13,6 +13,7 @@ from seqsvm.core.memory import pieces_needed
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import remembered, require
 from seqsvm.core.threads import in_threads, spans, strips
+from seqsvm.gram.blocks import sparse_product, with_short_indices
 from seqsvm.gram.engine import Index
 from seqsvm.gram.points import MOST_WEIGHTS, ExplicitPoints, FoldablePoints, Points, Weights
 from seqsvm.kernels.base import Kernel
@@ -20,6 +21,8 @@ from seqsvm.kernels.explaining import ByColumn, ScoreTerm, TermExplainer
 
 _FEW_DIMENSIONS = 100
 _ROWS_PER_PIECE = 2048  # bounds the float64 copies
+_SCORES_PER_PIECE = 2**20
+_MOST_SPARSE_WEIGHTS = MOST_WEIGHTS * 2 // 3  # as many bytes, with their indices
 _WEIGHTS_PER_PIECE = 2**21
 
 
@@ -43,8 +46,8 @@ class Linear(Kernel[None, Matrix]):
 
 
 class LinearWeights(Weights, tag="linear_weights"):
-    matrix: Floats
-    """(features, outputs)."""
+    matrix: Matrix
+    """(features, outputs). It is sparse where a dense one would be too large."""
 
     def check(self) -> None:
         require(self.matrix.ndim == 2, "a linear kernel's weights should be a matrix")
@@ -103,21 +106,37 @@ class VectorPoints(ExplicitPoints, FoldablePoints, tag="vectors"):
     def collapse(self, coefficients: Sparse) -> LinearWeights | None:
         outputs, width = coefficients.shape[0], self.matrix.shape[1]
         if outputs * width > MOST_WEIGHTS or pieces_needed(8 * outputs * width) > 1:
-            return None
+            return self._sparse_weights(coefficients)
         weights = np.empty((width, outputs))
         for some in strips(outputs, width, _WEIGHTS_PER_PIECE):
             weights[:, some] = _dense(coefficients[some].astype(np.float64) @ self.matrix).T
         return LinearWeights(weights)
 
+    def _sparse_weights(self, coefficients: Sparse) -> LinearWeights | None:
+        """Among thousands of outputs, each has only the features of its own few support vectors."""
+        if isinstance(self.matrix, np.ndarray):
+            return None
+        most = int(np.diff(self.matrix.indptr)[coefficients.indices].sum())
+        if most > _MOST_SPARSE_WEIGHTS or pieces_needed(12 * most) > 1:
+            return None
+        by_output = with_short_indices(coefficients) @ with_short_indices(self.matrix)
+        return LinearWeights(by_output.T.tocsr())
+
     def score(self, weights: Weights) -> Floats:
         by_feature = LinearWeights.expect(weights).matrix
-        self._expect_width(len(by_feature))
+        self._expect_width(by_feature.shape[0])
         out = np.empty((len(self), by_feature.shape[1]))
 
         def fill(piece: slice) -> None:
-            out[piece] = self.matrix[piece] @ by_feature
+            if isinstance(by_feature, np.ndarray):
+                out[piece] = self.matrix[piece] @ by_feature
+            else:
+                sparse_product(scipy.sparse.csr_array(self.matrix[piece]), by_feature, out[piece])
 
-        in_threads(fill, spans(len(self), _ROWS_PER_PIECE))
+        sparse_pieces = strips(len(self), out.shape[1], _SCORES_PER_PIECE)
+        in_threads(
+            fill, spans(len(self), _ROWS_PER_PIECE) if isinstance(by_feature, np.ndarray) else sparse_pieces
+        )
         return out
 
     def check(self) -> None:
@@ -168,7 +187,7 @@ class FeatureExplainer(TermExplainer):
             weights, column = term.support.collapse(term.coefficients[[output]]), 0
         if weights is None:
             raise Error(f"explain takes up to {MOST_WEIGHTS:,} features")
-        return LinearWeights.expect(weights).matrix[:, column]
+        return _dense(LinearWeights.expect(weights).matrix[:, [column]])[:, 0]
 
 
 def _dense(matrix: Matrix) -> Floats:

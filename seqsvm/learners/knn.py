@@ -50,12 +50,15 @@ class KNN(Learner[GramSource]):
 
     def train(self, inputs: GramSource, rows: Indices, target: Target) -> "Neighbours":
         kept = with_features(inputs, rows)
-        values = target.values.reshape(len(rows), -1)
+        if target.task.numeric:
+            answers, mean = scipy.sparse.csr_array(target.values[:, None]), target.values.mean(keepdims=True)
+        else:
+            answers, mean = target.members, target.sizes / len(rows)
         return Neighbours(
             support=rows[kept],
             diagonal=inputs.diagonal[rows[kept]],
-            answers=scipy.sparse.csr_array(values[kept]).astype(np.float64),
-            mean=values.mean(axis=0),
+            answers=answers[kept].astype(np.float64),
+            mean=mean,
             offset=0.0 if target.task.numeric else 0.5,
             k=min(self.k, len(kept)),
             weighted=self.weights == "similarity",
@@ -121,10 +124,11 @@ class Neighbours(Machine[GramSource], tag="neighbours"):
             votes = scipy.sparse.csr_array(
                 (weights.ravel(), nearest.ravel(), starts), shape=(len(nearest), len(columns))
             )
-            total = weights.sum(axis=1, keepdims=True)
-            out[strip] = self.mean
-            np.divide((votes @ self.answers).toarray(), total, out=out[strip], where=total > 0)
-            out[strip] -= self.offset
+            total, tally = weights.sum(axis=1), (votes @ self.answers).tocoo()
+            block = out[strip]
+            block[:] = 0 - self.offset  # what every category gets that no neighbour has
+            block[tally.row, tally.col] = tally.data / total[tally.row] - self.offset
+            block[total == 0] = self.mean - self.offset
 
         in_threads(fill, strips(len(rows), max(len(columns), len(self.mean)), cells=2**21))
 

@@ -14,14 +14,15 @@ from seqsvm.core.items import take
 from seqsvm.core.memory import reserve
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import require
-from seqsvm.core.threads import checkpoint, strips
+from seqsvm.core.threads import checkpoint, in_threads, strips
+from seqsvm.gram.blocks import sparse_product, with_short_indices
 from seqsvm.learners.base import Learner
 from seqsvm.learners.machine import Machine
 from seqsvm.learners.selection import FeatureSelector
 from seqsvm.learners.terms import InputNames, Terms, dense, feature_terms
 from seqsvm.tasks.base import Target, TaskName
 
-_CELLS_PER_STRIP = 2**21
+_CELLS_PER_STRIP, _CELLS_IN_CACHE = 2**21, 2**15
 
 
 class NaiveBayes(Learner[Matrix]):
@@ -71,8 +72,8 @@ class NaiveBayes(Learner[Matrix]):
             return None
         selector = FeatureSelector(features)
         if exclusive:
-            return [selector.best(target.values.T, self.select)] * len(target.categories)
-        return [selector.best([members], self.select) for members in target.values.T]
+            return [selector.best(target.members, self.select)] * len(target.categories)
+        return selector.best_for_each(target.members, self.select)
 
 
 class _Bayes(Machine[Matrix]):
@@ -86,17 +87,12 @@ class _Bayes(Machine[Matrix]):
     def scores(self, outputs: Floats) -> Floats:
         if not self.exclusive:
             return outputs
-        # A class's log-odds are its output less the log-sum-exp of the others'. The best class would swamp
-        # that sum, so the sum is taken without it, relative to the second best, and it is added back after.
-        best = np.arange(len(outputs)), outputs.argmax(axis=1)
-        others = outputs.copy()
-        others[best] = -np.inf
-        second = others.max(axis=1, keepdims=True)
-        relative = np.exp(others - second)
-        total = relative.sum(axis=1, keepdims=True)
-        lead = outputs[best][:, None] - second
-        odds: Floats = outputs - second - lead - np.log1p((total - relative) * np.exp(-lead))
-        odds[best] = (lead - np.log(total))[:, 0]
+        odds = np.empty(outputs.shape)
+
+        def fill(strip: slice) -> None:
+            odds[strip] = _log_odds(outputs[strip])
+
+        in_threads(fill, strips(*outputs.shape, _CELLS_IN_CACHE))
         return odds
 
     def item_terms(self, item: Matrix, output: int, names: InputNames) -> Terms:
@@ -140,11 +136,17 @@ class Multinomial(_Bayes, tag="multinomial_bayes"):
 
     def outputs(self, inputs: Matrix, rows: Indices) -> Floats:
         out = np.empty((len(rows), len(self.bias)))
-        for strip in strips(len(rows), len(self.bias), _CELLS_PER_STRIP):
-            checkpoint()
+        by_feature = self._transposed
+
+        def fill(strip: slice) -> None:
             counts = scipy.sparse.csr_array(take(inputs, rows[strip]).astype(np.float64, copy=False))
-            out[strip] = (counts @ self._transposed).toarray() + (counts @ self.by_feature)[:, None]
-            out[strip] += counts.sum(axis=1)[:, None] * self.by_category + self.bias
+            block = out[strip]
+            sparse_product(counts, by_feature, block)
+            block += (counts @ self.by_feature)[:, None]
+            block += counts.sum(axis=1)[:, None] * self.by_category + self.bias
+
+        stored_per_row = inputs.size // max(inputs.shape[0], 1)
+        in_threads(fill, strips(len(rows), max(len(self.bias), stored_per_row), _CELLS_PER_STRIP // 4))
         return out
 
     def output_terms(self, output: int, names: InputNames) -> Terms:
@@ -164,7 +166,7 @@ class Multinomial(_Bayes, tag="multinomial_bayes"):
 
     @cached_property
     def _transposed(self) -> Sparse:
-        return self.weights.T.tocsr()
+        return with_short_indices(self.weights.T.tocsr())
 
     def check(self) -> None:
         categories, features = self.weights.shape
@@ -204,9 +206,27 @@ class Gaussian(_Bayes, tag="gaussian_bayes"):
         )
 
 
+def _log_odds(outputs: Floats) -> Floats:
+    """Each class's output less the log-sum-exp of the others'.
+
+    The best class would swamp that sum, so the sum is taken without it, relative to the second best, and
+    it is added back after.
+    """
+    best = np.arange(len(outputs)), outputs.argmax(axis=1)
+    others = outputs.copy()
+    others[best] = -np.inf
+    second = others.max(axis=1, keepdims=True)
+    relative = np.exp(others - second)
+    total = relative.sum(axis=1, keepdims=True)
+    lead = outputs[best][:, None] - second
+    odds: Floats = outputs - second - lead - np.log1p((total - relative) * np.exp(-lead))
+    odds[best] = (lead - np.log(total))[:, 0]
+    return odds
+
+
 def _log_prior(target: Target, exclusive: bool) -> Floats:
     """Each exclusive class's log-probability, or each overlapping category's log-odds."""
-    members = target.values.sum(axis=0)
+    members = target.sizes
     rest = len(target) if exclusive else np.maximum(len(target) - members, 0.5)
     prior: Floats = np.log(members / rest)
     return prior
@@ -215,31 +235,31 @@ def _log_prior(target: Target, exclusive: bool) -> Floats:
 def _multinomial(
     counts: Sparse, target: Target, exclusive: bool, chosen: list[Indices] | None, smoothing: float
 ) -> Multinomial:
-    width = counts.shape[1]
-    category_counts = scipy.sparse.csr_array(target.values.T).astype(np.float64) @ counts
+    categories, width = len(target.categories), counts.shape[1]
+    totals = (target.members.T.tocsr().astype(np.float64) @ counts).sorted_indices()
     overall = np.asarray(counts.sum(axis=0, dtype=np.float64))
-    by_category = np.zeros(len(target.categories))
+    # A category has a weight for each feature that it chose, or else for each that it has.
+    if chosen:
+        starts, columns = np.cumsum([0, *map(len, chosen)]), np.concatenate(chosen)
+    else:
+        starts, columns = totals.indptr, totals.indices
+    owners = np.repeat(np.arange(categories), np.diff(starts))
+    own = totals[owners, columns] if chosen else totals.data
+    used = np.diff(starts) if chosen else width
+    own_totals = np.bincount(owners, own, categories)
+    log_ratios, norms = np.log1p(own / smoothing), np.log(own_totals / smoothing + used)
+    if not exclusive:
+        all_totals = np.bincount(owners, overall[columns], categories) if chosen else overall.sum()
+        log_ratios -= np.log1p(np.maximum(overall[columns] - own, 0) / smoothing)
+        norms -= np.log(np.maximum(all_totals - own_totals, 0) / smoothing + used)
+
     # What a feature counts for in a category that never had it, before normalising.
     by_feature = np.zeros(width) if exclusive or chosen else np.log(smoothing / (overall + smoothing))
-    weights = []
-    for category in range(len(target.categories)):
-        checkpoint()
-        columns = chosen[category] if chosen else np.arange(width)
-        own = category_counts[[category]].toarray()[0, columns]
-        rest = np.maximum(overall[columns] - own, 0)
-        log_ratio = np.log1p(own / smoothing)
-        norm = np.log(own.sum() / smoothing + len(columns))
-        if not exclusive:
-            log_ratio -= np.log1p(rest / smoothing)
-            norm -= np.log(rest.sum() / smoothing + len(columns))
-        row = np.zeros(width)
-        if chosen:
-            row[columns] = log_ratio - norm
-        else:
-            row, by_category[category] = np.where(own > 0, log_ratio - by_feature, 0), -norm
-        weights.append(scipy.sparse.csr_array(row[None]))
-    stacked = scipy.sparse.vstack(weights, format="csr")
-    return Multinomial(exclusive, _log_prior(target, exclusive), stacked, by_feature, by_category)
+    log_ratios -= norms[owners] if chosen else by_feature[columns]
+    by_category = np.zeros(categories) if chosen else -norms
+    weights = scipy.sparse.csr_array((log_ratios, columns, starts), (categories, width))
+    weights.eliminate_zeros()
+    return Multinomial(exclusive, _log_prior(target, exclusive), weights, by_feature, by_category)
 
 
 def _gaussian(
@@ -251,8 +271,10 @@ def _gaussian(
     moments = np.zeros((2, shape[0] + 1, shape[1]))  # Σ z and Σ z², per category and then over all items
     for strip in strips(len(target), shape[1], _CELLS_PER_STRIP):
         centred = _centred(features[strip], centre)
-        members = np.vstack([target.values[strip].T, np.ones(len(centred))])
-        moments += [members @ centred, members @ centred**2]
+        members = target.members[strip].T.astype(np.float64)
+        for sums, values in zip(moments, (centred, centred**2), strict=True):
+            sums[:-1] += members @ values
+            sums[-1] += values.sum(axis=0)
     overall_variance = moments[1, -1] / len(target)
     # A feature that varies by no more than rounding says nothing, and would divide by 0.
     used = np.tile(overall_variance > (1e-12 * centre) ** 2, (shape[0], 1))
@@ -270,7 +292,7 @@ def _gaussian(
         terms *= used
         return terms
 
-    sizes = target.values.sum(axis=0)[:, None]
+    sizes = target.sizes[:, None]
     terms = log_density(moments[:, :-1], sizes)
     if not exclusive:
         terms -= log_density(moments[:, -1:] - moments[:, :-1], len(target) - sizes)

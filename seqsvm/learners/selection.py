@@ -1,11 +1,11 @@
 """Choosing features by information gain: what a feature's presence tells about the label."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
+from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
+from seqsvm.core.threads import checkpoint
+from seqsvm.metrics.marks import per_category
 
 
 class FeatureSelector:
@@ -20,34 +20,63 @@ class FeatureSelector:
         self._present = scipy.sparse.csr_array(
             (features.data != 0, features.indices, features.indptr), shape=features.shape
         )
-        self._frequency = self._count(self._present)
+        self._frequency = np.bincount(self._present.indices[self._present.data], minlength=features.shape[1])
         counts = np.arange(features.shape[0] + 1)
         self._n_log_n = counts * np.log2(np.maximum(counts, 1))
 
-    def gain(self, classes: Iterable[Mask]) -> Floats:
-        """The bits that each feature gives about which of the disjoint `classes`, if any, holds an item."""
-        total, table = self._present.shape[0], self._n_log_n
+    def gain(self, classes: Sparse) -> Floats:
+        """The bits that each feature gives about which of some disjoint classes, if any, holds an item.
+
+        `classes` is a boolean (items, classes) array.
+        """
+        total, frequencies, sizes = classes.shape[0], self._frequencies(classes), per_category(classes)
         # Take the table of counts by class and presence. The mutual information times the total is
-        # Σ n log n over its cells, less that over both margins, plus that of the total.
-        gain = table[total] - table[self._frequency] - table[total - self._frequency]
-        rest, rest_frequency = total, self._frequency.copy()
-        for members in classes:
-            size, frequency = int(members.sum()), self._count(self._present[np.flatnonzero(members)])
-            gain += table[frequency] + table[size - frequency] - table[size]
-            rest -= size
-            rest_frequency -= frequency
-        gain += table[rest_frequency] + table[rest - rest_frequency] - table[rest]
+        # Σ n log n over its cells, less that over both margins, plus that of the total. A class that never
+        # has a feature adds nothing to that.
+        gain = -self._spread(self._frequency, total)
+        own_sizes = np.repeat(sizes, np.diff(frequencies.indptr))
+        np.add.at(gain, frequencies.indices, self._spread(frequencies.data, own_sizes))
+        gain += self._spread(self._frequency - frequencies.sum(axis=0), total - sizes.sum())
         bits: Floats = gain / total
         return bits
 
-    def best(self, classes: Iterable[Mask], count: int) -> Indices:
+    def best(self, classes: Sparse, count: int) -> Indices:
         """The `count` columns of highest gain, in column order. Ties go to the earlier column."""
-        gain = self.gain(classes).round(12)
-        least = np.sort(gain)[-min(count, len(gain))]
-        better = np.flatnonzero(gain > least)
-        return np.sort(np.append(better, np.flatnonzero(gain == least)[: count - len(better)]))
+        return _highest(self.gain(classes), count)
 
-    @staticmethod
-    def _count(present: Sparse) -> Indices:
-        """How many rows each feature is present in."""
-        return np.bincount(present.indices[present.data], minlength=present.shape[1])
+    def best_for_each(self, categories: Sparse, count: int) -> list[Indices]:
+        """`best` for each of some categories by itself. They may overlap."""
+        total, frequencies = categories.shape[0], self._frequencies(categories)
+        commonest = np.argsort(-self._frequency, kind="stable")
+        within, chosen = np.zeros(len(commonest), np.int64), []
+        for category, size in enumerate(per_category(categories).tolist()):
+            checkpoint()
+            own = slice(frequencies.indptr[category], frequencies.indptr[category + 1])
+            held = frequencies.indices[own]
+            within[held] = frequencies.data[own]
+            # Of the features that a category never has, the commonest say the most about it.
+            lacked = commonest[: count + len(held) if 0 < size < total else None]
+            candidates = np.sort(np.concatenate([held, lacked[within[lacked] == 0]]))
+            inside, overall = within[candidates], self._frequency[candidates]
+            gain = self._spread(inside, size) - self._spread(overall, total)
+            gain += self._spread(overall - inside, total - size)
+            chosen.append(candidates[_highest(gain / total, count)])
+            within[held] = 0
+        return chosen
+
+    def _frequencies(self, classes: Sparse) -> Sparse:
+        """The (classes, features) number of a class's items in which a feature is present."""
+        return scipy.sparse.csr_array(classes.T.tocsr().astype(np.int32) @ self._present)
+
+    def _spread(self, present: Indices, size: int | Indices) -> Floats:
+        """Minus `size` times the entropy of a feature that is `present` in so many of `size` items."""
+        table = self._n_log_n
+        spread: Floats = table[present] + table[size - present] - table[size]
+        return spread
+
+
+def _highest(gain: Floats, count: int) -> Indices:
+    gain = gain.round(12)
+    least = np.sort(gain)[-min(count, len(gain))]
+    better = np.flatnonzero(gain > least)
+    return np.sort(np.append(better, np.flatnonzero(gain == least)[: count - len(better)]))

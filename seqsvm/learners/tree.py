@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse
 from pydantic import Field
 
-from seqsvm.core.arrays import Array, Floats, Indices, Mask, Matrix, Sparse
+from seqsvm.core.arrays import Array, Floats, Indices, Matrix, Sparse
 from seqsvm.core.compiled import compiled
 from seqsvm.core.executor import spread
 from seqsvm.core.items import take
@@ -18,8 +18,14 @@ from seqsvm.learners.base import Learner
 from seqsvm.learners.machine import Machine
 from seqsvm.learners.selection import FeatureSelector
 from seqsvm.learners.terms import InputNames, Terms, dense, feature_terms
-from seqsvm.solvers.tree import SortedValues, grow
+from seqsvm.metrics.marks import as_marks
+from seqsvm.solvers.tree.grow import Branch, grow
+from seqsvm.solvers.tree.histograms import Bins, CountedBranch
+from seqsvm.solvers.tree.sorted_values import SortedBranch, SortedValues
 from seqsvm.tasks.base import Target, TaskName
+
+_MOST_MEMBERS = 32  # of a rare category
+_MANY_RARE = 100  # with fewer rare categories, their histograms would not repay the time to compile them
 
 
 class Tree(Learner[Matrix]):
@@ -50,28 +56,18 @@ class Tree(Learner[Matrix]):
 
     def train(self, inputs: Matrix, rows: Indices, target: Target) -> "Forest":
         features = take(inputs, rows)
-        # Each overlapping category has a tree. None stands for the one tree of any other task.
-        categories = range(len(target.categories)) if target.task.overlapping else [None]
         used: Indices = np.arange(features.shape[1])
-        chosen = [used] * len(categories)
+        chosen = [used] * (len(target.categories) if target.task.overlapping else 1)  # for each tree
         if self.select and self.select < len(used):
-            selector = FeatureSelector(features)
-            chosen = [selector.best(_classes(target, category), self.select) for category in categories]
-            used = np.unique(np.concatenate(chosen))
+            chosen = _selected(FeatureSelector(features), target, self.select)
+            used = np.flatnonzero(np.bincount(np.concatenate(chosen)))
             features = features[:, used]
-            del selector
-        shared = _TreeInputs(self, SortedValues.of(features), used, target)
+        columns = SortedValues.of(features)
         del features  # growing is when memory peaks, and it needs only the sorted values
-        trees = spread(_grow, shared, zip(categories, chosen, strict=True))
-        roots = np.cumsum([0, *(len(tree.feature) for tree in trees[:-1])])
-        return Forest(
-            roots=roots,
-            feature=np.concatenate([tree.feature for tree in trees]),
-            threshold=np.concatenate([tree.threshold for tree in trees]),
-            children=np.concatenate([tree.children + root for tree, root in zip(trees, roots, strict=True)]),
-            answers=scipy.sparse.csr_array(scipy.sparse.block_diag([tree.answers for tree in trees])),
-            offset=shared.offset,
-        )
+        many_rare = target.task.overlapping and np.count_nonzero(target.sizes <= _MOST_MEMBERS) >= _MANY_RARE
+        ranks = np.random.default_rng(self.seed).permutation(len(used))
+        shared = _TreeInputs(self, columns, Bins.of(columns) if many_rare else None, used, ranks, target)
+        return _joined(spread(_grow, shared, enumerate(chosen)), target)
 
 
 class Forest(Machine[Matrix], tag="trees"):
@@ -180,50 +176,79 @@ class _TreeInputs:
 
     settings: Tree
     columns: SortedValues
+    bins: Bins | None
+    """The same values, if there are many rare categories."""
     used: Indices
     """The feature that each of the `columns` is."""
+    ranks: Indices
     target: Target
 
-    @property
-    def offset(self) -> float:
-        """A leaf holds each class's share of its items, and over a half means "yes"."""
-        return 0.0 if self.target.task.numeric else -0.5
+
+@dataclass(frozen=True, eq=False)
+class _OneTree:
+    feature: Indices
+    threshold: Floats
+    children: Indices
+    leaves: Indices
+    """The leaf of each label of the tree's categories, or of each value."""
+    leaf_sizes: Indices
+    """How many items end at each node."""
 
 
-def _classes(target: Target, category: int | None) -> Mask:
-    """What features are selected to tell apart."""
+def _selected(selector: FeatureSelector, target: Target, count: int) -> list[Indices]:
+    """The features that each tree may use."""
+    if target.task.overlapping:
+        return selector.best_for_each(target.members, count)
     if target.task.numeric:
-        return np.atleast_2d(target.values > np.median(target.values))
-    return target.values.T if category is None else target.values[None, :, category]
+        return [selector.best(as_marks((target.values > np.median(target.values))[:, None]), count)]
+    return [selector.best(target.members, count)]
 
 
-def _grow(inputs: _TreeInputs, job: tuple[int | None, Indices]) -> Forest:
-    """One category's tree, or with None the one tree for all the classes or for a value."""
+def _grow(inputs: _TreeInputs, job: tuple[int, Indices]) -> _OneTree:
+    """An overlapping category's tree, or else the one tree for all the classes or for a value."""
     category, chosen = job
-    settings, values = inputs.settings, inputs.target.values
-    if category is not None:
-        answers = values = np.ascontiguousarray(values[:, category])
-    elif inputs.target.task.numeric:
-        answers = values.astype(np.float64)
+    settings, target, features = inputs.settings, inputs.target, inputs.used.searchsorted(chosen)
+    labelled: Indices = np.arange(len(target))
+    answers: Array
+    if target.task.overlapping:
+        labelled, answers = target.members_of(category), np.zeros(len(target), np.bool_)
+        answers[labelled] = True
     else:
-        answers = values.argmax(axis=1)
-    columns = inputs.columns.only(inputs.used.searchsorted(chosen))
-    count, width = columns.shape
-    ranks = np.random.default_rng(settings.seed).permutation(width)
-    tree = grow(columns, answers, settings.min_leaf, settings.max_depth, ranks)
+        answers = target.values.astype(np.float64) if target.task.numeric else target.labels
+    root: Branch
+    if inputs.bins is not None and len(labelled) <= _MOST_MEMBERS:
+        every = np.arange(len(target))
+        root = CountedBranch(inputs.bins, features, answers, settings.min_leaf, inputs.ranks, every)
+    else:
+        root = SortedBranch.root(inputs.columns.only(features), answers, settings.min_leaf, inputs.ranks)
+    tree = grow(root, answers, settings.min_leaf, settings.max_depth)
+    feature, asks = tree.feature.copy(), tree.feature >= 0
+    feature[asks] = inputs.used[feature[asks]]
+    leaf_sizes = np.bincount(tree.leaves, minlength=len(feature))
+    return _OneTree(feature, tree.threshold, tree.children, tree.leaves[labelled], leaf_sizes)
 
-    means = _leaf_means(values.reshape(count, -1), tree.leaves, len(tree.feature))
-    feature = np.append(inputs.used, -1)[tree.feature]  # a leaf's -1 picks the -1 at the end
-    return Forest(np.zeros(1, int), feature, tree.threshold, tree.children, means, inputs.offset)
 
-
-def _leaf_means(values: Array, leaves: Indices, nodes: int) -> Sparse:
-    """The (nodes, outputs) mean of the (items, outputs) `values` over the items in each leaf."""
-    items, outputs = values.nonzero()
-    entries = values[items, outputs].astype(np.float64)
-    means = scipy.sparse.csr_array((entries, (leaves[items], outputs)), (nodes, values.shape[1]))  # it sums
-    means.data /= np.repeat(np.bincount(leaves, minlength=nodes), np.diff(means.indptr))
-    return means
+def _joined(trees: list[_OneTree], target: Target) -> Forest:
+    """The trees end to end. A leaf answers with its items' mean value, or each category's share of them."""
+    roots = np.cumsum([0, *(len(tree.feature) for tree in trees[:-1])])
+    leaves = np.concatenate([tree.leaves + root for tree, root in zip(trees, roots, strict=True)])
+    leaf_sizes = np.concatenate([tree.leaf_sizes for tree in trees])
+    if target.task.numeric:
+        values, outputs = target.values.astype(np.float64), np.zeros(len(leaves), int)
+    else:
+        values = np.ones(len(leaves))
+        outputs = np.repeat(np.arange(len(trees)), target.sizes) if target.task.overlapping else target.labels
+    shape = (len(leaf_sizes), len(target.categories) or 1)
+    answers = scipy.sparse.csr_array((values, (leaves, outputs)), shape)  # it sums
+    answers.data /= np.repeat(leaf_sizes, np.diff(answers.indptr))
+    return Forest(
+        roots=roots,
+        feature=np.concatenate([tree.feature for tree in trees]),
+        threshold=np.concatenate([tree.threshold for tree in trees]),
+        children=np.concatenate([tree.children + root for tree, root in zip(trees, roots, strict=True)]),
+        answers=answers,
+        offset=0.0 if target.task.numeric else -0.5,  # a share of over a half means "yes"
+    )
 
 
 @compiled()

@@ -17,6 +17,7 @@ from seqsvm.learners.knn import KNN
 from seqsvm.learners.naive_bayes import NaiveBayes
 from seqsvm.learners.selection import FeatureSelector
 from seqsvm.learners.tree import Tree
+from seqsvm.metrics.marks import as_marks
 from seqsvm.tasks.base import Target
 
 RANDOM = np.random.default_rng(0)
@@ -51,27 +52,36 @@ def against_the_rest(joint):
 def test_gain_is_mutual_information(classes):
     labels = np.arange(1, len(classes) + 1) @ classes
     expected = [mutual_info_score(labels, column > 0) / np.log(2) for column in DENSE.T]
-    np.testing.assert_allclose(FeatureSelector(COUNTS).gain(classes), expected, atol=1e-12)
+    np.testing.assert_allclose(FeatureSelector(COUNTS).gain(as_marks(classes.T)), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("count", [1, 6, 250])
+def test_each_category_chooses_as_if_it_ranked_every_feature(count):
+    random = np.random.default_rng(count)
+    selector = FeatureSelector(scipy.sparse.csr_array(random.random((90, 300)) < random.random(300) ** 8))
+    members = random.random((90, 6)) < [0.02, 0.03, 0.1, 0.5, 0.9, 1]
+    expected = [selector.best(as_marks(own[:, None]), count) for own in members.T]
+    np.testing.assert_equal(selector.best_for_each(as_marks(members), count), expected)
 
 
 def test_dense_features_are_present_above_their_mean():
     rows = RANDOM.normal(50, 1, (150, 6))
     rows[:, 4] += 3 * ONE_HOT[:, 0]
-    assert FeatureSelector(rows).best([ONE_HOT[:, 0]], 1).tolist() == [4]
+    assert FeatureSelector(rows).best(as_marks(ONE_HOT[:, :1]), 1).tolist() == [4]
 
 
 @pytest.mark.parametrize("select", [None, 7])
 def test_multilabel_bayes_matches_scikit_learn(select):
     found = scores(NaiveBayes(smoothing=0.5, select=select), COUNTS, MULTILABEL)
     for category, members in enumerate(MULTILABEL.values.T):
-        rows = DENSE[:, FeatureSelector(COUNTS[TRAIN]).best([members], select or 40)]
+        rows = DENSE[:, FeatureSelector(COUNTS[TRAIN]).best(as_marks(members[:, None]), select or 40)]
         joint = MultinomialNB(alpha=0.5).fit(rows[TRAIN], members).predict_joint_log_proba(rows[TEST])
         np.testing.assert_allclose(found[:, category], joint[:, 1] - joint[:, 0], atol=1e-9)
 
 
 @pytest.mark.parametrize(("select", "scale"), [(None, 1), (7, 1), (None, 500)])
 def test_multiclass_bayes_gives_log_odds_however_sure_it_is(select, scale):
-    rows = scale * DENSE[:, FeatureSelector(COUNTS[TRAIN]).best(MULTICLASS.values.T, select or 40)]
+    rows = scale * DENSE[:, FeatureSelector(COUNTS[TRAIN]).best(MULTICLASS.members, select or 40)]
     joint = MultinomialNB().fit(rows[TRAIN], CLASSES[TRAIN]).predict_joint_log_proba(rows[TEST])
     found = scores(NaiveBayes(select=select), scale * COUNTS, MULTICLASS)
     np.testing.assert_allclose(found, against_the_rest(joint), atol=1e-7)
@@ -175,7 +185,7 @@ def test_trees_predict_as_scikit_learn_does(rows):
     np.testing.assert_allclose(scores(Tree(min_leaf=9, max_depth=2), rows, REGRESSION)[:, 0], values)
     found = scores(Tree(min_leaf=9, max_depth=1, select=4), rows, MULTILABEL)
     for category, members in enumerate(MULTILABEL.values.T):
-        chosen = rows[:, FeatureSelector(rows[TRAIN]).best([members], 4)]
+        chosen = rows[:, FeatureSelector(rows[TRAIN]).best(as_marks(members[:, None]), 4)]
         shares = oracle.set_params(max_depth=1).fit(chosen[TRAIN], members).predict_proba(chosen[TEST])
         np.testing.assert_allclose(found[:, category], shares[:, 1] - 0.5)
 

@@ -3,7 +3,14 @@ import pytest
 import scipy.sparse
 from scipy.stats import entropy
 
-from seqsvm.solvers.tree import SortedValues, grow
+from seqsvm.solvers.tree.grow import grow
+from seqsvm.solvers.tree.histograms import Bins, CountedBranch
+from seqsvm.solvers.tree.sorted_values import SortedBranch, SortedValues
+
+
+def grown(rows, answers, min_leaf):
+    root = SortedBranch.root(SortedValues.of(rows), answers, min_leaf, np.arange(rows.shape[1]))
+    return grow(root, answers, min_leaf, None)
 
 
 def impurity(answers):
@@ -25,7 +32,7 @@ def test_every_split_is_the_best_of_all_and_lies_midway(classes, min_leaf, form)
         [*counts, *signed, -counts[0], np.zeros(70), random.choice([-3, -0.5, 0.25, 8], 70)]
     )
     answers = random.integers(classes, size=70) if classes else 1e6 + random.normal(size=70)
-    tree = grow(SortedValues.of(form(rows)), answers, min_leaf, None, np.arange(8))
+    tree = grown(form(rows), answers, min_leaf)
 
     pending = [(0, np.arange(70))]
     for node, members in pending:
@@ -44,4 +51,23 @@ def test_every_split_is_the_best_of_all_and_lies_midway(classes, min_leaf, form)
 
 def test_features_that_never_vary_give_one_leaf():
     for rows in np.zeros((6, 2)), np.ones((6, 2)):
-        assert grow(SortedValues.of(rows), np.arange(6), 1, None, np.arange(2)).feature.tolist() == [-1]
+        assert grown(rows, np.arange(6), 1).feature.tolist() == [-1]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_histograms_grow_the_same_tree_as_sorted_values(seed):
+    random = np.random.default_rng(seed)
+    rows = random.choice([-2, -0.5, 1, 2, 3], (200, 30)) * (random.random((200, 30)) < random.random(30) ** 2)
+    answers, min_leaf = random.random(200) < random.choice([0.02, 0.1, 0.5]), seed % 5 + 1
+    columns, ranks, features = (
+        SortedValues.of(rows),
+        random.permutation(30),
+        np.flatnonzero(np.arange(30) % 4),
+    )
+    roots = (
+        CountedBranch(Bins.of(columns), features, answers, min_leaf, ranks, np.arange(200)),
+        SortedBranch.root(columns.only(features), answers, min_leaf, ranks),
+    )
+    counted, expected = (grow(root, answers, min_leaf, None) for root in roots)
+    assert len(expected.feature) > 1
+    np.testing.assert_equal(vars(counted), vars(expected))

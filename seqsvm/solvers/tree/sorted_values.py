@@ -1,4 +1,4 @@
-"""Growing a decision tree greedily, by entropy or squared error (Breiman, Friedman, Olshen and Stone 1984).
+"""Finding a node's best split from the sorted values of its items.
 
 The values that are not zero are sorted once: by feature, then by sign, and then by falling magnitude. Call
 the values of one feature and sign a run. Any threshold on a feature separates the first few items of one of
@@ -16,9 +16,9 @@ from seqsvm.core.arrays import Array, Floats, Indices, Mask, Matrix
 from seqsvm.core.compiled import compiled
 from seqsvm.core.memory import reserve
 from seqsvm.core.threads import checkpoint, spans
+from seqsvm.solvers.tree.grow import Division
 
 _VALUES_PER_SORT = 2**20
-_LEAF = (-1, 0.0, 0, 0)  # a node is its feature, its threshold and its two children
 _UNIT = 2.0**20  # entropies are whole numbers of 1 / _UNIT, so that equally good splits tie exactly
 _MAGNITUDE_BITS = 2**31 - 1  # all of a float32 but its sign
 
@@ -63,62 +63,80 @@ class SortedValues:
         return replace(self, keys=self.keys[kept], items=self.items[kept])
 
 
-@dataclass(frozen=True, eq=False)
-class GrownTree:
-    """A node sends an item to its first child if `x[feature] <= threshold`. A leaf's `feature` is -1."""
-
-    feature: Indices
-    threshold: Floats
-    children: Indices
-    leaves: Indices
-    """The node where each training item ends."""
-
-
-def grow(
-    columns: SortedValues, answers: Array, min_leaf: int, max_depth: int | None, ranks: Indices
-) -> GrownTree:
-    """`answers` are class numbers, or floats to regress on. `columns` is left in disorder.
-
-    Between equally good splits, the feature with the lowest of the `ranks` wins.
-    """
-    count, regression = columns.shape[0], answers.dtype.kind == "f"
-    classes = np.zeros(count, np.uint32) if regression else answers.astype(np.uint32)
-    residuals = np.zeros(count if regression else 0)
+def n_log_n_table(count: int) -> Floats:
     sizes = np.arange(count + 1)
-    n_log_n = np.round(_UNIT * sizes * np.log(np.maximum(sizes, 1)))
-    spare = np.empty_like(columns.keys), np.empty_like(columns.items)
-    leaves, apart = np.zeros(count, np.int64), np.zeros(count, np.bool_)
-    nodes = [_LEAF]
-    pending = [(0, 0, np.arange(count), columns.keys, columns.items)]
-    while pending:
-        checkpoint()
-        node, depth, members, keys, items = pending.pop()
-        leaves[members] = node
-        own = answers[members]
-        if depth == max_depth or len(members) < 2 * min_leaf or (own == own[0]).all():
-            continue
-        if regression:
-            residuals[members] = own - own.mean()
-        totals = np.bincount(classes[members])
-        start, stop = _best_split(keys, items, classes, totals, n_log_n, residuals, min_leaf, ranks)
+    table: Floats = np.round(_UNIT * sizes * np.log(np.maximum(sizes, 1)))
+    return table
+
+
+@dataclass(frozen=True, eq=False)
+class _Shared:
+    """What the nodes of one tree share. The last four are room to work in."""
+
+    answers: Array
+    classes: Indices
+    n_log_n: Floats
+    min_leaf: int
+    ranks: Indices
+    residuals: Floats
+    apart: Mask
+    spare_keys: Indices
+    spare_items: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class SortedBranch:
+    """A node, with its items' stretch of the sorted values."""
+
+    shared: _Shared
+    members: Indices
+    keys: Indices
+    items: Indices
+
+    @classmethod
+    def root(cls, columns: SortedValues, answers: Array, min_leaf: int, ranks: Indices) -> Self:
+        """`answers` are class numbers, or floats to regress on. Growing leaves `columns` in disorder.
+
+        Between equally good splits, the feature with the lowest of the `ranks` wins.
+        """
+        count, regression = columns.shape[0], answers.dtype.kind == "f"
+        classes = np.zeros(count, np.uint32) if regression else answers.astype(np.uint32)
+        residuals, apart = np.zeros(count if regression else 0), np.zeros(count, np.bool_)
+        spare = np.empty_like(columns.keys), np.empty_like(columns.items)
+        shared = _Shared(answers, classes, n_log_n_table(count), min_leaf, ranks, residuals, apart, *spare)
+        return cls(shared, np.arange(count), columns.keys, columns.items)
+
+    def divide(self) -> Division | None:
+        shared, members, keys, items = self.shared, self.members, self.keys, self.items
+        if len(shared.residuals):
+            own = shared.answers[members]
+            shared.residuals[members] = own - own.mean()
+        totals = np.bincount(shared.classes[members])
+        start, stop = _best_split(
+            keys,
+            items,
+            shared.classes,
+            totals,
+            shared.n_log_n,
+            shared.residuals,
+            shared.min_leaf,
+            shared.ranks,
+        )
         if start == stop:
-            continue
-        feature, threshold, above = _split_rule(keys, start, stop, len(members))
-        apart[items[start:stop]] = True
-        cut = _partition(keys, items, apart, *spare)
-        leaving = apart[members]
-        apart[members] = False
-        rest_node, apart_node = len(nodes), len(nodes) + 1
-        pending.append((rest_node, depth + 1, members[~leaving], keys[:cut], items[:cut]))
-        pending.append((apart_node, depth + 1, members[leaving], keys[cut:], items[cut:]))
-        low, high = (rest_node, apart_node) if above else (apart_node, rest_node)
-        nodes[node] = (feature, threshold, low, high)
-        nodes += [_LEAF, _LEAF]
-    features, thresholds, *children = map(np.array, zip(*nodes, strict=True))
-    return GrownTree(features, thresholds, np.column_stack(children), leaves)
+            return None
+        rule = split_rule(keys, start, stop, len(members))
+        shared.apart[items[start:stop]] = True
+        cut = _partition(keys, items, shared.apart, shared.spare_keys, shared.spare_items)
+        leaving = shared.apart[members]
+        shared.apart[members] = False
+        return Division(
+            *rule,
+            rest=SortedBranch(shared, members[~leaving], keys[:cut], items[:cut]),
+            apart=SortedBranch(shared, members[leaving], keys[cut:], items[cut:]),
+        )
 
 
-def _split_rule(keys: Indices, start: int, stop: int, members: int) -> tuple[int, float, bool]:
+def split_rule(keys: Indices, start: int, stop: int, members: int) -> tuple[int, float, bool]:
     """The feature and threshold that set `keys[start:stop]` apart, and whether those lie above it."""
     feature = int(keys[start]) >> 32
     first, last = keys.searchsorted([feature << 32, (feature + 1) << 32])
