@@ -13,7 +13,7 @@ from seqsvm.tasks.folds import make_folds
 from seqsvm.training.groups import with_groups
 from seqsvm.training.spec import Evaluation
 from seqsvm.training.time_split import split_by_time, warn_unless_later
-from seqsvm.training.training_set import TrainingSet
+from seqsvm.training.training_set import TrainingSet, enough_to_tune_on
 
 
 def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple[Dataset, tuple[Split, ...]]:
@@ -68,5 +68,12 @@ def training_set_of(
         groups = dataset.groups[split.train]
     times = None if dataset.times is None else dataset.times[split.train]
     return columns, TrainingSet(
-        split.train, target, groups, dataset.settings.positive, evaluation.inner_folds, seed, times
+        split.train,
+        target,
+        groups,
+        dataset.settings.positive,
+        evaluation.inner_folds,
+        seed,
+        times,
+        enough_scored=enough_to_tune_on(target),
     )

@@ -12,6 +12,18 @@ from seqsvm.tasks.folds import make_folds
 from seqsvm.tasks.periods import period_folds, period_starts
 
 _SCORED_SHARE = 0.5  # of items in order of time; a fold that trained on fewer would tell little of the whole
+_MANY_CLASSES, _MANY_SCORES, _ENOUGH_SCORED = 1000, 50_000_000, 5000
+
+
+def enough_to_tune_on(target: Target) -> int | None:
+    """How many items the inner folds need to test, or None for all.
+
+    Thousands of exclusive classes make every fold costly. They are mostly too small to learn anything of
+    their own from out-of-fold scores, and a few thousand items settle the settings that they share.
+    """
+    classes = len(target.categories)
+    is_costly = classes >= _MANY_CLASSES and classes * len(target) > _MANY_SCORES
+    return _ENOUGH_SCORED if target.task.exclusive and is_costly else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,10 @@ from seqsvm.kernels import linear
 from seqsvm.kernels.linear import VectorPoints
 from seqsvm.learners import tree
 from seqsvm.learners.tree import Tree
-from seqsvm.tasks import MULTILABEL
+from seqsvm.metrics.marks import marks_at
+from seqsvm.tasks import MULTICLASS, MULTILABEL
 from seqsvm.tasks.base import Target
+from seqsvm.training.training_set import enough_to_tune_on
 
 RANDOM = np.random.default_rng(0)
 COUNTS = scipy.sparse.csr_array(RANDOM.poisson(0.05, (300, 400)).astype(np.float32))
@@ -56,3 +58,17 @@ def test_rare_categories_get_the_same_trees_from_histograms(select, monkeypatch)
     expected = Tree(select=select).train(COUNTS, EVERY, target)
     np.testing.assert_array_equal(counted.feature, expected.feature)
     np.testing.assert_array_equal(counted.outputs(COUNTS, EVERY), expected.outputs(COUNTS, EVERY))
+
+
+@pytest.mark.parametrize(
+    ("task", "items", "classes", "enough"),
+    [
+        (MULTICLASS, 30_000, 2000, 5000),
+        (MULTICLASS, 20_000, 2000, None),
+        (MULTICLASS, 200_000, 500, None),
+        (MULTILABEL, 30_000, 2000, None),
+    ],
+)
+def test_only_very_many_exclusive_classes_are_tuned_on_fewer_items(task, items, classes, enough):
+    members = marks_at(np.arange(items), np.arange(items) % classes, (items, classes))
+    assert enough_to_tune_on(Target(task, tuple(map(str, range(classes))), members)) == enough
