@@ -20,6 +20,7 @@ ON_REQUEST = (
     "sites",
     "abstaining",
     "scaling",
+    "classes",
     "defaults",
 )
 
