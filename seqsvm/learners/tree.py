@@ -16,6 +16,7 @@ from seqsvm.core.state import require
 from seqsvm.core.threads import in_threads, strips
 from seqsvm.learners.base import Learner
 from seqsvm.learners.machine import Machine
+from seqsvm.learners.miniature import categories_stood_for
 from seqsvm.learners.selection import FeatureSelector
 from seqsvm.learners.terms import InputNames, Terms, dense, feature_terms
 from seqsvm.metrics.marks import as_marks
@@ -64,7 +65,8 @@ class Tree(Learner[Matrix]):
             features = features[:, used]
         columns = SortedValues.of(features)
         del features  # growing is when memory peaks, and it needs only the sorted values
-        many_rare = target.task.overlapping and np.count_nonzero(target.sizes <= _MOST_MEMBERS) >= _MANY_RARE
+        rare = np.count_nonzero(target.sizes <= _MOST_MEMBERS) * categories_stood_for()
+        many_rare = target.task.overlapping and rare >= _MANY_RARE
         ranks = np.random.default_rng(self.seed).permutation(len(used))
         shared = _TreeInputs(self, columns, Bins.of(columns) if many_rare else None, used, ranks, target)
         return _joined(spread(_grow, shared, enumerate(chosen)), target)

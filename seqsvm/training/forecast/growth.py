@@ -22,7 +22,7 @@ class Growth:
 
     most_power: float
     usual_power: float | None = None
-    """If it is known, the power that is measured counts for only half, as small samples understate it."""
+    """If it is known, the power that is measured counts for only half, as small samples can mislead."""
     timed: list[tuple[int, float]] = field(default_factory=list)
     """Items and processor seconds, smallest first."""
 

@@ -33,9 +33,12 @@ def reads_kernel_values(model: PlannedModel) -> bool:
 
 
 def _training_growth(model: PlannedModel) -> Growth:
+    needs, by_classes = model.route.learner.needs(), class_growth(model.final.training_set.target)
+    if needs.landmarks and by_classes:
+        # Each class is finished on most of a sample but on few of all the items, so time follows the classes.
+        return Growth(_POWER_ON_ROWS, usual_power=by_classes)
     if not reads_kernel_values(model):
-        return Growth(_POWER_ON_ROWS + class_growth(model.final.training_set.target) / 2)
-    needs = model.route.learner.needs()
+        return Growth(_POWER_ON_ROWS + by_classes / 2)
     if needs.own_matrices:  # which it factorises
         return Growth(3, usual_power=2.5)
     return Growth(2) if needs.single_pass else Growth(2.3, usual_power=2)
