@@ -45,7 +45,8 @@ def measure() -> Iterator[Ratio]:
                 target,
                 ours.seconds,
                 theirs.seconds,
-                f"accuracy {accuracy:.4f} against {their_accuracy:.4f}, {verdict(accuracy >= their_accuracy)}; "
+                f"accuracy {accuracy:.4f} against {their_accuracy:.4f}, "
+                f"{verdict(accuracy >= their_accuracy)}; "
                 f"peak {format_size(ours.peak)} against {format_size(theirs.peak)}",
             )
 
@@ -80,8 +81,8 @@ def _growth(folder: Path) -> str:
         run(folder, {"data": _catalogue(folder, GROWTH_ITEMS, classes)}).seconds for classes in GROWTH_CLASSES
     )
     return (
-        f"A default run on {GROWTH_ITEMS:,} short texts takes {few:.0f} s in {GROWTH_CLASSES[0]:,} classes and "
-        f"{many:.0f} s in {GROWTH_CLASSES[1]:,}. At most three times as long: {verdict(many <= 3 * few)}."
+        f"A default run on {GROWTH_ITEMS:,} short texts takes {few:.0f} s in {GROWTH_CLASSES[0]:,} classes "
+        f"and {many:.0f} s in {GROWTH_CLASSES[1]:,}. At most three times as long: {verdict(many <= 3 * few)}."
     )
 
 

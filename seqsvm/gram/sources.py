@@ -163,7 +163,7 @@ class LazyGram(GramSource):
         return True
 
     def _score(self, rows: Indices, weights: Weights, outputs: int) -> Floats:
-        pieces = [np.empty((0, outputs))]
+        pieces: list[Floats] = [np.empty((0, outputs))]
         for strip in spans(len(rows), _ROWS_PER_SCORING):
             checkpoint()
             pieces.append(take(self.points, rows[strip]).score(weights))

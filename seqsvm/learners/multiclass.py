@@ -55,7 +55,8 @@ def against_rest(rows: Indices, target: Target, class_weight: ClassWeight) -> Ag
     """A problem for each category."""
     by_category, total = target.members.T.tocsr(), len(rows)
     member_weights = _class_weights(target, class_weight)
-    rest_weights, item_weights = np.ones(len(member_weights)), np.ones(total)
+    rest_weights: Floats = np.ones(len(member_weights))
+    item_weights: Floats = np.ones(total)
     if class_weight == "balanced":
         member_weights = total / (2 * np.maximum(target.sizes, 1))
         rest_weights = total / (2 * np.maximum(total - target.sizes, 1))

@@ -92,7 +92,7 @@ class _Bayes(Machine[Matrix]):
         def fill(strip: slice) -> None:
             odds[strip] = _log_odds(outputs[strip])
 
-        in_threads(fill, strips(*outputs.shape, _CELLS_IN_CACHE))
+        in_threads(fill, strips(len(outputs), outputs.shape[1], _CELLS_IN_CACHE))
         return odds
 
     def item_terms(self, item: Matrix, output: int, names: InputNames) -> Terms:

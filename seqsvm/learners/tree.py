@@ -219,8 +219,8 @@ def _grow(inputs: _TreeInputs, job: tuple[int, Indices]) -> _OneTree:
         answers = target.values.astype(np.float64) if target.task.numeric else target.labels
     root: Branch
     if inputs.bins is not None and len(labelled) <= _MOST_MEMBERS:
-        every = np.arange(len(target))
-        root = CountedBranch(inputs.bins, features, answers, settings.min_leaf, inputs.ranks, every)
+        every, marked = np.arange(len(target)), answers.astype(np.bool_)
+        root = CountedBranch(inputs.bins, features, marked, settings.min_leaf, inputs.ranks, every)
     else:
         root = SortedBranch.root(inputs.columns.only(features), answers, settings.min_leaf, inputs.ranks)
     tree = grow(root, answers, settings.min_leaf, settings.max_depth)

@@ -106,7 +106,7 @@ def _copy_rows(rows: Rows, items: Indices, renumbered: Indices) -> tuple[Rows, I
         squared_norms[i] = all_norms[items[i]]
         prefetch(all_columns, np.int64(all_starts[items[i]]))
         prefetch(all_values, np.int64(all_starts[items[i]]))
-    stored = np.int64(starts[-1])
+    stored = int(np.int64(starts[-1]))
     columns, values = np.empty(stored, np.uint32), np.empty(stored, all_values.dtype)
     for i in range(len(items)):
         shift = all_starts[items[i]] - starts[i]
@@ -149,7 +149,7 @@ def _optimise(
     effort_per_sweep = len(values) + steps.EFFORT_PER_VISIT * size
     effort_per_call = _SWEEPS_TO_STALL * effort_per_sweep
     while True:
-        steps.products(starts, columns, values, weights.reshape(-1, 1), every, np.int64(0), size, products)
+        steps.products(starts, columns, values, weights.reshape(-1, 1), every, every[0], size, products)
         count, violation = steps.select_active(
             products[0], y, upper, alpha[:size], bias, beta_sum, random_state, size, active
         )

@@ -93,7 +93,8 @@ def _solve_each(
     lower, upper, gradient = variables[3], variables[4], variables[5]
     # Room for a list of items with a number each: those that changed, or those to admit.
     listed, numbers = np.empty(_CAPACITY, np.int64), np.empty(_CAPACITY)
-    k_beta, outside, zero = np.empty(len(item_weights)), np.empty(len(item_weights)), np.int64(0)
+    k_beta, outside = np.empty(len(item_weights)), np.empty(len(item_weights))
+    zero = int(np.int64(0))  # for a literal, numba would compile each step a second time
 
     for problem in range(len(problems.member_weights)):
         members = problems.starts[problem + 1] - problems.starts[problem]
@@ -136,7 +137,7 @@ def _solve_each(
             goal = 0.9 * tolerance if size <= _SMALL_SET else max(0.9 * tolerance, _PROGRESS * violation)
             taken, changed = steps.optimise(
                 matrix, items, own_diagonal, slots[:size], kernel, filled, gradient, beta, lower, upper,
-                bias, scale, goal, np.int64(_STEPS_PER_ROUND), listed, numbers,
+                bias, scale, goal, int(np.int64(_STEPS_PER_ROUND)), listed, numbers,
             )  # fmt: skip
             if not changed:  # the steps that are left are lost in rounding
                 break
@@ -155,7 +156,7 @@ def _first_set(
     for t in range(members):
         items[t] = problems.items[problems.members[first + t]]
     k_beta.fill(0)
-    steps.add_rows(matrix, items[:members], np.full(members, 1.0), np.int64(0), k_beta)
+    steps.add_rows(matrix, items[:members], np.full(members, 1.0), int(np.int64(0)), k_beta)
     scores, nearest = np.empty(_FEWEST_ADMITTED + members), np.empty(_FEWEST_ADMITTED + members, np.int64)
     _hardest(k_beta, item_weights, items[:members], -np.inf, outside, scores, nearest)
     k_beta.fill(0)
