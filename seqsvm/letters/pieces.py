@@ -7,6 +7,8 @@ counts of each overlap by itself corrects for both.
 
 from collections.abc import Callable
 
+import scipy.sparse
+
 from seqsvm.core.arrays import Sparse
 from seqsvm.core.threads import checkpoint
 
@@ -24,8 +26,11 @@ def count_in_pieces(count: Callable[[slice], Sparse], length: int, size: int, ov
         checkpoint()
         piece, shared = count(slice(start, start + size + overlap)), count(slice(start, start + overlap))
         width = max(total.shape[1], piece.shape[1], shared.shape[1])
-        for counts in total, piece, shared:
-            counts.resize((1, width))
-            counts.sort_indices()  # or SciPy would add them through a dense row
-        total = total + (piece - shared)
+        total = _widened(total, width) + (_widened(piece, width) - _widened(shared, width))
     return total
+
+
+def _widened(counts: Sparse, width: int) -> Sparse:
+    wide = scipy.sparse.csr_array((counts.data, counts.indices, counts.indptr), shape=(1, width))
+    wide.sort_indices()  # or SciPy would add rows through a dense one
+    return wide
