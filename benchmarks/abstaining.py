@@ -1,4 +1,4 @@
-"""Withholding labels: strangers in a proteome and among requests, a promised precision, and calibration."""
+"""Withholding labels: strangers in a proteome and among requests, a promised precision, and lineages."""
 
 import tempfile
 from collections.abc import Iterator
@@ -23,6 +23,7 @@ def describe() -> Iterator[str]:
     with without_warnings():
         yield from enzymes()
         yield from banking()
+        yield from lineages()
         yield from requests()
         yield from requests_with_embeddings()
 
@@ -83,6 +84,25 @@ def requests_with_embeddings() -> Iterator[str]:
     withheld = 1 - _coverage(model, list(_read("clinc150/out-of-scope").text))
     yield _at_least("clinc150, `best`", "Accuracy with --abstain", accuracy, 0.945)
     yield _at_least("clinc150, `best`", "Out of scope withheld", withheld, 0.70)
+
+
+def lineages() -> Iterator[str]:
+    """A test lineage is cut where the references lack it, so a name beyond its end is wrong."""
+    labels, truth = _lineages_given("16s")
+    sound = [
+        f"{true}; ".startswith(f"{label}; ") or not label for label, true in zip(labels, truth, strict=True)
+    ]
+    yield _at_least("16s", "Exactly right with --precision 0.9", np.mean(labels == truth), 0.76)
+    yield _at_least("16s", "No wrong name with --precision 0.9", np.mean(sound), 0.89)
+    labels, _ = _lineages_given("16s-novel")
+    yield _at_least(
+        "16s-novel", "Stop above the genus", np.mean(["g__" not in label for label in labels]), 0.5
+    )
+
+
+def _lineages_given(name: str) -> tuple[list[str], pd.Series]:
+    model, test = _train(_sides(name) | {"labels": {"levels": ";"}}, "standard"), _read(f"{name}/test")
+    return [label or "" for label in model.predict(test.sequence, precision=0.9)], test.label
 
 
 def _path(name: str) -> Path:

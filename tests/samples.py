@@ -64,6 +64,20 @@ def families(count=6, size=4, seed=0, length=80, letters=AMINO_ACIDS):
 SITE = "CCACCAGGGGGCGC"
 
 
+def taxa(families=4, copies=6, seed=0):
+    """DNA that has drifted apart in a tree: each family has three genera, and each genus three species."""
+    rng, bases, content, labels = np.random.default_rng(seed), list("ACGT"), [], []
+    for family in range(families):
+        founder = "".join(rng.choice(bases, 150))
+        for genus in range(3):
+            ancestor = mutated(rng, founder, 0.1, bases)
+            for species in range(3):
+                strain = mutated(rng, ancestor, 0.05, bases)
+                content += [mutated(rng, strain, 0.01, bases) for _ in range(copies)]
+                labels += [f"f__{family}; g__{genus}; s__{species}"] * copies
+    return {"content": content, "label": labels}
+
+
 def sites(count=60, seed=0):
     """Short DNA sequences that all hold `SITE`."""
     rng = np.random.default_rng(seed)

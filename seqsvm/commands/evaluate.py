@@ -23,7 +23,6 @@ from seqsvm.runs.metrics import all_metrics
 from seqsvm.runs.record import Recorder, versions
 from seqsvm.runs.write import write_run
 from seqsvm.storage.codec import plain
-from seqsvm.tasks import TASKS
 from seqsvm.training.footprint import scoring_bytes
 from seqsvm.training.held_out import HeldOutCollector
 from seqsvm.training.spec import ModelSpec
@@ -48,7 +47,7 @@ def evaluate_model(
         caution = Caution(predictor, abstain, precision)
         with step("Reading the data"):
             dataset = in_known_classes(read_labelled(sources, predictor.reading, reading), learned.classes)
-        dataset = replace(dataset, target=TASKS[learned.task].in_model_terms(dataset.target, learned.classes))
+        dataset = replace(dataset, target=learned.tested_as.in_model_terms(dataset.target, learned.classes))
         target = dataset.target
         splits = (Split("test", np.arange(0), np.arange(len(target))),)
         size = scoring_bytes(ModelSpec(predictor.node, name), target, splits)

@@ -23,7 +23,7 @@ from seqsvm.model.file import read_model
 from seqsvm.model.predictor import Predictor
 from seqsvm.model.withhold import withheld
 from seqsvm.pipeline.extends import nested
-from seqsvm.predictions.batch import Added, Addition, Predicted
+from seqsvm.predictions.batch import Added, Addition, Columns, Predicted
 from seqsvm.predictions.nearest import nearest_adder
 from seqsvm.predictions.scans.base import Scan
 from seqsvm.predictions.scans.mutations import MutationScan
@@ -81,7 +81,11 @@ def predict(
 
 def _additions(predictor: Predictor, options: PredictOptions) -> list[Addition]:
     """What follows the usual columns, in order. An option that this model cannot serve is refused here."""
-    additions: list[Addition] = [_add_deviations, partial(_add_familiarity, in_tables=options.abstain)]
+    additions: list[Addition] = [
+        _add_deviations,
+        _add_ranks,
+        partial(_add_familiarity, in_tables=options.abstain),
+    ]
     if options.nearest:
         additions.append(nearest_adder(predictor))
     return additions
@@ -92,6 +96,14 @@ def _add_deviations(batch: Predicted) -> Predicted:
         return batch
     # Tables of measurements often have an `sd` of their own, which keeps its name if it is kept.
     return batch.adding(Added("value_sd" if "sd" in batch.kept else "sd", batch.prediction.deviations))
+
+
+def _add_ranks(batch: Predicted) -> Predicted:
+    answers = batch.prediction.lineages
+    if answers is None:
+        return batch
+    confidences: Columns = {str(rank): column for rank, column in enumerate(answers.confidences.T, 1)}
+    return batch.adding(Added("lineage", answers.likeliest), Added("confidence", confidences))
 
 
 def _add_familiarity(batch: Predicted, in_tables: bool) -> Predicted:
@@ -182,7 +194,7 @@ def _predicted(predictor: Predictor, caution: Caution, batch: Batch, prediction:
     prediction = caution.applied(withheld(prediction, refused))
     notes[unfamiliar(prediction) & (notes == "")] = "unfamiliar"
     if caution.decision.abstains and prediction.chosen is not None:
-        notes[~prediction.chosen.any(axis=1)] = "abstained"
+        notes[~prediction.is_labelled] = "abstained"
     if caution.abstain:
         notes[unfamiliar(prediction)] = "unfamiliar"
     notes[prediction.blank] = learned.machine.blank_note

@@ -21,6 +21,9 @@ class LabelReading(Settings):
     origin: LabelOrigin | None = Field(None, alias="from")
     pattern: str | None = None
     separator: str | None = None
+    levels: str | None = Field(None, min_length=1)
+    """What joined the ranks of lineages, with its spaces."""
+    level: PositiveInt | None = None
     classes: tuple[str, ...] | None = None
     """How LIBSVM files spelled their classes, since `+1` and `1` are the same."""
     none: tuple[str, ...] | None = None

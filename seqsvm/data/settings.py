@@ -140,6 +140,11 @@ class Labels(Annotation):
 
     separator: str | None = Field(None, min_length=1)
     """Splits one value into several labels."""
+    levels: str | None = Field(None, min_length=1)
+    """The mark between the ranks of a lineage, such as `;` in a taxonomy or `.` in an EC number. A model then
+    gives a confidence at each rank, and may stop part way."""
+    level: int | None = Field(None, ge=1)
+    """Cut each lineage to this many ranks. It needs `levels`."""
     min_count: int = Field(1, ge=1)
     """Leave out classes with fewer training items. In multiclass data their items go too, unless `none`
     is set: they are then examples of no class."""
@@ -148,6 +153,12 @@ class Labels(Annotation):
     none: _LabelText | tuple[_LabelText, ...] | None = None
     """Labels that mean none of the classes. An empty string among them means the items with no label. Such
     items are trained and tested on, and the right answer for them is no label."""
+
+    @model_validator(mode="after")
+    def _ranks_are_marked(self) -> Self:
+        if self.levels and self.separator and self.levels.strip() == self.separator.strip():
+            raise ValueError("`separator` parts labels and `levels` parts ranks, so they must differ")
+        return self
 
     @property
     def none_labels(self) -> frozenset[str]:

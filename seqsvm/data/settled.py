@@ -3,6 +3,7 @@
 from seqsvm.core.stage import Kind
 from seqsvm.data.gather import Gathered, agreed
 from seqsvm.data.labels.categories import has_numbered_classes
+from seqsvm.data.labels.lineages import usual_joiner
 from seqsvm.data.labels.targets import positive_class
 from seqsvm.data.negatives import POSITIVE
 from seqsvm.data.reading import LabelReading, Reading
@@ -57,6 +58,8 @@ def with_precedent(reading: Reading, data: Gathered, settled: DataSettings) -> R
     labels = LabelReading(
         origin=settled.labels.origin, pattern=settled.labels.pattern, separator=settled.labels.separator
     )
+    if settled.labels.levels:
+        labels = labels.replace(levels=usual_joiner(data, settled.labels.levels), level=settled.labels.level)
     if has_numbered_classes(data) and settled.task and TASKS[settled.task].classifies:
         labels = labels.replace(classes=sorted({name for each in data.training for name in each.categories}))
     if settled.labels.none is not None or settled.negatives:

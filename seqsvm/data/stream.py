@@ -108,8 +108,13 @@ def read_batches(
 def read_labelled(sources: list[str], reading: Reading, overrides: Mapping[str, object]) -> Dataset:
     """Labelled items, read as the training data was. The categories are those that occur in them."""
     settings = _settings(overrides, reading, also=("negatives",)).replace(train=sources)
-    if reading.labels.separator and "separator" not in settings.labels.model_fields_set:
-        settings = settings.replace(labels=settings.labels.replace(separator=reading.labels.separator))
+    if "level" in settings.labels.model_fields_set and settings.labels.level != reading.labels.level:
+        raise Error("data.labels.level was settled in training")
+    remembered = reading.labels.model_dump(include={"separator", "levels", "level"}, exclude_none=True)
+    inherited = {
+        key: value for key, value in remembered.items() if key not in settings.labels.model_fields_set
+    }
+    settings = settings.replace(labels=settings.labels.replace(**inherited))
     if reading.labels.none is not None:
         none = sorted(settings.labels.none_labels.union(reading.labels.none))
         settings = settings.replace(labels=settings.labels.replace(none=none))

@@ -7,6 +7,8 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.state import State, require
+from seqsvm.learners.lineages.answers import Answers
+from seqsvm.learners.lineages.rule import EVEN_ODDS, LineageRule
 from seqsvm.learners.track_record import TrackRecord
 from seqsvm.solvers.platt import couple_pairs, sigmoid
 
@@ -77,16 +79,28 @@ class Decision(State, tag="decision"):
     """How the labels that the rest of this rule gives fared out of fold."""
     precision: float | None = None
     """No label is given whose confidence is below the `record`'s cut for this."""
+    lineages: LineageRule | None = None
+    """If the categories are lineages, this gives the labels, and the cuts say at which rank they stop."""
 
-    def decide(self, outputs: Floats, scores: Floats) -> tuple[Mask, Floats | None]:
-        """The labels as an (items, categories) mask, and the probabilities if there are any."""
-        probabilities = None
-        if self.calibration:
-            probabilities = self.calibration.probabilities(outputs, scores, exclusive=not self.is_multilabel)
-        return self.choose(scores, probabilities), probabilities
+    def probabilities(self, outputs: Floats, scores: Floats) -> Floats | None:
+        if self.calibration is None:
+            return None
+        return self.calibration.probabilities(outputs, scores, exclusive=not self.is_multilabel)
+
+    def answer(self, scores: Floats) -> Answers:
+        """The lineages, each as far down as the cuts allow.
+
+        On easy data every name would meet a precision. A name that is more likely wrong than right is still
+        withheld, which is what stops an item of a new genus.
+        """
+        assert self.lineages is not None
+        cut = self.abstain_below or 0.0
+        if self.record is not None and self.precision is not None:
+            cut = max(cut, self.record.cut_for(self.precision), min(self.precision, EVEN_ODDS))
+        return self.lineages.answer(scores).stopped_below(cut)
 
     def choose(self, scores: Floats, probabilities: Floats | None) -> Mask:
-        """The labels, once the probabilities are known."""
+        """The labels, as an (items, categories) mask."""
         chosen = self._choose(scores, scores if probabilities is None else probabilities)
         if probabilities is not None and self.abstain_below is not None:
             chosen &= probabilities >= self.abstain_below

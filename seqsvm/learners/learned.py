@@ -17,9 +17,11 @@ from seqsvm.gram.points import Points, Weights
 from seqsvm.gram.sources import LazyGram, MatrixGram
 from seqsvm.learners.decision import Decision
 from seqsvm.learners.expansion import Expansion
+from seqsvm.learners.lineages.answers import Answers
 from seqsvm.learners.machine import LearnerInput, Machine
 from seqsvm.tasks import TASKS
-from seqsvm.tasks.base import Target, TaskName
+from seqsvm.tasks.base import Target, Task, TaskName
+from seqsvm.tasks.lineages import Lineages
 
 CELLS_PER_BATCH = 2**23
 """Under a tight memory budget a batch has fewer."""
@@ -39,6 +41,33 @@ class Prediction:
     """The standard deviation of each predicted value, if it was asked for and the machine has one."""
     familiarity: Floats | None = None
     """How like the training items each one is, from 0 to 1, if the model can tell."""
+    lineages: Answers | None = None
+    """A model of lineages' labels. One that stops early may be no category, and so not among `chosen`."""
+
+    @property
+    def is_labelled(self) -> Mask:
+        """The items that a classifier gives any label."""
+        assert self.chosen is not None
+        labelled: Mask = (self.chosen.sum(axis=1) if self.lineages is None else self.lineages.depths) > 0
+        return labelled
+
+    def decided_by(self, decision: Decision) -> Self:
+        """With the labels that a rule gives, in place of any that it has."""
+        if decision.lineages is None:
+            return replace(
+                self, chosen=decision.choose(self.scores, self.probabilities) & ~self.blank[:, None]
+            )
+        answers = decision.answer(self.scores).erased(self.blank)
+        columns = answers.columns_among(decision.lineages.lineages)
+        return replace(self, chosen=columns[:, None] == np.arange(self.scores.shape[1]), lineages=answers)
+
+    def without_labels(self, rows: Mask) -> Self:
+        """With the labels of some items withheld."""
+        return replace(
+            self,
+            chosen=None if self.chosen is None else self.chosen & ~rows[:, None],
+            lineages=self.lineages and self.lineages.withheld(rows),
+        )
 
     def of_first(self, categories: int) -> Self:
         """With only so many of its columns. An item that was given a later category then has no label."""
@@ -54,8 +83,10 @@ class Prediction:
 
     @classmethod
     def joined(cls, batches: Sequence[Self]) -> Self:
-        by_field = zip(*(vars(batch).values() for batch in batches), strict=True)
-        return cls(*(None if parts[0] is None else np.concatenate(parts) for parts in by_field))  # type: ignore[arg-type]
+        by_field = zip(*(vars(replace(batch, lineages=None)).values() for batch in batches), strict=True)
+        whole = cls(*(None if parts[0] is None else np.concatenate(parts) for parts in by_field))  # type: ignore[arg-type]
+        answers = [batch.lineages for batch in batches if batch.lineages]
+        return replace(whole, lineages=Answers.joined(answers)) if answers else whole
 
 
 def items_per_batch(machine: Machine, categories: int, kernel_values: int = 0) -> int:
@@ -103,6 +134,12 @@ class Learned(State, tag="learned"):
     def classes(self) -> list[str]:
         """The categories that can be an item's label."""
         return self.categories[:-1] if self.last_is_none else self.categories
+
+    @property
+    def tested_as(self) -> Task:
+        """The task that measures it."""
+        rule = self.decision.lineages
+        return TASKS[self.task] if rule is None else Lineages(rule.joiner)
 
     @cached_property
     def collapsed(self) -> Weights | None:
@@ -189,8 +226,8 @@ class Learned(State, tag="learned"):
         scores, blank = self.machine.scores(outputs), blank | self.machine.unanswered(outputs)
         if TASKS[self.task].numeric:
             return Prediction(scores, None, None, blank)
-        chosen, probabilities = self.decision.decide(outputs, scores)
-        return Prediction(scores, chosen & ~blank[:, None], probabilities, blank)
+        probabilities = self.decision.probabilities(outputs, scores)
+        return Prediction(scores, None, probabilities, blank).decided_by(self.decision)
 
     def check(self) -> None:
         columns = self.machine.columns()
@@ -201,3 +238,5 @@ class Learned(State, tag="learned"):
             require(len(self.reference_ids or ()) == size, "its support vectors do not fit their ids")
         require(bool(self.classes) or not self.last_is_none, "it has no class")
         require(self.decision.fits(len(self.categories)), "its thresholds do not fit its categories")
+        rule = self.decision.lineages
+        require(rule is None or rule.lineages == self.categories, "its lineages are not its categories")

@@ -29,6 +29,36 @@ class MicroFigures(BinaryFigures):
     break_even_per_category: float | None
 
 
+class LevelEntry(TypedDict):
+    """The figures of one rank of lineages."""
+
+    level: int
+    """Counted from 1, at the top."""
+    name: str | None
+    """Such as "genus", if the labels say."""
+    support: int
+    """The test items whose label reaches this rank."""
+    accuracy: float | None
+    """The share of those that were given the right name."""
+    precision: float | None
+    """The share of the names given that were right, less the `unchecked`."""
+    coverage: float | None
+    """The share of all the test items that were given a name."""
+    unchecked: int
+    """The names given to items whose label stops short of this rank."""
+
+
+class LineageFigures(TypedDict):
+    """Shares of the test items. The first three add up to the last."""
+
+    exact: float | None
+    shorter: float | None
+    """Right, but it stops before the label does."""
+    longer: float | None
+    """Right as far as the label goes, and then it goes on."""
+    no_wrong_name: float | None
+
+
 class Figures(TypedDict, total=False):
     """One model's figures on some test items. The task decides which keys there are."""
 
@@ -41,6 +71,8 @@ class Figures(TypedDict, total=False):
     categories: dict[str, CategoryFigures]
     log_loss: float | None
     brier: float | None
+    levels: list[LevelEntry]
+    lineages: LineageFigures
 
     rmse: float | None
     mae: float | None

@@ -101,6 +101,18 @@ COVERAGE = Figure("coverage", "coverage", meaning="Coverage is the share of test
 MICRO_PRECISION = Figure(
     "micro.precision", "precision", meaning="Precision is the share of the labels given that are right."
 )
+EXACTLY_RIGHT = Figure("lineages.exact", "exactly right")
+STOPS_EARLY = Figure(
+    "lineages.shorter",
+    "stops early",
+    meaning="An answer that stops early is right as far as it goes, but the label goes further.",
+)
+GOES_FURTHER = Figure(
+    "lineages.longer",
+    "goes further",
+    meaning="One that goes further has every name of a short label, and then more, which cannot be checked.",
+)
+NO_WRONG_NAME = Figure("lineages.no_wrong_name", "no wrong name")
 LOG_LOSS = _error("log_loss", "log loss")
 BRIER = _error("brier", "Brier score")
 

@@ -9,6 +9,7 @@ from seqsvm.core.errors import Error
 from seqsvm.core.progress import option, warn
 from seqsvm.learners.decision import Decision
 from seqsvm.learners.learned import Prediction
+from seqsvm.learners.lineages.rule import EVEN_ODDS
 from seqsvm.model.familiarity.drift import DriftWatch
 from seqsvm.model.familiarity.gauges import UNFAMILIAR_BELOW
 from seqsvm.model.predictor import Predictor
@@ -27,6 +28,9 @@ class Caution:
         self.abstain, self._own = abstain, predictor.learned.decision
         self.decision = self._own if precision is None else _at_precision(predictor, precision)
         """The model's rule for giving labels, at the precision that was asked for."""
+        if abstain and self.decision.lineages:  # a lineage may be familiar at its upper ranks alone
+            least = max(self.decision.abstain_below or 0.0, EVEN_ODDS)
+            self.decision = replace(self.decision, abstain_below=least)
         record, wanted = self.decision.record, self.decision.precision
         if record is not None and wanted is not None and (shortfall := record.shortfall(wanted)):
             warn(f"{predictor.node.name}: {shortfall}")
@@ -34,16 +38,12 @@ class Caution:
 
     def applied(self, prediction: Prediction) -> Prediction:
         """The model's own prediction for a batch, with just the labels that this much caution allows."""
-        chosen = prediction.chosen
-        if chosen is None:
+        if prediction.chosen is None:
             return prediction
         self._drift.see(prediction)
         if self.decision is not self._own:
-            chosen = self.decision.choose(prediction.scores, prediction.probabilities)
-            chosen &= ~prediction.blank[:, None]
-        if self.abstain:
-            chosen = chosen & ~unfamiliar(prediction)[:, None]
-        return replace(prediction, chosen=chosen)
+            prediction = prediction.decided_by(self.decision)
+        return prediction.without_labels(unfamiliar(prediction)) if self.abstain else prediction
 
     def warn_of_drift(self) -> None:
         """Say so if the batches, taken together, were unlike the training items."""

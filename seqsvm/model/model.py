@@ -52,6 +52,7 @@ class Model:
             items: What to classify.
             abstain: Give no label to an item whose `familiarity` is under 0.5.
             precision: Give only labels that are right at least this often, on data like the training data.
+                A lineage stops at the deepest rank that allows it.
         """
         caution, answers = Caution(self._predictor, abstain, precision), []
         with limit_threads(self.threads):
@@ -66,6 +67,8 @@ class Model:
     def _answers(self, prediction: Prediction) -> list[Any]:
         if prediction.chosen is None:
             return [None if np.isnan(value) else float(value) for value in prediction.scores[:, 0]]
+        if prediction.lineages:
+            return [label or None for label in prediction.lineages.labels]
         categories = self.categories
         labels = [[categories[column] for column in np.flatnonzero(row)] for row in prediction.chosen]
         if TASKS[self._predictor.learned.task].overlapping:
@@ -89,6 +92,13 @@ class Model:
         familiarity = self._predict(items).familiarity
         assert familiarity is not None
         return familiarity
+
+    def confidences(self, items: object) -> list[dict[str, float]]:
+        """Each item's likeliest lineage down to every rank, with the confidence there. It needs `levels`."""
+        answers = self._predict(items).lineages
+        if answers is None:
+            raise Error("this model has no ranks; train it with `data.labels.levels`, or see `predict_proba`")
+        return answers.by_rank()
 
     def predict_sd(self, items: object) -> Floats:
         """The standard deviation of each predicted value, for a `ridge` regression."""

@@ -75,7 +75,8 @@ class Predictor:
             probabilities = None if learned.decision.calibration is None else scores
             deviations = np.zeros(0) if with_deviations else None
             familiarity = None if self.familiarity is None else np.zeros(0)
-            return Prediction(scores, scores > 0, probabilities, np.zeros(0, bool), deviations, familiarity)
+            empty = Prediction(scores, scores > 0, probabilities, np.zeros(0, bool), deviations, familiarity)
+            return empty.decided_by(learned.decision) if learned.decision.lineages else empty
         return Prediction.joined([batch for _, batch in self.batches(items, with_deviations)])
 
     @property

@@ -24,4 +24,5 @@ def withheld(prediction: Prediction, rows: Mask) -> Prediction:
         prediction.blank | rows,
         None if deviations is None else without(deviations),
         None if prediction.familiarity is None else without(prediction.familiarity),
+        prediction.lineages and prediction.lineages.erased(rows),
     )

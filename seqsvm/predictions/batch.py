@@ -79,6 +79,8 @@ class Predicted:
 
     def chosen_labels(self, names: Sequence[str]) -> list[list[str]]:
         """Each item's chosen labels, best first. `names` says how to write each category."""
+        if self.prediction.lineages:
+            return [[label] if label else [] for label in self.prediction.lineages.labels]
         labels: list[list[str]] = [[] for _ in range(len(self.items))]
         if self.prediction.chosen is not None:
             rows, columns = np.nonzero(self.prediction.chosen)

@@ -32,6 +32,8 @@ def table_columns(batch: Predicted, extras: Extras) -> Columns:
         "probability": np.full(size, np.nan) if probabilities is None else probabilities[rows, best],
         "note": batch.notes,
     }
+    if prediction.lineages:
+        columns |= {"label": prediction.lineages.labels, "probability": prediction.lineages.label_confidences}
     if batch.task.numeric:
         columns["value"] = prediction.scores[:, 0]
     elif extras.ranked_by is not None:

@@ -117,7 +117,11 @@ def _labelling_rule(learned: Learned) -> str:
     decision = learned.decision
     if TASKS[learned.task].numeric:
         return ""
-    if decision.thresholds is None:
+    if decision.lineages:
+        rule = [
+            f"a lineage of up to {count(decision.lineages.tree.ranks, 'rank')}, with a confidence at each"
+        ]
+    elif decision.thresholds is None:
         rule = ["the most probable category" if decision.calibration else "the top score"]
     elif decision.positive is None:
         rule = ["each category whose score passes its threshold"]

@@ -18,7 +18,7 @@ from seqsvm.core.state import remembered
 from seqsvm.metrics.bootstrap import Resamples, Units
 from seqsvm.metrics.entries import Figures
 from seqsvm.metrics.figures import Figure
-from seqsvm.metrics.marks import as_marks, categories_of, first_label, per_category
+from seqsvm.metrics.marks import as_marks, categories_of, first_label, moved, per_category
 from seqsvm.metrics.resampling import Draws
 from seqsvm.metrics.scored import ScoredItems
 from seqsvm.metrics.tables import ScoreTable
@@ -38,6 +38,8 @@ class Topic(Flag):
     """Break-even and F1 by category, precision against recall, and notes on the folds."""
     WRONG_LABELS = auto()
     """The confusion matrix, and the most confident mistakes."""
+    RANKS = auto()
+    """The figures of lineages, and the wrong names at each rank."""
     SPLITS = auto()
     """ROC for each per-category split, and the non-members that rank highest."""
     RESIDUALS = auto()
@@ -73,6 +75,8 @@ class Task(ABC):
     """Whether an item may be in any number of categories, each decided by itself."""
     per_category: ClassVar[bool] = False
     """Whether each category has a split of its own, which trains and tests that category alone."""
+    joiner: str | None = None
+    """If the categories are lineages, what joins their ranks."""
 
     headlines: ClassVar[tuple[Figure, ...]]
     """The few figures that sum up a model, and that get intervals."""
@@ -100,6 +104,10 @@ class Task(ABC):
 
     def with_class_for_none(self, target: "Target") -> "Target":
         """The target as learners need it. One that picks a single class must be able to pick "none"."""
+        return target
+
+    def with_every_answer(self, target: "Target") -> "Target":
+        """The target as tests need it: with a category for anything that its models may answer."""
         return target
 
     def training_target(self, target: "Target") -> "Target":
@@ -251,6 +259,13 @@ class Target:
         names = tuple(self.categories[column] for column in columns.tolist())
         keeps_none = self.last_is_none and len(self.categories) - 1 in columns[-1:]
         return Target(self.task, names, self.members[:, columns].sorted_indices(), keeps_none)
+
+    def among(self, categories: Collection[str]) -> "Target":
+        """The same labels, among `categories`, which include its own."""
+        names = tuple(sorted(categories))
+        place = {name: column for column, name in enumerate(names)}
+        columns = np.array([place[name] for name in self.categories], np.intp)
+        return Target(self.task, names, moved(self.members, columns, len(names)))
 
     def present(self) -> Indices:
         """The categories that have a member."""

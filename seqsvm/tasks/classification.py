@@ -3,8 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
 
-import numpy as np
-
 from seqsvm.core.arrays import Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
@@ -12,7 +10,6 @@ from seqsvm.core.wording import first_few
 from seqsvm.metrics.categories import combine_categories, measure_categories
 from seqsvm.metrics.coverage import measure_coverage
 from seqsvm.metrics.entries import Figures
-from seqsvm.metrics.marks import moved
 from seqsvm.metrics.probabilities import measure_probabilities
 from seqsvm.metrics.scored import ScoredItems
 from seqsvm.tasks.base import Target, Task, Topic
@@ -36,10 +33,7 @@ class Classification(Task):
             )
         if unknown:
             warn(f"The model has no category {first_few(unknown)}, so those labels count as missed")
-        joined = tuple(sorted([*categories, *unknown]))
-        place = {category: column for column, category in enumerate(joined)}
-        columns = np.array([place[category] for category in target.categories], np.intp)
-        return Target(self, joined, moved(target.members, columns, len(joined)))
+        return super().in_model_terms(target, categories).among([*categories, *unknown])
 
     def labelling_problems(self, asked: Collection[str], categories: Sequence[str]) -> dict[str, str]:
         if "abstain_below" in asked and "probabilities" not in asked:

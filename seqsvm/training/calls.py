@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,6 +41,13 @@ class Calls:
     right: Mask
 
 
+class FoldScores(NamedTuple):
+    """Out-of-fold scores, with a row for each of a training set's `scored` items."""
+
+    scores: ScoreTable
+    training_set: TrainingSet
+
+
 def calls_of(learned: Learned, scores: ScoreTable, training_set: TrainingSet) -> Calls:
     """`scores` has a row for each of the training set's `scored` items. The rule has no record yet."""
     members, parts = training_set.scored_target.members, []
@@ -49,19 +57,21 @@ def calls_of(learned: Learned, scores: ScoreTable, training_set: TrainingSet) ->
     return Calls(training_set.folds, training_set.scored, *map(np.concatenate, zip(*parts, strict=True)))
 
 
-def spot_check(model: Node, learned: Learned, training_set: TrainingSet, inputs: Inputs) -> Calls | None:
-    """For a model that asked for no inner folds: the calls of one fold, or of a few if they are small.
+def spot_check(model: Node, training_set: TrainingSet, inputs: Inputs) -> FoldScores | None:
+    """For a model that asked for no inner folds: the scores of one fold, or of a few if they are small.
 
-    One costs less than the model's own training. Familiarity has no use for it in multilabel data.
+    One costs less than the model's own training. Familiarity has no use for it in multilabel data, while
+    lineages need it at any size.
     """
     target = training_set.target
     size = len(target)
-    if not target.task.exclusive or size > _MOST_ITEMS or size * len(target.categories) > _MOST_SCORES:
+    is_large = size > _MOST_ITEMS or size * len(target.categories) > _MOST_SCORES
+    if not target.task.exclusive or (is_large and not target.task.joiner):
         return None
     checked = replace(training_set, enough_scored=_ENOUGH_FOR_A_SPOT_CHECK)
     if not checked.folds:
         return None
-    return calls_of(learned, next(cross_validate(model, None, checked, inputs)).scores, checked)
+    return FoldScores(next(cross_validate(model, None, checked, inputs)).scores, checked)
 
 
 def _call(learned: Learned, rows: WeightedRows, truth: Mask) -> tuple[Array, ...]:

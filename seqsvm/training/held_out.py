@@ -11,7 +11,7 @@ from seqsvm.core.items import Split
 from seqsvm.core.progress import warn
 from seqsvm.evaluation.results import HeldOut
 from seqsvm.learners.learned import Prediction
-from seqsvm.metrics.marks import as_marks, moved, no_marks
+from seqsvm.metrics.marks import as_marks, moved, no_marks, one_label_each
 from seqsvm.metrics.tables import AllScores, Keeping, ScoreTable
 from seqsvm.tasks.base import Target
 
@@ -47,6 +47,8 @@ class Keeper:
     """Its test items' labels. They decide only which scores are kept."""
     keeping: Keeping | None
     """None where a split's scores are kept just as they come."""
+    categories: Sequence[str]
+    """All the dataset's."""
 
     def keep(self, batches: Iterable[tuple[slice, Prediction]], warnings: list[str]) -> SplitPrediction:
         return SplitPrediction([self._keep_batch(*batch) for batch in batches], warnings)
@@ -64,7 +66,11 @@ class Keeper:
         prediction = prediction.of_first(len(columns))  # less any class for "none", which no dataset has
         chosen = probabilities = None
         if prediction.chosen is not None:
-            chosen = moved(as_marks(prediction.chosen), columns, keeping.width)
+            if prediction.lineages:  # one that stops early is a category that no model scores
+                given = prediction.lineages.columns_among(self.categories)
+                chosen = one_label_each(given, keeping.width + 1)[:, :-1]
+            else:
+                chosen = moved(as_marks(prediction.chosen), columns, keeping.width)
             wanted = wanted + chosen
         scores = keeping.keep(prediction.scores, columns, wanted, places)
         if prediction.probabilities is not None:
@@ -84,7 +90,8 @@ class HeldOutCollector:
 
     def keeper(self, test: Indices, columns: Indices) -> Keeper:
         """For a split with these test rows, whose model scores these of the dataset's categories."""
-        return Keeper(np.searchsorted(self._rows, test), columns, self._target.members[test], self._keeping)
+        places, target = np.searchsorted(self._rows, test), self._target
+        return Keeper(places, columns, target.members[test], self._keeping, target.categories)
 
     def add(self, number: int, result: SplitPrediction) -> None:
         """Take in the predictions of `splits[number]`."""

@@ -5,17 +5,16 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import betaincinv
 
-from seqsvm.core.arrays import Floats, Mask
+from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.learners.decision import Decision
 from seqsvm.learners.track_record import TrackRecord
 from seqsvm.metrics.coverage import Tally
-from seqsvm.training.calls import Calls
 from seqsvm.training.labelling import Remarks
 
 RISK = 0.01
 """The chance that the true precision at one cut is below its bound. Taking the lowest of many cuts adds to
 the chance, and so does a small test set, yet the promise should be seen to hold nine times in ten."""
-_MOST_CUTS = 400
+MOST_CUTS = 400
 
 
 def track_record(confidences: Floats, right: Mask) -> TrackRecord:
@@ -29,14 +28,19 @@ def track_record(confidences: Floats, right: Mask) -> TrackRecord:
     >>> record.cut_for(0.9), record.cut_for(0.99)
     (0.3, inf)
     """
-    tally = Tally.of(confidences, right, _MOST_CUTS)
-    bounds = betaincinv(np.maximum(tally.right, 1), tally.given - tally.right + 1, RISK)
-    return TrackRecord(tally.cuts, tally.given, np.where(tally.right > 0, bounds, 0.0))
+    tally = Tally.of(confidences, right, MOST_CUTS)
+    return TrackRecord(tally.cuts, tally.given, lower_bounds(tally.right, tally.given))
 
 
-def with_record(decision: Decision, calls: Calls, precision: float | None, remarks: Remarks) -> Decision:
-    """The rule that made some `calls`, with its record, and held to a `precision` if there is one."""
-    record = track_record(calls.confidences, calls.right)
+def lower_bounds(right: Indices, given: Indices) -> Floats:
+    """On the precision behind each pair of counts."""
+    return np.where(right > 0, betaincinv(np.maximum(right, 1), given - right + 1, RISK), 0.0)
+
+
+def with_record(
+    decision: Decision, record: TrackRecord, precision: float | None, remarks: Remarks
+) -> Decision:
+    """The rule with its record, and held to a `precision` if there is one."""
     if precision is not None and (shortfall := record.shortfall(precision)):
         remarks.warnings.append(shortfall)
     elif precision is not None:

@@ -1,6 +1,7 @@
 """The splits that a run is scored on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from seqsvm.training.training_set import TrainingSet, enough_to_tune_on
 
 
 def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple[Dataset, tuple[Split, ...]]:
-    """The splits, and the dataset with any groups that were made for them."""
+    """The splits, and the dataset with any groups and categories that testing on them needs."""
+    dataset = replace(dataset, target=dataset.target.task.with_every_answer(dataset.target))
     dataset = with_groups(dataset, evaluation, dataset.splits[0] if has_test_set(dataset.splits) else None)
     asked = "folds" in evaluation.model_fields_set
     if dataset.splits:

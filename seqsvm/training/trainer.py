@@ -13,14 +13,16 @@ from seqsvm.model.familiarity.gauges import Familiarity
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
 from seqsvm.tasks.base import Target
-from seqsvm.training.calls import Calls, calls_of, spot_check
+from seqsvm.training.calls import Calls, FoldScores, calls_of, spot_check
 from seqsvm.training.familiarity.learn import learn_familiarity
 from seqsvm.training.gram_store import GramStore
 from seqsvm.training.inputs import ComputedInputs, Inputs
 from seqsvm.training.labelling import Remarks, learn_decision
-from seqsvm.training.out_of_fold import OutOfFold, with_learned_weights
+from seqsvm.training.lineages.learn import learn_lineages
+from seqsvm.training.lineages.strangers import score_strangers
+from seqsvm.training.out_of_fold import with_learned_weights
 from seqsvm.training.plan import plan_routes
-from seqsvm.training.precision import with_record
+from seqsvm.training.precision import track_record, with_record
 from seqsvm.training.search.searcher import search_mixes
 from seqsvm.training.spec import ModelSpec
 from seqsvm.training.stage_results import StageResults
@@ -44,23 +46,26 @@ class Training:
 
 def train_model(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> Training:
     """Tune the model, train it, and learn the rule that turns its scores into labels."""
-    training, out_of_fold = _train(spec, training_set, inputs)
-    if spec.labelling.precision is None or out_of_fold is None:
+    training, held_out = _train(spec, training_set, inputs)
+    if training_set.target.task.joiner:
+        held_out = held_out or spot_check(training.node, training_set, inputs)
+        return _with_lineages(training, training_set, inputs, held_out, spec)
+    if spec.labelling.precision is None or held_out is None:
         return training
-    return _with_record(training, calls_of(training.learned, out_of_fold.scores, training_set), spec)
+    return _with_record(training, calls_of(training.learned, *held_out), spec)
 
 
 def train_to_save(spec: ModelSpec, training_set: TrainingSet, inputs: ComputedInputs) -> Training:
     """As `train_model`, and a classifier also learns what `--abstain` and `--precision` will ask of it."""
-    training, out_of_fold = _train(spec, training_set, inputs)
+    training, held_out = _train(spec, training_set, inputs)
     if not training_set.target.task.classifies:
         return training
     node, learned = training.node, training.learned
-    if out_of_fold is None:
-        calls = spot_check(node, learned, training_set, inputs)
-    else:
-        calls = calls_of(learned, out_of_fold.scores, training_set)
-    if calls is not None:
+    held_out = held_out or spot_check(node, training_set, inputs)
+    calls = None if held_out is None else calls_of(learned, *held_out)
+    if training_set.target.task.joiner:
+        training = _with_lineages(training, training_set, inputs, held_out, spec)
+    elif calls is not None:
         training = _with_record(training, calls, spec)
     return replace(
         training, familiarity=learn_familiarity(node, learned.machine, training_set, inputs, calls)
@@ -68,11 +73,27 @@ def train_to_save(spec: ModelSpec, training_set: TrainingSet, inputs: ComputedIn
 
 
 def _with_record(training: Training, calls: Calls, spec: ModelSpec) -> Training:
-    decision = with_record(training.learned.decision, calls, spec.labelling.precision, training.remarks)
+    record = track_record(calls.confidences, calls.right)
+    decision = with_record(training.learned.decision, record, spec.labelling.precision, training.remarks)
     return replace(training, learned=replace(training.learned, decision=decision))
 
 
-def _train(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> tuple[Training, OutOfFold | None]:
+def _with_lineages(
+    training: Training,
+    training_set: TrainingSet,
+    inputs: Inputs,
+    held_out: FoldScores | None,
+    spec: ModelSpec,
+) -> Training:
+    strangers = None if held_out is None else score_strangers(training.node, training_set, inputs)
+    rule, record = learn_lineages(training_set, held_out, strangers)
+    decision = replace(training.learned.decision, lineages=rule)
+    if record is not None:
+        decision = with_record(decision, record, spec.labelling.precision, training.remarks)
+    return replace(training, learned=replace(training.learned, decision=decision))
+
+
+def _train(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> tuple[Training, FoldScores | None]:
     rows, target = training_set.rows, training_set.target
     node, tuning, out_of_fold, remarks = spec.node, None, None, Remarks()
     if spec.needs_inner_folds and training_set.folds:
@@ -96,7 +117,8 @@ def _train(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> tuple[
         machine.pairs(),
         remarks,
     )
-    return Training(node, Learned.of(target, machine, decision), tuning, remarks), out_of_fold
+    held_out = None if out_of_fold is None else FoldScores(out_of_fold.scores, training_set)
+    return Training(node, Learned.of(target, machine, decision), tuning, remarks), held_out
 
 
 def as_predictor(training: Training, inputs: ComputedInputs, reading: Reading) -> Predictor:

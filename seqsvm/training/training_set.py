@@ -42,13 +42,15 @@ class TrainingSet:
     times: Array | None = None
     enough_scored: int | None = None
     """If it is given, only the last inner folds are used: as few as test this many items."""
+    given_folds: list[Split] | None = None
+    """In place of the inner folds that it would make."""
     original: "TrainingSet | None" = None
     """The same items at other rows, if `at` made this from those."""
 
     @cached_property
     def folds(self) -> list[Split]:
         """The inner folds, as positions in `rows`. There are none if the groups leave nothing to test."""
-        folds = self._every_fold()
+        folds = self.given_folds or self._every_fold()
         if self.enough_scored is None:
             return folds
         tested_so_far = np.cumsum([len(fold.test) for fold in reversed(folds)])

@@ -134,7 +134,7 @@ def test_a_run_lists_test_items_by_their_own_numbers_unless_a_matrix_needs_ids()
     assert read_data(load_pipeline({"data": data, **stages}, {})).items.ids[4:] == ["5", "6"]
 
 
-def test_lineages_are_flat_classes(cli):
+def test_lineages_in_a_table_are_one_label_each(cli):
     taxa = ["k__A; p__B; g__C", "k__A; p__B", "k__A; p__D; g__E", "k__A"]
     write("p.fa", fasta([f"p{n}" for n in range(12)]))
     write("taxa.tsv", "Feature ID\tTaxon\n" + "".join(f"p{n}\t{taxa[n % 4]}\n" for n in range(12)))

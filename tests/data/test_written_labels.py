@@ -111,9 +111,9 @@ def test_marks_within_names_are_no_separators(names):
     assert likely_separator(names) is None
 
 
-def test_lineages_are_flat_classes_and_named(cli):
+def test_lineages_are_not_split_into_labels(cli):
     said = cli("init", labelled("k; p", "k", "k; p; g", "k; q; h", "k; p; i")).out
-    assert "multiclass, with 5 categories" in said and "look like lineages" in said
+    assert "multiclass, with 5 categories" in said and "labels are lineages" in said
     assert "separator:" not in Path("pipeline.yaml").read_text()
 
 

@@ -74,6 +74,10 @@ KINDS = {  # the data to train on, and new items
     "nearest": ({"train": samples.documents(6)}, ["Wheat harvests!", "giraffe"]),
     "phrases": ({"train": samples.documents(12)}, ["Wheat harvests!", "giraffe."]),
     "none": ({"train": samples.documents(24), "labels": {"none": "ships"}}, ["Wheat harvests", "port cargo"]),
+    "lineages": (
+        {"train": samples.taxa(2, 4), "labels": {"levels": ";"}},
+        [samples.taxa(2, 4)["content"][0], samples.taxa(2, 4)["content"][0][:60], "ACGT" * 9],
+    ),
     "shuffles": ({"train": {"content": samples.sites(12)}, "negatives": "shuffle"}, [samples.SITE, "AT" * 9]),
 }
 RUN = {
@@ -88,6 +92,8 @@ def answers(model, items):
     for key, method in [("probabilities", model.predict_proba), ("familiarity", model.familiarity)]:
         with suppress(seqsvm.Error):  # not every model gives these
             found[key] = method(items).tolist()
+    with suppress(seqsvm.Error):
+        found["confidences"] = [each for ranks in model.confidences(items) for each in ranks.values()]
     return found
 
 

@@ -163,3 +163,8 @@ described:
     fold: {type: rbf, input: descriptors, sigma: 0.707}
   models:
     svm: {type: svm, input: fold}
+lineages:
+  kernels:
+    kmers: {type: spectrum, k: 5}
+  models:
+    svm: {type: svm, input: kmers, precision: 0.8}

@@ -30,7 +30,7 @@ def test_a_stored_model_gives_the_answers_that_it_gave_then(path, need, cli, mon
     expected = json.loads((path.parents[1] / "expected.json").read_text())[path.stem]
     found = answers(seqsvm.load(path), expected["items"])
     assert path.stem.startswith(("values", "variants")) or found["labels"] == expected["labels"]
-    for key in expected.keys() & {"scores", "probabilities", "familiarity"}:
+    for key in expected.keys() & {"scores", "probabilities", "familiarity", "confidences"}:
         np.testing.assert_allclose(found[key], expected[key], atol=1e-4, err_msg=key)
     assert read_model(path).node.stage.type in cli("inspect", path).out
 

@@ -28,7 +28,7 @@ _COMMENTS = {
     "kind": "text, protein, dna or vectors",
     "task": "multiclass, multilabel, regression or clustering",
     "columns": "by name, or by position from 1; also id, context, group, time, fold and split",
-    "labels": "also separator, min_count, min_groups and none",
+    "labels": "also separator, levels, level, min_count, min_groups and none",
     "negatives": "each sequence's shuffle is an example of no class",
     "reference": "the sequence that names like V39I refer to",
     "positive": "the class that a threshold decides on",

@@ -24,7 +24,7 @@ from seqsvm.data.guess.clues import USUAL_NAMES, Clues
 from seqsvm.data.guess.folders import SIDES, is_about_the_data
 from seqsvm.data.guess.labels import NoLabelsError, look_measured
 from seqsvm.data.guess.rows import verdict_column
-from seqsvm.data.guess.separators import likely_separator
+from seqsvm.data.guess.separators import likely_separator, lineage_separator
 from seqsvm.data.labels.sources import listed
 from seqsvm.data.load import make_dataset
 from seqsvm.data.negatives import POSITIVE
@@ -109,13 +109,13 @@ def _attempt(data: Gathered) -> Dataset | _Amendment:
             raise
         return _guess_header_labels(data)
     except Error:  # such as a class for every item
-        if amendment := _guess_regression(data):
+        if amendment := _guess_levels(data) or _guess_regression(data):
             return amendment
         raise
     if amendment := _guess_table_of_positives(data, dataset):
         return amendment
     # Labels in headers and in tables of their own have been read only now.
-    return _guess_separator(data) or _guess_regression(data) or dataset
+    return _guess_separator(data) or _guess_levels(data) or _guess_regression(data) or dataset
 
 
 def _worth_writing(settings: DataSettings, settled: DataSettings) -> DataSettings:
@@ -212,7 +212,7 @@ def _try_column(settings: DataSettings, role: str, column: Column) -> _Amendment
 
 def _guess_regression(data: Gathered) -> _Amendment | None:
     labels = {"|".join(listed(record.label)) for record in data.training if record.label}
-    if data.settings.task or not look_measured(labels, len(data.training)):
+    if data.settings.task or data.settings.labels.levels or not look_measured(labels, len(data.training)):
         return None
     return _Amendment(
         data.settings.replace(task=REGRESSION.name),
@@ -222,13 +222,28 @@ def _guess_regression(data: Gathered) -> _Amendment | None:
 
 def _guess_separator(data: Gathered) -> _Amendment | None:
     settings, task = data.settings, data.clues.given_task
-    if settings.labels.separator or (task is not None and not task.overlapping):
+    if settings.labels.separator or settings.labels.levels or (task is not None and not task.overlapping):
         return None
     if (mark := likely_separator({name for record in data.training for name in record.categories})) is None:
         return None
     return _Amendment(
         settings.replace(labels=settings.labels.replace(separator=mark)),
         f"Some items have several labels, joined by {mark!r}.",
+    )
+
+
+def _guess_levels(data: Gathered) -> _Amendment | None:
+    settings, task = data.settings, data.clues.given_task
+    if settings.labels.levels or (task is not None and not (task.classifies and task.exclusive)):
+        return None
+    if any(len(record.categories) > 1 for record in data.records):
+        return None
+    if (mark := lineage_separator({name for record in data.training for name in record.categories})) is None:
+        return None
+    return _Amendment(
+        settings.replace(labels=settings.labels.replace(levels=mark)),
+        f"The labels are lineages, with {mark!r} between ranks. With a `precision`, an answer stops at the "
+        "last rank that the model is sure of. To cut them all at one rank, set level under labels.",
     )
 
 

@@ -1,4 +1,4 @@
-"""Whether labels join several others, and with what."""
+"""Whether labels join several others, or the ranks of a lineage, and with what."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,6 +9,10 @@ from seqsvm.data.tables.numbers import is_number
 _USUAL_MARKS = "|;,"
 _ANY_MARK = re.compile(r" (?:and|AND) |[\W_]+")
 _MARKS_TRIED = 20
+_RANK_MARKS = {";": 2, "|": 2, ">": 2, "::": 2, "/": 2, "\\": 2, ",": 3}
+"""Each with the fewest ranks that make it evident. "Smith, John" is no lineage."""
+_DOTTED_CODE = re.compile(r"(?:EC[ :]?)?[1-9a-l](?:\.(?:[A-Zn]?\d{1,5}|[A-Z]|-)){0,4}")
+"""As the classifications of enzymes, transporters and folds have them."""
 
 
 def likely_separator(labels: Collection[str]) -> str | None:
@@ -27,13 +31,26 @@ def likely_separator(labels: Collection[str]) -> str | None:
 
 
 def lineage_separator(labels: Collection[str]) -> str | None:
-    """The mark between the ranks of labels that seem to join several, but are paths in a tree.
+    """The mark between the ranks of labels that are paths in a tree: taxonomies, EC numbers or folders.
 
-    >>> lineage_separator({"a", "a;b", "a;b;c"})
-    ';'
+    >>> lineage_separator({"a", "a;b", "a;b;c"}), lineage_separator({"1.1.1.1", "1.1.1.-", "2.7.11.1"})
+    (';', '.')
+    >>> lineage_separator({"Home > Tools", "Home > Lamps", "Toys"}), lineage_separator({"HIV/AIDS", "Flu"})
+    ('>', None)
     """
-    mark = _usual_mark(labels)
-    return mark if mark and _are_lineages(labels, mark) else None
+    if (usual := _usual_mark(labels)) and _are_lineages(labels, usual):
+        return usual
+    if sum(map(bool, map(_DOTTED_CODE.fullmatch, labels))) >= max(len(labels) - 1, 2):  # one may be "none"
+        return "." if _branch(labels, ".", 3) and not any(";" in label for label in labels) else None
+    marks = (mark for mark, fewest in _RANK_MARKS.items() if _branch(labels, mark, fewest))
+    return next((mark for mark in marks if _are_lineages(labels, mark)), None)
+
+
+def _branch(labels: Collection[str], mark: str, fewest_ranks: int) -> bool:
+    """Whether most labels have so many ranks, and some of those share their first."""
+    paths = [_parts(label.strip(mark), mark) for label in labels]
+    tops = [path[0] for path in paths if len(path) >= fewest_ranks]
+    return 2 * len(tops) > len(paths) and len(set(tops)) < len(tops)
 
 
 def _parts(label: str, mark: str) -> list[str]:
@@ -65,7 +82,7 @@ def _joins_labels(labels: Collection[str], mark: str) -> bool:
 
 def _are_lineages(labels: Collection[str], mark: str) -> bool:
     """Whether no name is both a top rank and a lower one, and nearly every lower one has a single parent."""
-    paths = [_parts(label.rstrip(mark), mark) for label in labels]
+    paths = [_parts(label.strip(mark), mark) for label in labels]
     parents = defaultdict(set)
     for path in paths:
         for depth in range(1, len(path)):

@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
 from unicodedata import normalize
 
 import numpy as np
@@ -11,13 +10,14 @@ from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.guess.separators import likely_separator, lineage_separator
+from seqsvm.data.settings import Labels
 from seqsvm.data.tables.numbers import is_number
 from seqsvm.metrics.marks import per_category
 from seqsvm.tasks.base import Target
 
 
-def warn_of_odd_labels(categories: Sequence[str], separator: str | None) -> None:
-    spellings = defaultdict(list)
+def warn_of_odd_labels(target: Target, settings: Labels) -> None:
+    categories, spellings = target.categories, defaultdict(list)
     for category in categories:
         plain = " ".join(normalize("NFKC", category).casefold().split()).rstrip(".,;")
         spellings[plain].append(category)
@@ -26,18 +26,19 @@ def warn_of_odd_labels(categories: Sequence[str], separator: str | None) -> None
         how = "case" if cased else "case, spacing or punctuation"
         pairs = first_few([" and ".join(names) for names in alike])
         warn(f"Labels that differ only in {how} are separate classes: {pairs}")
-    if separator is None and (mark := likely_separator(set(categories))):
+    if settings.separator or settings.levels:
+        return
+    if mark := likely_separator(set(categories)):
         example = next(category for category in categories if mark in category)
         warn(
             f"Labels such as {example} seem to join several, but each is taken as one class; "
             f"to split them, set data.labels.separator to {_in_quotes(mark)}"
         )
-    elif separator is None and (mark := lineage_separator(set(categories))):
+    elif target.task.classifies and target.task.exclusive and (mark := lineage_separator(set(categories))):
         example = max(categories, key=lambda category: category.count(mark))
         warn(
-            f"Labels such as {example} look like lineages, and each is taken as one class. To cut them at a "
-            f"rank, set data.labels.pattern; if they are several labels, set data.labels.separator to "
-            f"'{mark}'"
+            f"Labels such as {example} look like lineages, and each is taken as one class. For answers that "
+            f"stop at the last sure rank, set data.labels.levels to {_in_quotes(mark)}"
         )
 
 
@@ -58,14 +59,15 @@ def review_classes(target: Target, training: int, given_test: bool, where: str) 
             f"{where}: the training data has only one class, {' and '.join(seen)}; two are needed. For "
             "sequences that are all positives, set data.negatives to shuffle (--negatives in seqsvm init)"
         )
-    if target.task.exclusive and training >= 20 and (sizes == 1).sum() > 0.9 * training:
+    is_flat = target.task.exclusive and not target.task.joiner  # lineages that differ still share ranks
+    if is_flat and training >= 20 and (sizes == 1).sum() > 0.9 * training:
         numeric = all(map(is_number, seen))
         advice = "are they ids? If the label is a part of each, pick it out with data.labels.pattern"
         if numeric:
             advice = "for a numeric target, set data.task to regression"
         raise Error(f"{where}: nearly every item has a label of its own ({first_few(seen, 3)}); {advice}")
     tested = target.sizes > sizes
-    if target.task.exclusive and tested.any() and not sizes[tested].any():
+    if is_flat and tested.any() and not sizes[tested].any():
         raise Error(
             f"{where}: none of its labels ({first_few(seen)}) occurs in the test set, which has "
             f"{first_few(list(names[tested]))}"

@@ -39,6 +39,8 @@ def in_known_classes(dataset: Dataset, categories: Sequence[str]) -> Dataset:
         return dataset
     if dataset.reading.labels.positives_only and target.categories and POSITIVE not in target.categories:
         return replace(dataset, target=_as_positives(target))
+    if target.task.joiner:  # a new lineage shares its upper ranks with known ones
+        return dataset
     unknown = [name for name in target.categories if name not in categories]
     if len(unknown) in (0, len(target.categories)):  # if it knows none, these are probably not the labels
         return dataset

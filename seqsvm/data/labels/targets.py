@@ -13,6 +13,7 @@ from seqsvm.data.gather import Gathered
 from seqsvm.data.guess.clues import each_column
 from seqsvm.data.guess.labels import look_measured
 from seqsvm.data.labels.checks import review_classes, warn_of_odd_labels
+from seqsvm.data.labels.lineages import read_lineages
 from seqsvm.data.labels.non_members import without_none, without_unseen
 from seqsvm.data.negatives import add_shuffles
 from seqsvm.data.records import Record
@@ -28,7 +29,7 @@ def make_target(data: Gathered, allowed: set[str] | None = None) -> Target:
 
     With `allowed`, other categories are ignored.
     """
-    task, labels = _task(data), data.settings.labels
+    task, labels = read_lineages(data, _task(data)), data.settings.labels
     if not task.classifies and data.settings.negatives:
         raise Error(f"data.negatives is for classifiers, not {task.name}")
     if task.numeric and labels.none is not None:
@@ -39,12 +40,12 @@ def make_target(data: Gathered, allowed: set[str] | None = None) -> Target:
         return _numeric_target(data.records, task)
     categories = without_none(data, {name for record in data.records for name in record.categories})
     categories = _without_small_classes(data, task, categories if allowed is None else allowed & categories)
-    if labels.none is not None and data.clues.training:
+    if labels.none is not None and data.clues.training and not task.joiner:
         categories = without_unseen(data, categories)
     if data.settings.negatives:
         add_shuffles(data, categories)
     target = _class_target(data.records, task, categories)
-    warn_of_odd_labels(target.categories, labels.separator)
+    warn_of_odd_labels(target, labels)
     if task.supervised and data.clues.training:
         _review(data, target)
     return target
@@ -124,7 +125,11 @@ def _numeric_target(records: Sequence[Record], task: Task) -> Target:
 def _review(data: Gathered, target: Target) -> None:
     training, where = len(data.training), data.records[0].source.name
     data.notes += review_classes(target, training, training < len(data.records), where)
-    if data.clues.task is None and look_measured(target.categories, len(data.records)):
+    if (
+        data.clues.task is None
+        and not target.task.joiner
+        and look_measured(target.categories, len(data.records))
+    ):
         warn(
             f"The labels are numbers that seldom repeat, yet each of the {len(target.categories):,} is "
             "taken as a class; to predict a number, set data.task to regression"

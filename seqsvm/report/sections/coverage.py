@@ -25,7 +25,7 @@ def labels_given(run: RunView) -> Iterator[Block]:
         for model in run.models
         if model.withholds
     ]
-    if rows:
+    if rows and not run.task.joiner:  # lineages have a table of their own
         caption = " ".join(figure.meaning for figure in figures)
         header = ["Model", "Withholds labels", *(figure.heading for figure in figures)]
         yield ReportTable("Labels given", header, rows, caption=caption, words=2)
@@ -33,7 +33,10 @@ def labels_given(run: RunView) -> Iterator[Block]:
 
 def caveat(run: RunView) -> Iterator[Block]:
     """It follows the verdict, which would otherwise seem to say that a careful model is a poor one."""
-    if titles := [model.title for model in run.models if model.withholds]:
+    titles = [model.title for model in run.models if model.withholds]
+    if titles and run.task.joiner:
+        yield Paragraph(f"Where {' or '.join(titles)} stops early, accuracy counts that as missed.", "quiet")
+    elif titles:
         yield Paragraph(
             f"A label that {' or '.join(titles)} withholds counts as missed, except in the precision of the "
             "labels given.",

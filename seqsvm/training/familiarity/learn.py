@@ -113,10 +113,11 @@ def _try_top_score(training_set: TrainingSet, calls: Calls, tried: Indices) -> I
     """An item's best score among the wrong classes is what it would get if its own class were unknown.
 
     Two classes share one boundary, and in multilabel data "no" from every category is a proper answer. So in
-    neither does a low score mark a stranger.
+    neither does a low score mark a stranger. Lineages read the score rank by rank, since a new species still
+    has a family.
     """
     target = training_set.target
-    if not target.task.exclusive or len(target.categories) < 3:
+    if not target.task.exclusive or len(target.categories) < 3 or target.task.joiner:
         return
     top, wrong = calls.top_scores[tried], calls.best_wrong_scores[tried]
     yield TriedClue(TopScore(), top, parting_gauge(top[np.isfinite(top)], wrong[np.isfinite(wrong)]))

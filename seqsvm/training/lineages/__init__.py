@@ -1,0 +1,1 @@
+"""What a model of lineages learns from held-out items."""
