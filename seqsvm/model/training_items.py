@@ -127,8 +127,9 @@ def remember_items(items: Items, target: Target, kind: Kind) -> TrainingItems | 
     """None for items that have no measure of nearness: vectors, bare ids, or texts with no words."""
     if kind == "vectors" or not items.fields or not isinstance(strings := items.content(), list):
         return None
-    answers = target.values if target.task.numeric else scipy.sparse.csr_array(target.members)
-    labelled = items.ids, list(target.categories), answers
+    known = target.present()  # a category that only test items have must leave no trace
+    answers = target.values if target.task.numeric else scipy.sparse.csr_array(target.members[:, known])
+    labelled = items.ids, [target.categories[column] for column in known], answers
     if kind != "text":
         return TrainingSequences(*labelled, Database.of(strings, kind))
     try:
