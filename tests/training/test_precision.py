@@ -94,7 +94,7 @@ def test_a_model_with_no_inner_folds_can_be_asked_for_a_precision():
 
 
 def test_in_multilabel_data_a_precision_only_takes_labels_away():
-    train, test = (samples.tagged_documents(800, seed, noise=0.6) for seed in (0, 1))
+    train, test = (samples.tagged_documents(2000, seed, noise=0.6) for seed in (0, 1))
     model = seqsvm.run(samples.text_pipeline(train, test, threshold="f1")).models["svm"]
     usual, precise = model.predict(test["content"]), model.predict(test["content"], precision=0.88)
 
