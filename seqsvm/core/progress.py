@@ -1,5 +1,6 @@
 """How work in any layer tells the user what is happening."""
 
+import contextlib
 import os
 import sys
 import traceback
@@ -34,9 +35,10 @@ class Listener:
         pass
 
     def warn(self, message: str) -> None:
-        # Python shows a warning with a line of code. That should be the first line that is not ours.
+        # Python shows a warning with a line of code. That should be the first line that is not ours, nor
+        # contextlib's between two of ours.
         files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
-        our_frames = list(takewhile(lambda file: file.startswith(_PACKAGE), files))
+        our_frames = list(takewhile(lambda file: file.startswith((_PACKAGE, contextlib.__file__)), files))
         warnings.warn(message, stacklevel=len(our_frames) + 1)
 
 

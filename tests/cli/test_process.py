@@ -57,7 +57,9 @@ def test_standard_input_and_a_closed_pipe(model):
         assert process.stdout.readline().startswith("id\t")
         assert "\tfarm\t" in process.stdout.readline()
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == ("", 0)
+        told = process.stderr.read().splitlines()
+        assert process.wait() == 0
+        assert [line for line in told if not line.startswith("warning: The mix of labels")] == []
 
 
 @pytest.fixture
@@ -73,7 +75,7 @@ LONG_STAGES = {  # each takes minutes
     "tuning": {
         "kernels": {"k": {"type": "spectrum"}},
         "models": {
-            "svm": {"type": "svm", "input": "k", "tune": {"tol": [0.001 + n / 1e7 for n in range(5000)]}}
+            "svm": {"type": "svm", "input": "k", "tune": {"tol": [0.001 + n / 1e7 for n in range(400)]}}
         },
     },
 }

@@ -118,7 +118,7 @@ def test_other_input_files_are_pointed_out(tmp_path):
         ("metrics.json", lambda text: text.replace('"m1"', '"../m1"'), "not a model's name"),
         ("scores/m1.tsv", None, "cannot read .*m1.tsv"),
         ("scores/m1.tsv", lambda text: text[: text.rindex("thing")], "not those that the run tested"),
-        ("scores/m1.tsv", lambda text: text[: text.rindex("\t")], "line 241 has 7 cells, not 8"),
+        ("scores/m1.tsv", lambda text: text[: text.rindex("\t")], "line 241 has 11 cells, not 12"),
         ("scores/m1.tsv", lambda text: text.replace(".", ","), "should hold a number"),
         ("scores/m1.tsv", lambda text: text.replace("\tc001", "\tnew"), "the label 'new'"),
         (GROUPS_FILE, lambda text: text[:40], "is damaged"),

@@ -183,7 +183,8 @@ def test_real_data_runs_as_init_reads_it(cli, corpus, folder, train, test, expec
     cli("init", corpus(folder) / train, *(["--test", corpus(folder) / test] if test else []))
     stages = QUICK["text" if data_of()["kind"] == "text" else "sequences"]
     models = {"svm": {"type": "svm", "input": "kernel"}}
-    write("quick.yaml", yaml.safe_dump({"extends": ["pipeline.yaml"], **stages, "models": models}))
+    quick = {**stages, "models": models, "evaluation": {"max_identity": None}}  # clustering takes minutes
+    write("quick.yaml", yaml.safe_dump({"extends": ["pipeline.yaml"], **quick}))
     metrics = run(cli, pipeline="quick.yaml")
     assert tuple(metrics["data"][key] for key in ("train", "test", "categories", "task")) == expected
     assert metrics["models"]["svm"]["macro"]["roc_auc"] > 0.55

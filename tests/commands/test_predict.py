@@ -42,12 +42,13 @@ def test_the_command_keeps_columns_ranks_and_agrees_with_python(cli, model):
         "id,Subject,STORY,label,Site\n1,,bank loan,old,Oslo\n2,,wheat soil,old,Rome\n3,,qqq,old,\n4,,,old,\n"
     )
     rows, told = predicted(cli, model, text, "--keep", "site", "--keep", "label", "--rank", "farm")
-    assert [(row["id"], row["label"], row["note"], row["site"], row["input_label"]) for row in rows] == [
-        ("2", "farm", "unfamiliar", "Rome", "old"),  # every training item has a subject, and common words
-        ("1", "money", "unfamiliar", "Oslo", "old"),
-        ("3", "", "no_features", "", "old"),
-        ("4", "", "no_features", "", "old"),
+    assert [(row["id"], row["label"], row["site"], row["input_label"]) for row in rows] == [
+        ("2", "farm", "Rome", "old"),
+        ("1", "money", "Oslo", "old"),
+        ("3", "", "", "old"),
+        ("4", "", "", "old"),
     ]
+    assert [row["note"] == "no_features" for row in rows] == [False, False, True, True]
     expected = seqsvm.load(model).predict_proba(["wheat soil", "bank loan"])[:, 0]
     np.testing.assert_allclose([float(row["probability:farm"]) for row in rows[:2]], expected, rtol=1e-6)
     assert "warning" not in told

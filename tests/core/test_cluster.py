@@ -97,7 +97,7 @@ def test_a_cluster_gets_the_local_runs_metrics(cluster, tasks):
     documents = {"data": {"train": samples.tagged_documents(noise=0.4)}, "evaluation": {"folds": 2}}
     for pipeline in (proteins(), documents):
         assert_same(seqsvm.run(pipeline, scheduler=cluster[0]), seqsvm.run(pipeline))
-    assert {"gram.fill", "learners.svm", "training.out_of_fold", "training.experiment"} <= set(tasks)
+    assert {"gram.fill", "learners.methods", "training.out_of_fold", "training.experiment"} <= set(tasks)
 
 
 def test_prediction_is_sharded_and_stays_in_order(cluster, tasks, cli, tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ from seqsvm.report.blocks import plain
 from seqsvm.report.html import html_report
 from seqsvm.report.markdown import markdown_report
 from seqsvm.report.terminal import print_report
+from seqsvm.tasks.base import Target
 from tests.report.made_up_runs import HOSTILE, KINDS, make_run
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -109,7 +110,12 @@ def test_the_published_table_is_labelled_and_compared():
 def test_a_category_that_lies_all_in_one_fold_is_named():
     result = make_run("multiclass")
     assert "never saw" not in markdown_report(result)
-    result.dataset.target.values[result.splits[0].train, 1] = False
+    target = result.dataset.target
+    members = target.values.copy()
+    members[result.splits[0].train, 1] = False
+    result = replace(
+        result, dataset=replace(result.dataset, target=Target(target.task, target.categories, members))
+    )
     assert "never saw them: c001." in markdown_report(result)
 
 

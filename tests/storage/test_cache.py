@@ -57,8 +57,8 @@ def test_the_key_covers_settings_content_and_version(run, tmp_path, monkeypatch)
 )
 def test_a_damaged_entry_is_computed_again(run, damage):
     expected = run()
-    (entry,) = entries()
-    entry.write_bytes(damage(entry.read_bytes()))
+    for entry in entries():  # the kernel's, and the search's for the check on leakage
+        entry.write_bytes(damage(entry.read_bytes()))
     assert run() == expected
     assert run()[0] == "reused"
 

@@ -99,7 +99,9 @@ def test_random_labels_give_chance():
         "content": [samples.protein(rng) for _ in range(400)],
         "label": rng.permutation(["a", "b"] * 200),
     }
-    for metrics in seqsvm.run({"data": {"train": train}}).metrics["models"].values():
+    models = seqsvm.run({"data": {"train": train}}).metrics["models"]
+    assert models.pop("hit")["coverage"] < 0.01  # unrelated proteins have no hit, and so no label
+    for metrics in models.values():
         assert metrics["accuracy"] == pytest.approx(0.5, abs=0.09)
 
 

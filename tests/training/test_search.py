@@ -13,6 +13,7 @@ from seqsvm.kernels import Spectrum, Sum
 from seqsvm.sklearn import KernelSVC
 from seqsvm.tasks import MULTICLASS
 from seqsvm.tasks.base import Target
+from seqsvm.training import plan
 from seqsvm.training.search.greedy import select_mix
 from seqsvm.training.search.leave_out import LeaveGroupOut
 from seqsvm.training.search.sample import draw_sample
@@ -162,7 +163,7 @@ def test_the_mix_is_the_same_under_any_memory_and_threads(monkeypatch):
     train = {"content": content, "label": (2 * first + last + (np.arange(150) % 9 == 0)) % 4}
     pipeline = searched(train, candidates=["middle", "curved", "start", "end"])
     roomy = seqsvm.run(pipeline, threads=1).metrics["models"]["model"]["kernel_weights"]
-    monkeypatch.setattr(memory, "budget", lambda: 10**6)  # so that no matrix is kept
+    monkeypatch.setattr(plan, "should_drop_a_matrix", lambda wanted, held: True)
     monkeypatch.setattr(memory, "headroom", lambda: 60 * 10**6)
     assert seqsvm.run(pipeline, threads=3).metrics["models"]["model"]["kernel_weights"] == roomy
     assert len(roomy["mix"]) > 1
