@@ -8,7 +8,7 @@ from seqsvm.homology.packed import Packed
 from seqsvm.homology.scoring import scoring_system
 from seqsvm.homology.smith_waterman import SATURATED, lane_scores
 
-_MOST_CELLS = 2**26  # a larger pair is aligned only near its anchor's diagonal
+MOST_CELLS = 2**26  # a larger pair is aligned only near its anchor's diagonal
 _REACH_IF_LARGE = 128
 _FIRST_REACH, _WIDENING = 8, 3
 
@@ -16,7 +16,7 @@ _FIRST_REACH, _WIDENING = 8, 3
 def score_pairs(queries: Packed, subjects: Packed, pairs: Indices) -> Indices:
     """The Smith-Waterman score for each row of query, subject and diagonal."""
     system, scores = scoring_system(queries.molecule), np.zeros(len(pairs), np.int64)
-    large = queries.lengths[pairs[:, 0]] * subjects.lengths[pairs[:, 1]] > _MOST_CELLS
+    large = queries.lengths[pairs[:, 0]] * subjects.lengths[pairs[:, 1]] > MOST_CELLS
     scores[~large] = lane_scores(queries, subjects, pairs[~large, 0], pairs[~large, 1])
     for row in np.flatnonzero(large | (scores == SATURATED)):
         query, subject, diagonal = pairs[row].tolist()
@@ -47,4 +47,4 @@ def _pair(queries: Packed, query: int, subjects: Packed, subject: int) -> Pair:
 
 def _full_reach(pair: Pair) -> int:
     m, n = len(pair.query), len(pair.subject)
-    return _REACH_IF_LARGE if m * n > _MOST_CELLS else m + n
+    return _REACH_IF_LARGE if m * n > MOST_CELLS else m + n

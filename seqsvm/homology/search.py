@@ -14,7 +14,7 @@ from seqsvm.homology.candidates import Candidates
 from seqsvm.homology.composition import lambda_ratios
 from seqsvm.homology.hits import Alignments, Hits
 from seqsvm.homology.packed import STRANDS, Packed
-from seqsvm.homology.pairs import align_pair, score_pairs
+from seqsvm.homology.pairs import MOST_CELLS, align_pair, score_pairs
 from seqsvm.homology.prefilter import find_candidates
 from seqsvm.homology.scoring import Molecule, scoring_system
 from seqsvm.homology.seeds import SeedIndex
@@ -67,11 +67,37 @@ def search(
         return Candidates.none(len(queries))
     if not current_cluster():
         _ = subjects.index  # built here, or each thread would build its own
-    jobs = [_Batch(queries[part], most, align_crowded) for part in batches(queries, _LETTERS_PER_JOB)]
-    return Candidates.joined(spread(_search_batch, subjects, jobs))
+    parts = batches(queries, _LETTERS_PER_JOB)
+    jobs = [_Batch(queries[part], most, align_crowded) for part in parts]
+    found = Candidates.joined(spread(_filter_batch, subjects, jobs))
+
+    same_as = _rows_with_the_same_score(found, subjects, queries)
+    to_align = np.flatnonzero(same_as == np.arange(len(same_as)))
+    distinct, alignments = found.take(to_align), []
+    for part in parts:
+        alignments.append((queries[part], distinct.of_queries(np.arange(part.start, part.stop))))
+    scores = np.zeros(len(same_as), np.int32)
+    scores[to_align] = np.concatenate(spread(_score_batch, subjects, alignments))
+    return replace(found, score=scores[same_as])
 
 
-def _search_batch(subjects: Subjects, batch: _Batch) -> Candidates:
+def _rows_with_the_same_score(found: Candidates, subjects: Subjects, queries: list[str]) -> Indices:
+    """For each candidate, the one to align in its place, which may be itself.
+
+    Where the queries are subjects too, most pairs are found in both directions, and have one score. A pair
+    that is aligned only in a band is the exception, since each direction has its own band.
+    """
+    own_rows = np.array([subjects.rows.get(query, [-1])[0] for query in queries])[found.query]
+    cells = _lengths(queries)[found.query] * subjects.packed.lengths[found.subject]
+    shared = np.flatnonzero((own_rows >= 0) & (found.strand == 0) & (cells <= MOST_CELLS))
+    low, high = np.sort([own_rows[shared], found.subject[shared]], axis=0)
+    _, first, pair = np.unique(low * len(subjects.sequences) + high, return_index=True, return_inverse=True)
+    same_as = np.arange(len(found.query))
+    same_as[shared] = shared[first[pair]]
+    return same_as
+
+
+def _filter_batch(subjects: Subjects, batch: _Batch) -> Candidates:
     strands = STRANDS[subjects.molecule]
     queries = Packed.of_strands(batch.queries, subjects.molecule)
     rows, crowded_strands = find_candidates(queries, subjects.packed, subjects.index)
@@ -88,9 +114,17 @@ def _search_batch(subjects: Subjects, batch: _Batch) -> Candidates:
     found = found.within_limits(subjects.molecule, batch.most)
     if not batch.align_crowded:
         found = found.take(~found.crowded[found.query])
-    pairs = np.column_stack([found.query * strands + found.strand, found.subject, found.diagonal])
-    scores = score_pairs(queries, subjects.packed, pairs).astype(np.int32)
-    return replace(found, score=scores, lambda_ratio=lambda_ratios(queries, subjects.packed, pairs))
+    return replace(found, lambda_ratio=lambda_ratios(queries, subjects.packed, _pairs(found, strands)))
+
+
+def _score_batch(subjects: Subjects, job: tuple[list[str], Candidates]) -> Indices:
+    queries = Packed.of_strands(job[0], subjects.molecule)
+    return score_pairs(queries, subjects.packed, _pairs(job[1], STRANDS[subjects.molecule]))
+
+
+def _pairs(found: Candidates, strands: int) -> Indices:
+    """A row of the query's strand, the subject and the diagonal for each candidate."""
+    return np.column_stack([found.query * strands + found.strand, found.subject, found.diagonal])
 
 
 def as_hits(found: Candidates, subjects: Subjects, queries: list[str], least_bits: float) -> Hits:

@@ -218,7 +218,7 @@ def test_a_cluster_is_sent_the_sequences_and_no_index():
     with running_on(Elsewhere()):
         assert_same_hits(database.search(sequences), hits)
         np.testing.assert_array_equal(database.align(sequences, hits).identity, identity)
-    assert len(sizes) == 2 and max(sizes) < 2 * sum(map(len, sequences))
+    assert len(sizes) == 3 and max(sizes) < 2 * sum(map(len, sequences))
 
 
 @pytest.mark.parametrize("length", [6500, 8300], ids=["overflows the lanes", "banded"])
