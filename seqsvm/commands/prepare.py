@@ -11,6 +11,7 @@ from seqsvm.core.progress import note, step
 from seqsvm.core.wording import count
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.load import load_dataset
+from seqsvm.evaluation.identity import Sequences
 from seqsvm.evaluation.leakage import check_leakage
 from seqsvm.evaluation.results import Leakage
 from seqsvm.homology.sharing import sharing_searches
@@ -61,11 +62,8 @@ def preparing(
 
 def one_search_for(dataset: Dataset) -> AbstractContextManager[None]:
     """Within the block, all the homology searches among these items share their work."""
-    if (dataset.kind == "protein" or dataset.kind == "dna") and dataset.items.fields:
-        sequences = dataset.items.content()
-        if isinstance(sequences, list):
-            return sharing_searches(sequences, dataset.kind)
-    return nullcontext()
+    sequences = Sequences.of(dataset)
+    return sharing_searches(sequences.strings, sequences.molecule) if sequences else nullcontext()
 
 
 def read_data(pipeline: Pipeline, distinct_ids: bool = False) -> Dataset:

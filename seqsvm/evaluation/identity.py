@@ -13,6 +13,7 @@ import numpy as np
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.items import take
 from seqsvm.data.dataset import Dataset
+from seqsvm.evaluation.similarity import DECIMALS
 from seqsvm.evaluation.union import joined
 from seqsvm.homology.database import Database
 from seqsvm.homology.hits import Hits
@@ -28,7 +29,6 @@ SHORTEST_SEARCHED = {"protein": 20, "dna": 30}
 
 _MOST_EVALUE = 1e-3
 _HITS_SOUGHT, _HITS_ALIGNED = 16, 3  # for each query, in looking for its nearest relative
-_DECIMALS = 5  # so that a pair exactly on a threshold counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,4 +146,4 @@ def _identities(database: Database, queries: list[str], hits: Hits) -> Floats:
     """0 where the alignment covers too little."""
     aligned = database.align(queries, hits)
     coverage = np.maximum(aligned.query_coverage, aligned.subject_coverage)
-    return np.where(coverage >= LEAST_COVERAGE, aligned.identity.astype(np.float64).round(_DECIMALS), 0.0)
+    return np.where(coverage >= LEAST_COVERAGE, aligned.identity.astype(np.float64).round(DECIMALS), 0.0)

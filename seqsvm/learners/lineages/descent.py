@@ -6,8 +6,9 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.lineages import NO_NODE
+from seqsvm.metrics.tables.keeping import BEST
 
-SHORTLIST = 20
+SHORTLIST = BEST
 """How many of an item's best classes are read. Large tables of out-of-fold scores keep no more."""
 
 _LEAST_SHARE = 1e-4
