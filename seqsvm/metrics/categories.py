@@ -10,10 +10,10 @@ from seqsvm.core.threads import checkpoint
 from seqsvm.metrics.arithmetic import mean, ratio, weighted_mean
 from seqsvm.metrics.entries import BinaryFigures, CategoryFigures, Figures, Ranking
 from seqsvm.metrics.marks import in_both, per_category, same_labels
-from seqsvm.metrics.ranking import Ranked, break_even, roc_areas
+from seqsvm.metrics.ranking import Ranked, average_precision, break_even, roc_areas
 from seqsvm.metrics.scored import ScoredItems
 
-_UNRANKED = Ranking(break_even=None, roc_auc=None, roc50=None)
+_UNRANKED = Ranking(break_even=None, roc_auc=None, roc50=None, average_precision=None)
 
 
 def measure_categories(items: ScoredItems, rank_together: bool = True) -> Figures:
@@ -69,7 +69,12 @@ def _rank(ranked: Ranked, wanted: bool = True) -> tuple[Ranking, int, int]:
     figures = _UNRANKED
     if wanted:
         area, area50 = roc_areas(ranked)
-        figures = Ranking(break_even=break_even(ranked), roc_auc=area, roc50=area50)
+        figures = Ranking(
+            break_even=break_even(ranked),
+            roc_auc=area,
+            roc50=area50,
+            average_precision=average_precision(ranked),
+        )
     return figures, ranked.size, len(ranked.positives)
 
 
@@ -85,6 +90,7 @@ def _binary_figures(size: int, positives: int, given: int, hits: int, ranking: R
         "mcc": ratio(hits * size - positives * given, spread),
         "roc_auc": ranking["roc_auc"],
         "roc50": ranking["roc50"],
+        "average_precision": ranking["average_precision"],
     }
 
 
@@ -96,6 +102,7 @@ def _mean_ranking(folds: Iterable[tuple[Ranking, int]]) -> Ranking:
         break_even=weighted_mean((fold["break_even"], members) for fold, members in counted),
         roc_auc=weighted_mean((fold["roc_auc"], members) for fold, members in counted),
         roc50=weighted_mean((fold["roc50"], members) for fold, members in counted),
+        average_precision=weighted_mean((fold["average_precision"], members) for fold, members in counted),
     )
 
 
@@ -115,6 +122,7 @@ def _with_averages(categories: dict[str, CategoryFigures], micro: CategoryFigure
         "mcc": mean(figures["mcc"] or 0.0 for figures in present),
         "roc_auc": mean(figures["roc_auc"] for figures in present),
         "roc50": mean(figures["roc50"] for figures in present),
+        "average_precision": mean(figures["average_precision"] for figures in present),
     }
     per_category = weighted_mean((figures["break_even"], figures["support"]) for figures in present)
     return {
@@ -126,6 +134,7 @@ def _with_averages(categories: dict[str, CategoryFigures], micro: CategoryFigure
             "mcc": micro["mcc"],
             "roc_auc": micro["roc_auc"],
             "roc50": micro["roc50"],
+            "average_precision": micro["average_precision"],
             "break_even_per_category": per_category,
         },
         "macro": macro,

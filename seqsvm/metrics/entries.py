@@ -9,6 +9,7 @@ class Ranking(TypedDict):
     break_even: float | None
     roc_auc: float | None
     roc50: float | None
+    average_precision: float | None
 
 
 class BinaryFigures(Ranking):

@@ -130,6 +130,21 @@ def roc_areas(ranked: Ranked) -> tuple[float | None, float | None]:
     return area(negatives), area(min(ROC50_FALSE_POSITIVES, negatives))
 
 
+def average_precision(ranked: Ranked) -> float | None:
+    """The mean, over the positives, of the precision at each one's rank.
+
+    Unlike the other figures here it follows scikit-learn's rule for ties, which all take the last rank.
+
+    >>> average_precision(Ranked(np.array([False, True, False, True]), np.array([4.0, 3.0, 2.0, 1.0])))
+    0.5
+    """
+    if not ranked.can_be_ranked:
+        return None
+    levels = np.sort(ranked.positives)
+    hits = len(levels) - levels.searchsorted(levels)
+    return float(np.mean(hits / ranked.at_least(levels)))
+
+
 def within_folds(figure: Callable[[Ranked], float | None], folds: Iterable[Ranked]) -> float | None:
     """The mean of a figure over the folds that can be ranked, weighted by their positives."""
     return weighted_mean((figure(fold), len(fold.positives)) for fold in folds if fold.can_be_ranked)
@@ -152,6 +167,22 @@ def precision_recall(folds: Iterable[Ranked], points: int) -> tuple[Floats, Floa
     wanted = np.insert(wanted, place, np.interp(positives, taken, hits))
     needed = np.insert(needed, place, positives)
     return wanted / positives, wanted / needed
+
+
+def roc_curve(folds: Iterable[Ranked], points: int) -> tuple[Floats, Floats]:
+    """(false positive rate, true positive rate) at `points` rates, which lie closest together near 0.
+
+    Every fold must have positives and negatives. The folds' curves are averaged, weighted by their positives,
+    so the area under the result is the `roc_auc` of a cross-validation.
+    """
+    rates = np.linspace(0, 1, points) ** 2
+    found, positives = np.zeros(points), 0.0
+    for fold in folds:
+        taken, hits = _descent(fold)
+        false_alarms = taken - hits
+        found += np.interp(rates, false_alarms / false_alarms[-1], hits, left=0)
+        positives += hits[-1]
+    return np.append(0, rates), np.append(0, found / positives)
 
 
 def _descent(ranked: Ranked) -> tuple[Floats, Floats]:

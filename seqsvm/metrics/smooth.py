@@ -37,11 +37,3 @@ def true_class_probability(truth: Mask, scores: Floats) -> float:
             break
         sharpness = min(max(sharpness - slope / curvature, sharpness / 2), 3 * sharpness, _SHARPEST)
     return float(np.exp(-loss))
-
-
-def average_precision(truth: Mask, scores: Floats) -> float:
-    """The mean, over the members, of the precision at each one's rank. Tied items share the last rank."""
-    ranked, members = np.sort(scores), np.sort(scores[truth])
-    at_least = len(ranked) - np.searchsorted(ranked, members)
-    hits = len(members) - np.searchsorted(members, members)
-    return float(np.mean(hits / at_least)) if len(members) else 0.0

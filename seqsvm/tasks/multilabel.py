@@ -13,10 +13,9 @@ from seqsvm.metrics.bootstrap import Resamples
 from seqsvm.metrics.categories import exact_match, micro_f1
 from seqsvm.metrics.entries import Figures
 from seqsvm.metrics.figures import BREAK_EVEN, MACRO_F1, MICRO_F1, ROC, Figure
-from seqsvm.metrics.ranking import Ranked, break_even, roc_auc, within_folds
+from seqsvm.metrics.ranking import Ranked, average_precision, break_even, roc_auc, within_folds
 from seqsvm.metrics.resampling import Draws, resample_break_even, resample_f1
 from seqsvm.metrics.scored import ScoredItems
-from seqsvm.metrics.smooth import average_precision
 from seqsvm.metrics.tables import ScoreTable
 from seqsvm.metrics.thresholds import category_cuts
 from seqsvm.tasks.base import Criterion, Target
@@ -56,7 +55,9 @@ class Multilabel(Classification):
 
     def smooth_criterion(self, target: Target) -> Criterion[Floats]:
         truth = target.values.ravel()
-        return Criterion("average precision", lambda scores: average_precision(truth, scores.ravel()))
+        return Criterion(
+            "average precision", lambda scores: average_precision(Ranked(truth, scores.ravel())) or 0.0
+        )
 
     def measure_labels(self, items: ScoredItems) -> Figures:
         return {"accuracy": exact_match(items.truth, items.chosen)}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import precision_recall_curve, roc_auc_score
+from sklearn.metrics import average_precision_score, precision_recall_curve, roc_auc_score, roc_curve
 
 from seqsvm.metrics import ranking
 from seqsvm.metrics.ranking import Ranked, break_even, precision_recall, roc_areas, roc_auc, within_folds
@@ -92,3 +92,22 @@ def test_folds_that_rank_alike_on_other_scales_have_the_curve_of_one():
     together = np.column_stack(precision_recall([Ranked(truth, scores), Ranked(truth, 10 * scores + 50)], 42))
     for point in alone:
         assert np.abs(together - point).sum(axis=1).min() < 1e-9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_average_precision_and_the_roc_curve_match_scikit_learn(seed):
+    random = np.random.default_rng(seed)
+    truth = random.random(600) < 0.3
+    scores = (truth + random.normal(size=600)).round(1)  # with ties
+    found = ranking.average_precision(Ranked(truth, scores))
+    assert found == pytest.approx(average_precision_score(truth, scores))
+    rates, recalls = ranking.roc_curve([Ranked(truth, scores)], 50)
+    assert recalls[1:] == pytest.approx(np.interp(rates[1:], *roc_curve(truth, scores)[:2]))
+
+
+def test_the_area_under_the_roc_curve_of_folds_is_their_weighted_mean():
+    random = np.random.default_rng(0)
+    truths = [random.random(400) < share for share in (0.1, 0.6)]
+    folds = [Ranked(truth, skill * truth + random.normal(size=400)) for skill, truth in enumerate(truths)]
+    rates, recalls = ranking.roc_curve(folds, 500)
+    assert np.trapezoid(recalls, rates) == pytest.approx(within_folds(roc_auc, folds), abs=0.001)
