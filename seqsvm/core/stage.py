@@ -3,8 +3,9 @@
 import builtins
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
+from pathlib import PurePath
 from typing import Any, ClassVar, Generic, Literal, Self, cast
 
 from typing_extensions import TypeVar
@@ -12,6 +13,7 @@ from typing_extensions import TypeVar
 from seqsvm.core.plugins import code_digest, is_built_in, load_plugins, register
 from seqsvm.core.settings import Settings
 from seqsvm.core.state import State
+from seqsvm.core.wording import as_written, listed
 
 Kind = Literal["text", "protein", "dna", "vectors"]
 Section = Literal["features", "kernels", "models"]
@@ -45,6 +47,10 @@ class Stage(Settings):
 
     type: ClassVar[str]
     """Its name in YAML and in model files."""
+    phrase: ClassVar[str] = ""
+    """What a report's methods paragraph calls it, such as "a spectrum kernel". By default, by its `type`."""
+    quoted: ClassVar[tuple[str, ...]] = ()
+    """Settings that the methods paragraph gives even where they have their default values."""
     section: ClassVar[Section]
     version: ClassVar[int] = 1
     """Raised whenever the same settings come to give other numbers. That renews the stage's cache entries,
@@ -83,6 +89,34 @@ class Stage(Settings):
 
     def check_inputs(self, count: int) -> None:
         """Raise `Error` if the settings do not suit this many inputs."""
+
+    def in_words(self, inputs: Sequence[str], supplied: Mapping[str, object]) -> str:
+        """This stage in a methods paragraph, with every setting that differs from its default.
+
+        Args:
+            inputs: The words for each stage that it reads.
+            supplied: What the pipeline gives to every stage, such as the `seed`, and so need not be repeated.
+
+        >>> from seqsvm.kernels import Polynomial
+        >>> Polynomial(degree=3).in_words(["word counts"], {})
+        'a polynomial kernel (gamma = 1, degree = 3, offset = 1) of word counts'
+        """
+        kind = self.__class__
+        # A subclass computes something else than its parent does, so it does not inherit the phrase.
+        words: str = vars(kind).get("phrase") or f"the stage ‘{self.type}’"
+        settings = []
+        for name, value in self.model_dump().items():
+            usual = supplied.get(name, kind.model_fields[name].default)
+            if value is not None and (name in self.quoted or value != usual):
+                shown = (
+                    PurePath(value).name if name in self.paths and PurePath(value).is_absolute() else value
+                )
+                settings.append(f"{name} = {as_written(shown)}")
+        if settings:
+            words += f" ({', '.join(settings)})"
+        if inputs:
+            words += f" {'on' if self.section == 'models' else 'of'} {listed(inputs)}"
+        return words
 
     def fingerprint(self) -> str:
         """A digest of anything outside the settings that the result depends on, such as a file.

@@ -3,8 +3,10 @@
 import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
+_LONGEST_LIST = 300  # characters
 _UNSEEN = re.compile(
     r"""
     (?P<flag> \U0001f3f4 [\U000e0061-\U000e007a]{5} \U000e007f )  # Wales's and the like are spelled in tags
@@ -41,13 +43,39 @@ def duration(seconds: float) -> str:
 
 
 def first_few(names: Sequence[str], limit: int = 5) -> str:
-    """The start of a list that may be long.
+    """The start of a list that may be long. Of long names, such as lineages, fewer are given.
 
-    >>> first_few(["a", "b", "c"], limit=2)
-    'a, b and 1 more'
+    >>> first_few(["a", "b", "c"], limit=2), first_few(["a" * 200] * 3)[198:]
+    ('a, b and 1 more', 'aa and 2 more')
     """
+    fitting = sum(end <= _LONGEST_LIST for end in accumulate(map(len, names[:limit])))
+    limit = max(fitting, 1)
     shown = ", ".join(names[:limit])
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def listed(names: Sequence[str]) -> str:
+    """A whole list, as in a sentence.
+
+    >>> listed(["a"]), listed(["a", "b", "c"])
+    ('a', 'a, b and c')
+    """
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
+def as_written(value: object) -> str:
+    """A setting as YAML has it. A long list is cut short.
+
+    >>> as_written((0.5, None, {"spam": True}))
+    '[0.5, null, {spam: true}]'
+    """
+    if isinstance(value, list | tuple):
+        return f"[{first_few([as_written(each) for each in value], 30)}]"
+    if isinstance(value, Mapping):
+        return "{" + first_few([f"{key}: {as_written(each)}" for key, each in value.items()], 30) + "}"
+    if isinstance(value, bool) or value is None:
+        return {True: "true", False: "false", None: "null"}[value]
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def shell_quote(argument: str, platform: str = sys.platform) -> str:

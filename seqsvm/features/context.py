@@ -106,6 +106,7 @@ class Context(Features[ContextEncoding, ContextTable]):
     """
 
     type: ClassVar[str] = "context"
+    phrase: ClassVar[str] = "the standardised context columns"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.CONTEXT,)
     unit: ClassVar[str] = "context values"
 

@@ -51,6 +51,7 @@ class Descriptors(Features[ResidueAxes, list[str]]):
     """
 
     type: ClassVar[str] = "descriptors"
+    phrase: ClassVar[str] = "descriptors of composition, periodicity, layout and length"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)
 
     def in_pipeline(self, kind: Kind, seed: int) -> Self:

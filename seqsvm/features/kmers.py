@@ -61,6 +61,8 @@ class Kmers(LetterSettings, Features[KmerList, list[str]]):
     """
 
     type: ClassVar[str] = "kmers"
+    phrase: ClassVar[str] = "k-mer counts"
+    quoted: ClassVar[tuple[str, ...]] = ("k",)
     unit: ClassVar[str] = "k-mers"
     has_vocabulary: ClassVar[bool] = True
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)

@@ -41,6 +41,8 @@ class Standardize(Features[Moments | None, Matrix]):
     """
 
     type: ClassVar[str] = "standardize"
+    phrase: ClassVar[str] = "rescaled values"
+    quoted: ClassVar[tuple[str, ...]] = ("scale",)
     reads: ClassVar[tuple[Flow, ...]] = (Flow.MATRIX,)
 
     center: bool | None = None

@@ -45,6 +45,8 @@ class Substitutions(Features[Parent, list[str]]):
     """
 
     type: ClassVar[str] = "substitutions"
+    phrase: ClassVar[str] = "an encoding of the substitutions from the consensus"
+    quoted: ClassVar[tuple[str, ...]] = ("describe",)
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)
 
     describe: Literal["sites", "residues", "both"] = "sites"

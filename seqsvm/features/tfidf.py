@@ -36,6 +36,8 @@ class Tfidf(Features[InverseFrequencies | None, Matrix]):
     """
 
     type: ClassVar[str] = "tfidf"
+    phrase: ClassVar[str] = "TF-IDF weights"
+    quoted: ClassVar[tuple[str, ...]] = ("tf", "idf")
     reads: ClassVar[tuple[Flow, ...]] = (Flow.MATRIX,)
 
     tf: Literal["log", "sublinear", "raw", "binary"] = "log"

@@ -35,6 +35,8 @@ class Homology(Kernel[Database, list[str]]):
     """
 
     type: ClassVar[str] = "homology"
+    phrase: ClassVar[str] = "a cosine kernel of local-alignment bit scores against the training sequences"
+    quoted: ClassVar[tuple[str, ...]] = ("min_bits",)
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)
 
     alphabet: Alphabet = "protein"

@@ -36,6 +36,7 @@ class Linear(Kernel[None, Matrix]):
     """
 
     type: ClassVar[str] = "linear"
+    phrase: ClassVar[str] = "a linear kernel"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.MATRIX,)
 
     def apply(self, state: None, *inputs: Matrix) -> "VectorPoints":

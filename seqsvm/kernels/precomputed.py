@@ -95,6 +95,7 @@ class Precomputed(Kernel[MeanDiagonal, list[str]]):
     """
 
     type: ClassVar[str] = "precomputed"
+    phrase: ClassVar[str] = "a precomputed kernel"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.IDS,)
     paths: ClassVar[tuple[str, ...]] = ("path", "ids", "column_ids")
 

@@ -41,6 +41,8 @@ class BestHit(Learner[list[str]]):
     """
 
     type: ClassVar[str] = "best_hit"
+    phrase: ClassVar[str] = "the label of the best local-alignment hit among the training sequences"
+    quoted: ClassVar[tuple[str, ...]] = ("max_evalue",)
     label: ClassVar[str] = "Best hit"
     tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel")
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)

@@ -45,6 +45,8 @@ class GLM(Learner[GramSource]):
     """
 
     type: ClassVar[str] = "glm"
+    phrase: ClassVar[str] = "a generalised linear model"
+    quoted: ClassVar[tuple[str, ...]] = ("norm", "penalty")
     label: ClassVar[str] = "GLM"
     tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel", "regression")
 

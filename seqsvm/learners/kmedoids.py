@@ -33,6 +33,8 @@ class KMedoids(Learner[GramSource]):
     """
 
     type: ClassVar[str] = "kmedoids"
+    phrase: ClassVar[str] = "a k-medoids clustering"
+    quoted: ClassVar[tuple[str, ...]] = ("k",)
     label: ClassVar[str] = "k-medoids"
     tasks: ClassVar[tuple[TaskName, ...]] = ("clustering",)
 

@@ -37,6 +37,8 @@ class KNN(Learner[GramSource]):
     """
 
     type: ClassVar[str] = "knn"
+    phrase: ClassVar[str] = "a k-nearest-neighbours model"
+    quoted: ClassVar[tuple[str, ...]] = ("k",)
     label: ClassVar[str] = "kNN"
     tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel", "regression")
 

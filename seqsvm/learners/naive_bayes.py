@@ -39,6 +39,8 @@ class NaiveBayes(Learner[Matrix]):
     """
 
     type: ClassVar[str] = "naive_bayes"
+    phrase: ClassVar[str] = "a naive Bayes classifier"
+    quoted: ClassVar[tuple[str, ...]] = ("smoothing",)
     label: ClassVar[str] = "Naive Bayes"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.MATRIX,)
     tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel")

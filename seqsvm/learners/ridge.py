@@ -40,6 +40,8 @@ class Ridge(Learner[GramSource]):
     """
 
     type: ClassVar[str] = "ridge"
+    phrase: ClassVar[str] = "a kernel ridge regression"
+    quoted: ClassVar[tuple[str, ...]] = ("penalty",)
     label: ClassVar[str] = "Ridge"
     tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel", "regression")
     route_settings: ClassVar[tuple[str, ...]] = ("solver",)

@@ -35,6 +35,7 @@ class RVM(Learner[GramSource]):
     """
 
     type: ClassVar[str] = "rvm"
+    phrase: ClassVar[str] = "a relevance vector machine"
     label: ClassVar[str] = "RVM"
     tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel", "regression")
 

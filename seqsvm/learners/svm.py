@@ -38,6 +38,8 @@ class SVM(Learner[GramSource]):
     """
 
     type: ClassVar[str] = "svm"
+    phrase: ClassVar[str] = "a support vector machine"
+    quoted: ClassVar[tuple[str, ...]] = ("C",)
     label: ClassVar[str] = "SVM"
     tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel")
     route_settings: ClassVar[tuple[str, ...]] = ("solver", "landmarks")

@@ -30,6 +30,8 @@ class SVR(Learner[GramSource]):
     """
 
     type: ClassVar[str] = "svr"
+    phrase: ClassVar[str] = "a support vector regression"
+    quoted: ClassVar[tuple[str, ...]] = ("C", "epsilon")
     label: ClassVar[str] = "SVR"
     tasks: ClassVar[tuple[TaskName, ...]] = ("regression",)
     warm_start_setting: ClassVar[str | None] = "C"

@@ -42,6 +42,8 @@ class Tree(Learner[Matrix]):
     """
 
     type: ClassVar[str] = "tree"
+    phrase: ClassVar[str] = "a decision tree"
+    quoted: ClassVar[tuple[str, ...]] = ("min_leaf",)
     label: ClassVar[str] = "Decision tree"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.MATRIX,)
     tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel", "regression")

@@ -7,7 +7,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from seqsvm.core.memory import format_size
-from seqsvm.core.wording import count, first_few, printable
+from seqsvm.core.wording import as_written, count, first_few, printable
 from seqsvm.data.reading import Reading
 from seqsvm.explain.contents import ModelContents
 from seqsvm.features.embedding.stage import Pretrained
@@ -15,7 +15,6 @@ from seqsvm.model.caution import withholding
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Learned, Predictor
 from seqsvm.report import blocks
-from seqsvm.report.sections.training import written
 from seqsvm.report.terminal import print_blocks
 from seqsvm.storage.codec import plain
 from seqsvm.tasks import TASKS
@@ -73,7 +72,7 @@ def _pairs(values: dict[str, str]) -> RichTable:
 def _settings(node: Node) -> str:
     source = ", ".join(source.name for source in node.inputs) or node.field or "the items"
     settings = [
-        f"{key}: {written(value):.200}"
+        f"{key}: {as_written(value):.200}"
         for key, value in plain(node.stage.model_dump()).items()
         if value is not None
     ]

@@ -52,6 +52,7 @@ class Embedding(Features[Pretrained, list[str]]):
     """
 
     type: ClassVar[str] = "embedding"
+    phrase: ClassVar[str] = "embeddings from a pretrained model"
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)
     paths: ClassVar[tuple[str, ...]] = ("model",)
     pinned_by: ClassVar[tuple[str, ...]] = ("model",)

@@ -70,6 +70,7 @@ class Words(Features[Vocabulary, list[str]]):
     """
 
     type: ClassVar[str] = "words"
+    phrase: ClassVar[str] = "word counts"
     unit: ClassVar[str] = "words"
     has_vocabulary: ClassVar[bool] = True
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)

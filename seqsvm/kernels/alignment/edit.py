@@ -20,6 +20,8 @@ class Edit(PairwiseKernel[None]):
     """
 
     type: ClassVar[str] = "edit"
+    phrase: ClassVar[str] = "an edit-distance kernel"
+    quoted: ClassVar[tuple[str, ...]] = ("scale",)
 
     scale: float = Field(default=100.0, gt=0)
     """How many edits divide the similarity by e. About a typical item's length is a good start."""

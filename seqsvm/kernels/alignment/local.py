@@ -70,6 +70,8 @@ class LocalAlignment(PairwiseKernel[Scoring]):
     """
 
     type: ClassVar[str] = "local_alignment"
+    phrase: ClassVar[str] = "a local alignment kernel"
+    quoted: ClassVar[tuple[str, ...]] = ("matrix", "gap_open", "gap_extend", "beta")
 
     matrix: str | None = None
     """One of Biopython's substitution matrices. By default BLOSUM62 for protein and NUC.4.4 for DNA."""

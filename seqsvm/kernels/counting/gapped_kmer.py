@@ -41,6 +41,8 @@ class GappedKmer(WindowKernel):
     """
 
     type: ClassVar[str] = "gapped_kmer"
+    phrase: ClassVar[str] = "a gapped k-mer kernel"
+    quoted: ClassVar[tuple[str, ...]] = ("l", "k")
 
     l: int = Field(11, ge=1, le=LONGEST_WINDOW)  # noqa: E741  (the paper's name)
     """The length of a word, gaps included."""

@@ -18,6 +18,8 @@ class GappyPair(WindowKernel):
     """
 
     type: ClassVar[str] = "gappy_pair"
+    phrase: ClassVar[str] = "a gappy-pair kernel"
+    quoted: ClassVar[tuple[str, ...]] = ("max_distance",)
 
     max_distance: int = Field(10, ge=0, le=LONGEST_WINDOW)
     """The furthest apart that a pair may be. Neighbours are at distance 1."""

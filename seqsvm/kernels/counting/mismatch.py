@@ -28,6 +28,8 @@ class Mismatch(WindowKernel):
     """
 
     type: ClassVar[str] = "mismatch"
+    phrase: ClassVar[str] = "a mismatch kernel"
+    quoted: ClassVar[tuple[str, ...]] = ("k", "m")
 
     k: int = Field(5, ge=1, le=LONGEST_WINDOW)
     """The length of the k-mers."""

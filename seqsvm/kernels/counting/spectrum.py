@@ -18,6 +18,8 @@ class Spectrum(WindowKernel):
     """
 
     type: ClassVar[str] = "spectrum"
+    phrase: ClassVar[str] = "a spectrum kernel"
+    quoted: ClassVar[tuple[str, ...]] = ("k",)
 
     k: int = Field(3, ge=1, le=LONGEST_WINDOW)
     """The length of the k-mers."""

@@ -30,6 +30,7 @@ class Substring(CountingKernel[None]):
     """
 
     type: ClassVar[str] = "substring"
+    phrase: ClassVar[str] = "a substring kernel"
 
     decay: float = Field(1.0, gt=0, le=1)
     """Below 1, longer substrings count for less."""

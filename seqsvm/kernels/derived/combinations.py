@@ -1,5 +1,6 @@
 """Sums and products of kernels."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import sqrt
 from typing import Annotated, ClassVar, Literal, Self
@@ -13,6 +14,7 @@ from seqsvm.core.errors import Error
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import require, size_in_bytes
 from seqsvm.core.wording import count as counted
+from seqsvm.core.wording import listed
 from seqsvm.gram.points import (
     MOST_WEIGHTS,
     DerivedPoints,
@@ -95,6 +97,14 @@ class Sum(Combination):
                 parts.append(None if unused else replace(whole, weights=weights))
         return TermSplit(parts)
 
+    def in_words(self, inputs: Sequence[str], supplied: Mapping[str, object]) -> str:
+        if not isinstance(self.weights, tuple):
+            return f"the {'weighted sum' if self.weights else 'mean'} of {listed(inputs)}"
+        if len(inputs) == 1:
+            return f"{inputs[0]}, multiplied by {self.weights[0]:.3g}"
+        weights = [f"{weight:.3g}" for weight in self.weights]
+        return f"the sum, with weights {listed(weights)}, of {listed(inputs)}"
+
     def check_inputs(self, count: int) -> None:
         if isinstance(self.weights, tuple) and len(self.weights) != count:
             raise Error(self._mismatch(len(self.weights), count))
@@ -115,6 +125,7 @@ class Product(Combination):
     """
 
     type: ClassVar[str] = "product"
+    phrase: ClassVar[str] = "the product"
 
     def apply(self, state: None, *inputs: Points) -> "ProductPoints":
         return ProductPoints(inputs)

@@ -23,6 +23,7 @@ class Cosine(OverKernel[None]):
     """
 
     type: ClassVar[str] = "cosine"
+    phrase: ClassVar[str] = "a cosine kernel"
 
     def apply(self, state: None, *inputs: Points | Matrix) -> Points:
         return CosinePoints((self.part(inputs[0]),))

@@ -94,6 +94,8 @@ class Polynomial(_OfScaledProduct):
     """
 
     type: ClassVar[str] = "polynomial"
+    phrase: ClassVar[str] = "a polynomial kernel"
+    quoted: ClassVar[tuple[str, ...]] = ("degree", "gamma", "offset")
 
     degree: int = Field(2, ge=1, le=100)
     """The power."""
@@ -123,6 +125,8 @@ class Sigmoid(_OfScaledProduct):
     """
 
     type: ClassVar[str] = "sigmoid"
+    phrase: ClassVar[str] = "a sigmoid kernel"
+    quoted: ClassVar[tuple[str, ...]] = ("gamma", "offset")
 
     offset: float = 0.0
     """What is added before the tanh."""

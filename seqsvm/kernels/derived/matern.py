@@ -29,6 +29,8 @@ class Matern(DistanceKernel):
     """
 
     type: ClassVar[str] = "matern"
+    phrase: ClassVar[str] = "a Matérn kernel"
+    quoted: ClassVar[tuple[str, ...]] = ("nu", "length_scale")
     width_setting: ClassVar[str] = "length_scale"
 
     nu: float = Field(1.5, ge=0.01, allow_inf_nan=True)

@@ -34,6 +34,8 @@ class Rbf(DistanceKernel):
     """
 
     type: ClassVar[str] = "rbf"
+    phrase: ClassVar[str] = "a Gaussian (RBF) kernel"
+    quoted: ClassVar[tuple[str, ...]] = ("sigma",)
     width_setting: ClassVar[str] = "sigma"
 
     sigma: Length | Annotated[tuple[Length, ...], Field(min_length=1)] | Literal["auto"] = 1.0

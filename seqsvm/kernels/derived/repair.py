@@ -48,6 +48,8 @@ class Repair(Kernel[EigenProjection, Points]):
     """
 
     type: ClassVar[str] = "repair"
+    phrase: ClassVar[str] = "a positive semi-definite approximation"
+    quoted: ClassVar[tuple[str, ...]] = ("method",)
     reads: ClassVar[tuple[Flow, ...]] = (Flow.KERNEL,)
 
     kernel: Kernel | None = Field(default=None, exclude=True)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from seqsvm.core.wording import count
+from seqsvm.core.wording import count, listed
 from seqsvm.data.times import describe_periods
 from seqsvm.metrics.entries import ComparisonEntry, ModelEntry, PairedTest
 from seqsvm.metrics.figures import Figure
@@ -88,18 +88,14 @@ def verdict_in_words(figure: Figure, test: PairedTest, titles: Mapping[str, str]
     level = [titles[name] for name, other in others if not other["lead"]]
     close = [titles[name] for name, other in others if other["lead"] and not other["significant"]]
     beaten = [titles[name] for name, other in others if other["significant"]]
-    leaders = _listed([titles[test["best"]], *level])
+    leaders = listed([titles[test["best"]], *level])
     sentences = [f"{leaders} {'tie for' if level else 'has'} the best {figure.name}."]
     if close:
-        sentences.append(f"The lead over {_listed(close)} is small enough to be chance.")
+        sentences.append(f"The lead over {listed(close)} is small enough to be chance.")
     if beaten:
-        whom = "every other model" if len(beaten) == len(others) > 1 else _listed(beaten)
+        whom = "every other model" if len(beaten) == len(others) > 1 else listed(beaten)
         sentences.append(f"The lead over {whom} is too large to put down to chance.")
     return " ".join(sentences)
-
-
-def _listed(names: list[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
 
 
 def leads_table(figure: Figure, test: PairedTest, titles: Mapping[str, str]) -> ReportTable:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from seqsvm.core.arrays import Floats
-from seqsvm.core.wording import count, first_few
+from seqsvm.core.wording import as_written, count, first_few
 from seqsvm.evaluation.results import ModelResult, Trial, Tuning
 from seqsvm.metrics.figures import Figure
 from seqsvm.report.blocks import Block, Cell, Charts, Paragraph, ReportTable, Row
@@ -79,18 +79,9 @@ def _converged(model: ModelResult) -> str:
     return "yes" if converged.all() else f"{converged.sum():,} of {len(converged):,}"
 
 
-def written(value: object) -> str:
-    """A setting as YAML has it."""
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(written, value))}]"
-    if isinstance(value, bool) or value is None:
-        return {True: "true", False: "false", None: "null"}[value]
-    return f"{value:g}" if isinstance(value, float) else str(value)
-
-
 def _chosen(tuning: Tuning) -> str:
     return ", ".join(
-        f"{key} = {written(value)}" for key, value in tuning.trials[tuning.best].settings.items()
+        f"{key} = {as_written(value)}" for key, value in tuning.trials[tuning.best].settings.items()
     )
 
 
@@ -116,13 +107,13 @@ class _Grid:
         self.keys = sorted(self.values, key=lambda key: key != "C")
         """The settings that vary. The first, which is C if that is tuned, runs along plots and tables."""
         self._trials = {
-            tuple(written(trial.settings[key]) for key in self.keys): trial for trial in tuning.trials
+            tuple(as_written(trial.settings[key]) for key in self.keys): trial for trial in tuning.trials
         }
 
     def along_first(self, moved: Mapping[str, str]) -> list[Trial | None]:
         """The trial at each value of the first setting. The others are as chosen, unless `moved`."""
         first, *others = self.keys
-        rest = [moved.get(key, written(self.best.settings[key])) for key in others]
+        rest = [moved.get(key, as_written(self.best.settings[key])) for key in others]
         return [self._trials.get((value, *rest)) for value in self.values[first]]
 
 
@@ -131,7 +122,7 @@ def _values(trials: Sequence[Trial], key: str) -> list[str]:
     values = [trial.settings[key] for trial in trials]
     numbers = [value for value in values if isinstance(value, int | float)]
     ordered = sorted(numbers) if len(numbers) == len(values) else values
-    return list(dict.fromkeys(map(written, ordered)))
+    return list(dict.fromkeys(map(as_written, ordered)))
 
 
 def _tuning(model: ModelResult) -> Iterator[Block]:
@@ -168,7 +159,7 @@ def _tuning_plot(grid: _Grid, heights: Floats, up: Axis) -> Plot:
     plot.line(range(len(heights)), heights)
     for place, height in enumerate(heights):
         plot.marker(place, height, hint=f"{first} = {values[place]}: {_SCORE.show(height)}")
-    chosen = values.index(written(grid.best.settings[first]))
+    chosen = values.index(as_written(grid.best.settings[first]))
     plot.rings([chosen], [heights[chosen]])
     return plot
 

@@ -40,6 +40,8 @@ class Positional(PlacingKernel[LetterVectors | None]):
     """
 
     type: ClassVar[str] = "positional"
+    phrase: ClassVar[str] = "a positional (weighted-degree) kernel"
+    quoted: ClassVar[tuple[str, ...]] = ("k",)
 
     matrix: str | None = None
     """With `k: 1`: one of Biopython's substitution matrices, such as BLOSUM62, in place of identity. The
