@@ -114,6 +114,7 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
             leakage=leakage,
             projection=projection,
             choices=prepared.graph.notes,
+            learning_curve=model_runs[0].training.curve,
         )
         saved = with_training_items(model_runs, dataset, experiment.results.training)
         predictors = {
@@ -138,7 +139,7 @@ def _train(
 ) -> tuple[list[ModelRun], EigenMap | None]:
     """Run the experiment. The report's map of the items is drawn from the first kernel, while it is held."""
     model_runs, projection = [], None
-    for model_run in experiment.run():
+    for model_run in experiment.run(with_curve=with_plots):
         model_runs.append(model_run)
         if forecast:
             expect(forecast.seconds_after([each.spec.node.name for each in model_runs]))

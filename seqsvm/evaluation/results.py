@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from seqsvm.core.arrays import Floats, Indices, Mask, Sparse
 from seqsvm.core.items import Split
 from seqsvm.data.dataset import Dataset
+from seqsvm.evaluation.learning_curve import LearningCurve
 from seqsvm.evaluation.mixes import Mix
 from seqsvm.learners.machine import Summary
 from seqsvm.metrics.entries import ComparedModels, ModelEntry, RunMetrics
@@ -136,6 +137,7 @@ class RunResult:
     projection: EigenMap | None = None
     choices: tuple[str, ...] = ()
     """Sentences on what was chosen for the user, such as the default kernel."""
+    learning_curve: LearningCurve | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from functools import partial
 from operator import call
 from pathlib import Path
@@ -69,6 +70,7 @@ def _record(
         "versions": dict(result.versions),
         "inputs": dict(result.dataset.hashes),
         "warnings": result.warnings,
+        "learning_curve": result.learning_curve and asdict(result.learning_curve),
         "files": files,
     }
 

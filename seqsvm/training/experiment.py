@@ -97,8 +97,12 @@ class Experiment:
         self.final_specs = [model.final.spec for model in self.models]
         """Of the models that will be saved, with their mixes."""
 
-    def run(self) -> Iterator[ModelRun]:
-        """Each model in turn. Its matrices are held until the next is asked for."""
+    def run(self, with_curve: bool = False) -> Iterator[ModelRun]:
+        """Each model in turn. Its matrices are held until the next is asked for.
+
+        With `with_curve`, the first model gets a learning curve if it has a whole Gram matrix.
+        """
+        with_curve = with_curve and self.models[0].route.kind is RouteKind.WHOLE_MATRIX
         for name, route in self.routes.items():
             if route.description:
                 note(f"{name} {route.description}")
@@ -107,7 +111,8 @@ class Experiment:
             self._keep_only_what_is_needed()
             if self.models[0].folds and not self.models[0].refits:
                 self._share_between_splits(self.models[0])
-            yield self._train_final_model(self.models.pop(0))
+            yield self._train_final_model(self.models.pop(0), with_curve)
+            with_curve = False
         self._keep_only_what_is_needed()
 
     def gram_source(self, model: Node) -> GramSource | None:
@@ -152,7 +157,7 @@ class Experiment:
                 model.held_out.add(number, _run_split(inputs, job))
                 advance(1)
 
-    def _train_final_model(self, model: PlannedModel) -> ModelRun:
+    def _train_final_model(self, model: PlannedModel, with_curve: bool) -> ModelRun:
         """Train the model to save: on the training set, or after cross-validation on everything."""
         job, route, name = model.final, model.route, model.name
         spec, inputs = job.spec, self._inputs(route, self.results)
@@ -160,7 +165,7 @@ class Experiment:
             inputs.of(spec.node)  # now, so that its stages are announced and timed by themselves
         work = "tuning and training" if spec.tune else "training"
         with step(f"{name}: {work} on {count(self.results.training, 'item')}"):
-            training = train_to_save(spec, job.training_set, inputs)
+            training = train_to_save(spec, job.training_set, inputs, with_curve)
             if not model.folds:
                 model.held_out.add(0, _test(training, inputs, job))
         model.held_out.warn(name, training.remarks.warnings)

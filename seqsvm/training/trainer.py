@@ -7,6 +7,7 @@ import numpy as np
 from seqsvm.core.items import Items
 from seqsvm.core.stage import Flow, Kind
 from seqsvm.data.reading import Reading
+from seqsvm.evaluation.learning_curve import LearningCurve
 from seqsvm.evaluation.results import Tuning
 from seqsvm.learners.learned import Learned
 from seqsvm.model.familiarity.gauges import Familiarity
@@ -18,6 +19,7 @@ from seqsvm.training.familiarity.learn import learn_familiarity
 from seqsvm.training.gram_store import GramStore
 from seqsvm.training.inputs import ComputedInputs, Inputs
 from seqsvm.training.labelling import Remarks, learn_decision
+from seqsvm.training.learning_curve import learning_curve
 from seqsvm.training.lineages.learn import learn_lineages
 from seqsvm.training.lineages.strangers import score_strangers
 from seqsvm.training.out_of_fold import with_learned_weights
@@ -42,6 +44,7 @@ class Training:
     remarks: Remarks
     familiarity: Familiarity | None = None
     """Of a classifier that will be saved."""
+    curve: LearningCurve | None = None
 
 
 def train_model(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> Training:
@@ -55,13 +58,18 @@ def train_model(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> T
     return _with_record(training, calls_of(training.learned, *held_out), spec)
 
 
-def train_to_save(spec: ModelSpec, training_set: TrainingSet, inputs: ComputedInputs) -> Training:
+def train_to_save(
+    spec: ModelSpec, training_set: TrainingSet, inputs: ComputedInputs, with_curve: bool = False
+) -> Training:
     """As `train_model`, and a classifier also learns what `--abstain` and `--precision` will ask of it."""
     training, held_out = _train(spec, training_set, inputs)
-    if not training_set.target.task.classifies:
+    node, learned, classifies = training.node, training.learned, training_set.target.task.classifies
+    if classifies:
+        held_out = held_out or spot_check(node, training_set, inputs)
+    if with_curve:
+        training = replace(training, curve=learning_curve(node, training_set, inputs, held_out))
+    if not classifies:
         return training
-    node, learned = training.node, training.learned
-    held_out = held_out or spot_check(node, training_set, inputs)
     calls = None if held_out is None else calls_of(learned, *held_out)
     if training_set.target.task.joiner:
         training = _with_lineages(training, training_set, inputs, held_out, spec)
