@@ -18,6 +18,7 @@ from seqsvm.evaluation.metrics import measure
 from seqsvm.evaluation.results import ModelResult, RunResult
 from seqsvm.model.caution import Caution, withholding
 from seqsvm.pipeline.dump import dump_yaml
+from seqsvm.report.model_wording import saved_model_in_words
 from seqsvm.runs.folder import check_destination, run_files
 from seqsvm.runs.metrics import all_metrics
 from seqsvm.runs.record import Recorder, versions
@@ -76,7 +77,15 @@ def evaluate_model(
         hashes = {path.name: hashlib.sha256(path.read_bytes()).hexdigest(), **dataset.hashes}
         dataset = replace(dataset, splits=splits, hashes=hashes)
         result = RunResult(
-            path.stem, dataset, splits, (model,), metrics, config, versions(), tuple(recorder.warnings)
+            path.stem,
+            dataset,
+            splits,
+            (model,),
+            metrics,
+            config,
+            versions(),
+            tuple(recorder.warnings),
+            methods=saved_model_in_words(predictor),
         )
         if out:
             write_run(out, result, {}, recorder, {})

@@ -19,6 +19,7 @@ from seqsvm.model.predictor import About, Predictor
 from seqsvm.pipeline.dump import resolved_config
 from seqsvm.pipeline.load import Pipeline, PipelineSource, load_pipeline
 from seqsvm.pipeline.wiring import Graph
+from seqsvm.report.model_wording import trained_models_in_words
 from seqsvm.runs.folder import check_destination, run_files
 from seqsvm.runs.metrics import all_metrics, model_result
 from seqsvm.runs.plot_data import project, surface
@@ -115,6 +116,8 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
             projection=projection,
             choices=prepared.graph.notes,
             learning_curve=model_runs[0].training.curve,
+            methods=trained_models_in_words(model_runs, dataset.kind, settings.seed),
+            stronger_preset=prepared.graph.stronger_preset,
         )
         saved = with_training_items(model_runs, dataset, experiment.results.training)
         predictors = {

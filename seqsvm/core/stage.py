@@ -108,10 +108,8 @@ class Stage(Settings):
         for name, value in self.model_dump().items():
             usual = supplied.get(name, kind.model_fields[name].default)
             if value is not None and (name in self.quoted or value != usual):
-                shown = (
-                    PurePath(value).name if name in self.paths and PurePath(value).is_absolute() else value
-                )
-                settings.append(f"{name} = {as_written(shown)}")
+                is_private = name in self.paths and PurePath(value).is_absolute()  # reports are shared
+                settings.append(f"{name} = {as_written(PurePath(value).name if is_private else value)}")
         if settings:
             words += f" ({', '.join(settings)})"
         if inputs:

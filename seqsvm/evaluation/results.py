@@ -57,6 +57,8 @@ class Tuning:
     """In words, such as "accuracy"."""
     trials: tuple[Trial, ...]
     best: int
+    scheme: str = "cross-validation"
+    """How the trials were scored, in words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +95,8 @@ class ModelResult:
     """If it abstains, then when, in words."""
     is_yardstick: bool = False
     """Whether it stands for the field's usual tool."""
+    advice: tuple[str, ...] = ()
+    """Sentences on settings that might do better, such as a wider list to tune over."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,6 +142,10 @@ class RunResult:
     choices: tuple[str, ...] = ()
     """Sentences on what was chosen for the user, such as the default kernel."""
     learning_curve: LearningCurve | None = None
+    methods: str = ""
+    """The models and their training in prose, for the report's methods paragraph."""
+    stronger_preset: str | None = None
+    """A preset that has more to offer for such data, if the models are a preset's."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,6 +41,8 @@ class Defaults:
     reason: str
     """Why it was chosen, to follow the word "because"."""
     remarks: tuple[str, ...] = ()
+    stronger_preset: Preset | None = None
+    """The next preset up, if it has more to offer for this data."""
 
     def under(self, pipeline: Document) -> Document:
         """These stages, with the pipeline's own keys laid over them. An empty section changes nothing."""
@@ -115,7 +117,15 @@ def choose_defaults(dataset: Dataset, preset: Preset) -> Defaults:
         remarks.append(
             "The default k-mers were shortened, because many of the sequences are too short for them."
         )
-    return Defaults(document, config, reason, tuple(remarks))
+    stronger = _stronger_preset(preset, config) if task.supervised and items.fields else None
+    return Defaults(document, config, reason, tuple(remarks), stronger)
+
+
+def _stronger_preset(preset: Preset, config: str) -> Preset | None:
+    if preset == "quick":
+        return "standard"
+    has_best = f"{config.removesuffix('-standard')}-best" in bundled_files("configs")
+    return "best" if preset == "standard" and has_best else None
 
 
 def _quick_config(dataset: Dataset, strings: list[str]) -> tuple[str, str]:

@@ -135,7 +135,8 @@ def graph_for(pipeline: Pipeline, dataset: Dataset, report_unused: bool = True) 
         _warn_of_unused(document, [entry for entry in entries.values() if entry.name not in used])
         _warn_if_context_is_unread(graph, dataset)
     if defaults and KERNEL in used and not defines_kernel(pipeline.document):
-        graph = replace(graph, notes=defaults.announce(graph.nodes[KERNEL]))
+        notes = defaults.announce(graph.nodes[KERNEL])
+        graph = replace(graph, notes=notes, stronger_preset=defaults.stronger_preset)
         for sentence in graph.notes:
             note(sentence)
     return graph

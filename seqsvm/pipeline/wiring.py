@@ -25,6 +25,8 @@ class Graph:
     """The models to train."""
     notes: tuple[str, ...] = ()
     """Sentences for the report on what was chosen for the user, such as the default kernel."""
+    stronger_preset: str | None = None
+    """If the kernel is a preset's: the next one up, if that has more to offer."""
 
 
 def build_graph(entries: Mapping[str, StageEntry], errors: Errors, pending: Collection[str] = ()) -> Graph:

@@ -14,6 +14,7 @@ from seqsvm.storage.codec import plain
 from seqsvm.training.experiment import ModelRun
 from seqsvm.training.kernel_weights import open_sums
 from seqsvm.training.splits import training_size
+from seqsvm.training.tuning import edge_remarks
 
 METRICS_FORMAT = 1
 
@@ -57,6 +58,7 @@ def model_result(model_run: ModelRun, dataset: Dataset, splits: Sequence[Split])
         mixes=spec.mixes,
         withholds=withholding(training.learned.decision),
         is_yardstick=spec.node.learner.is_yardstick,
+        advice=tuple(edge_remarks(spec, tuning)) if tuning else (),
     )
 
 
