@@ -36,6 +36,10 @@ class Gathered:
     """How the source of each record was read, unless it was given in Python."""
     tables: list[ColumnGuess] = field(default_factory=list)
     """The columns of each table, whether it was a file or was given in Python."""
+    table_of: dict[Source, ColumnGuess] = field(default_factory=dict)
+    """The same, by the source of each record that is a table's row."""
+    left_out: list[Record] = field(default_factory=list)
+    """What `leave_out` took from `records`."""
     hashes: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """Sentences for the report."""
@@ -66,6 +70,7 @@ class Gathered:
         if not gone:
             return
         sides = {record.split for record in self.records}
+        self.left_out += gone
         self.records = [record for record in self.records if not unwanted(record)]
         if emptied := sides - {record.split for record in self.records}:
             side = "training " if "train" in emptied else "test "
@@ -146,6 +151,7 @@ def _read_files(data: Gathered, paths: Sequence[str], hashed: bool) -> list[Reco
             data.file_of[found[0].source] = data.files[-1]
         if file.settings.columns:
             data.tables.append(file.settings.columns)
+            data.table_of |= {record.source: file.settings.columns for record in found[:1]}
     return records
 
 
@@ -158,4 +164,5 @@ def _read_objects(data: Gathered, objects: object, name: str) -> list[Record]:
     if (columns := guess_columns(table, data.clues)) is None:
         return []
     data.tables.append(columns)
+    data.table_of[table.source] = columns
     return list(flattened(with_whole_sequences(table_blocks(table, columns.roles), data.clues)))

@@ -48,11 +48,18 @@ def load_dataset(settings: DataSettings, distinct_ids: bool = True, seed: int = 
     >>> dataset.kind, dataset.target.categories
     ('text', ('farm', 'money'))
     """
+    return load_with_records(Clues(settings, seed=seed), distinct_ids)[0]
+
+
+def load_with_records(clues: Clues, distinct_ids: bool = True) -> tuple[Dataset, Gathered]:
+    """As `load_dataset`, with the records that were read. Those in `records` are the dataset's items."""
+    settings = clues.settings
     if settings.corpus is not None:
-        return _load_corpus(find_manifest(settings.corpus), settings, seed)
+        return _load_corpus(find_manifest(settings.corpus), clues)
     if settings.train is None:
         raise Error("data needs either `corpus` or `train`")
-    return make_dataset(gather(Clues(settings, seed=seed), distinct_ids=distinct_ids))
+    data = gather(clues, distinct_ids=distinct_ids)
+    return make_dataset(data), data
 
 
 def make_dataset(data: Gathered, trained: Reading | None = None) -> Dataset:
@@ -145,11 +152,12 @@ def _with_vectors(reading: Reading, supplied: dict[str, SuppliedVectors]) -> Rea
     return reading.replace(fields=(*reading.fields, *supplied), widths=widths, supplied=tuple(supplied))
 
 
-def _load_corpus(manifest: Manifest, settings: DataSettings, seed: int) -> Dataset:
+def _load_corpus(manifest: Manifest, clues: Clues) -> tuple[Dataset, Gathered]:
+    settings = clues.settings
     if settings.split:
         raise Error(f"data.split does not apply to a corpus, such as {manifest.name}")
     folder = manifest.locate()
-    clues = Clues(manifest.settings(settings, folder), seed=seed)
+    clues = replace(clues, settings=manifest.settings(settings, folder))
     data = gather(clues, hashed=False)  # `locate` has checked them
     data.records = [record for record in data.records if record.id not in manifest.without]
     if manifest.tasks:
@@ -168,13 +176,14 @@ def _load_corpus(manifest: Manifest, settings: DataSettings, seed: int) -> Datas
     if dataset.settings.positive:
         settled = settled.replace(positive=dataset.settings.positive)
     comparable = settings.part == "all" and not (settings.labels.model_fields_set or settings.negatives)
-    return replace(
+    dataset = replace(
         dataset,
         settings=settled,
         hashes={Path(name).name: digest for name, digest in dataset.hashes.items()} | manifest.files,
         credit=manifest.credit,
         published=manifest.published.as_fractions() if manifest.published and comparable else None,
     )
+    return dataset, data
 
 
 def _with_shared_categories(data: Gathered, labelled_only: bool) -> Dataset:

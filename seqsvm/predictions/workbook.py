@@ -19,7 +19,7 @@ CELL_CHARACTERS = 32_767
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_workbook(parts: Iterable[Columns], path: Path) -> None:
+def write_workbook(parts: Iterable[Columns], path: Path, title: str = "predictions") -> None:
     """One sheet, whose first row is a header. Every string is stored as text, whatever it looks like."""
     # openpyxl is slow to import, and the other formats do without it.
     from openpyxl import Workbook
@@ -27,7 +27,7 @@ def write_workbook(parts: Iterable[Columns], path: Path) -> None:
     from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook(write_only=True)
-    sheet = book.create_sheet("predictions")
+    sheet = book.create_sheet(title)
     sheet.freeze_panes = "A2"
     cut = 0
 
@@ -67,7 +67,7 @@ def _rows(parts: Iterable[Columns]) -> Iterator[Iterable[object]]:
     for number, columns in enumerate(parts):
         if number == 0:
             yield list(columns)
-        total += len(columns["id"])
+        total += len(next(iter(columns.values())))
         if total > SHEET_ROWS:
             raise Error(f"a sheet holds at most {SHEET_ROWS:,} rows; write TSV, CSV or JSON Lines instead")
         cells = [finite_or_none(each) if isinstance(each, np.ndarray) else each for each in columns.values()]

@@ -61,6 +61,8 @@ class Clues:
     """Whether this is the data of a run, which alone has groups, folds and sides."""
     keep: Sequence[str] = ()
     """Columns to carry through to the predictions."""
+    keep_spare: bool = False
+    """Whether to carry every column that is not read, in place of `keep`."""
     documents: bool = False
     """Whether a plain text file is one item. If not, it holds a table or an item on each line."""
     in_parts: bool = False

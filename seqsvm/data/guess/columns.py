@@ -1,7 +1,7 @@
 """Which column of a table holds what: as the settings say, as in earlier files, or as is evident."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from seqsvm.core.errors import Error
@@ -97,6 +97,8 @@ class _ColumnChooser:
         if self._clues.training:
             self._remark_on_content(roles, was_guessed="content" in guessed)
         unread = [index for index in range(table.width) if index not in evident.taken]
+        if self._clues.keep_spare:
+            roles = replace(roles, kept=unread)
         spare = {table.reference(index): evident.profiles[index] for index in unread}
         return ColumnGuess(roles, ColumnSettings(**named), table.width, spare, self._label_candidates())
 

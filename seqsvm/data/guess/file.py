@@ -35,6 +35,7 @@ from seqsvm.data.guess.rows import wanted_rows, warn_of_rejected_rows
 from seqsvm.data.guess.shape import guess_shape, guess_sheet
 from seqsvm.data.records import Piece
 from seqsvm.data.tables.nested import nested_table
+from seqsvm.data.tables.review_sheet import without_guards
 from seqsvm.data.tables.rows import table_blocks
 from seqsvm.data.tables.table import Grid, InputTable, grid_table
 
@@ -151,7 +152,8 @@ def _table(
         grid = Grid(source, read_delimited(content, dialect))
         settings = FileSettings(format, content.encoding, dialect)
     shape = guess_shape(grid, clues)
-    return grid_table(grid, shape), replace(settings, header=shape.header is not None)
+    table = without_guards(grid_table(grid, shape)) if settings.dialect else grid_table(grid, shape)
+    return table, replace(settings, header=shape.header is not None)
 
 
 def _warn_of_idle_settings(source: Source, format: FileFormat, clues: Clues) -> None:
