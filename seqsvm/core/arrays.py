@@ -1,10 +1,10 @@
-"""Names for the arrays that pass between layers."""
+"""The arrays that pass between layers."""
 
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array, sparray, spmatrix
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.floating]
@@ -16,3 +16,12 @@ Sparse: TypeAlias = csr_array
 
 Matrix: TypeAlias = Sparse | Floats
 """One row per item: `Sparse`, or a C-ordered array of floats."""
+
+
+def dense(values: Matrix | ArrayLike) -> Array:
+    """The values as a NumPy array. One that is an array already is not copied.
+
+    >>> dense(csr_array([[0, 2]])).tolist(), dense([[0, 2]]).tolist()
+    ([[0, 2]], [[0, 2]])
+    """
+    return values.toarray() if isinstance(values, sparray | spmatrix) else np.asarray(values)

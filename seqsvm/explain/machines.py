@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Matrix
+from seqsvm.core.arrays import Floats, Matrix, dense
 from seqsvm.core.errors import Error
 from seqsvm.core.threads import checkpoint
-from seqsvm.explain.shares import Columns, Explainer, Shares, Subject, flat, similarities, training_items
+from seqsvm.explain.shares import Columns, Explainer, Shares, Subject, similarities, training_items
 from seqsvm.gram.points import Points
 from seqsvm.gram.sources import GramSource, MatrixGram
 from seqsvm.learners.machine import LearnerInput
@@ -64,7 +64,8 @@ class MachineExplainer(Explainer):
     def _by_ablation(self, item: GramSource | Matrix, output: int) -> Terms:
         """Set each of the largest inputs to 0 in turn. For a linear machine this gives its true terms."""
         first = np.arange(1)
-        inputs = flat(item.block(first, np.arange(item.shape[1])) if isinstance(item, GramSource) else item)
+        row = item.block(first, np.arange(item.shape[1])) if isinstance(item, GramSource) else item
+        inputs = dense(row)[0].astype(np.float64)
 
         def score(values: Floats) -> float:
             checkpoint()

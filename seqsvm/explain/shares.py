@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Matrix
+from seqsvm.core.arrays import Floats
 from seqsvm.core.items import Items, take
 from seqsvm.core.stage import Flow
 from seqsvm.explain.results import Listing
@@ -120,11 +120,6 @@ class Columns:
             for column, start, end in found:
                 by_position[start:end] += values[column] / times[column] / (end - start)
         return Shares(self.stage, self.unit, values, self.name, first.field, by_position)
-
-
-def flat(row: Matrix) -> Floats:
-    """A matrix of one row, sparse or dense, as a float64 vector."""
-    return np.asarray(row if isinstance(row, np.ndarray) else row.toarray(), np.float64).ravel()
 
 
 def show_spaces(letters: str) -> str:

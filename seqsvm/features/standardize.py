@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import DTypeLike
 
-from seqsvm.core.arrays import Floats, Matrix, Sparse
+from seqsvm.core.arrays import Floats, Matrix, Sparse, dense
 from seqsvm.core.errors import Error
 from seqsvm.core.memory import reserve
 from seqsvm.core.stage import Flow
@@ -85,8 +85,7 @@ class Standardize(Features[Moments | None, Matrix]):
         out = np.empty((items, width), dtype)
         for strip in strips(items, width, _ENTRIES_PER_STRIP):
             checkpoint()
-            given = matrix[strip] if isinstance(matrix, np.ndarray) else matrix[strip].toarray()
-            rows = given.astype(np.float64)
+            rows = dense(matrix[strip]).astype(np.float64)
             if state.means is not None:
                 rows -= state.means
             rows /= state.deviations

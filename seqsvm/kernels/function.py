@@ -7,9 +7,8 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Indices, Mask, Matrix
+from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, dense
 from seqsvm.core.errors import Error
 from seqsvm.core.items import take
 from seqsvm.core.stage import Flow
@@ -88,10 +87,10 @@ class FunctionPoints(Points, tag="function_points"):
 
     @remembered
     def _arguments(self) -> Sequence[str | Floats]:
-        """Each item as `compare` gets it. VectorPoints are read-only, since they are the model's own."""
+        """Each item as `compare` gets it. Vectors are read-only, since they are the model's own."""
         if isinstance(self.items, list):
             return self.items
-        rows = self.items.toarray() if isinstance(self.items, scipy.sparse.csr_array) else self.items.view()
+        rows = dense(self.items).view()
         rows.flags.writeable = False
         return list(rows)
 

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse
+from seqsvm.core.arrays import Floats, Indices, Mask, Matrix, Sparse, dense
 from seqsvm.core.errors import Error
 from seqsvm.core.items import take
 from seqsvm.core.memory import pieces_needed
@@ -110,7 +110,7 @@ class VectorPoints(ExplicitPoints, FoldablePoints, tag="vectors"):
             return self._sparse_weights(coefficients)
         weights = np.empty((width, outputs))
         for some in strips(outputs, width, _WEIGHTS_PER_PIECE):
-            weights[:, some] = _dense(coefficients[some].astype(np.float64) @ self.matrix).T
+            weights[:, some] = dense(coefficients[some].astype(np.float64) @ self.matrix).T
         return LinearWeights(weights)
 
     def _sparse_weights(self, coefficients: Sparse) -> LinearWeights | None:
@@ -178,7 +178,7 @@ class FeatureExplainer(TermExplainer):
         return ByColumn(self._weights(output))
 
     def contributions(self, batch: Points, row: int, output: int) -> ByColumn:
-        features = _dense(batch.take(np.array([row])).features())[0]
+        features = dense(batch.take(np.array([row])).features())[0]
         return ByColumn(self._weights(output) * features)
 
     def _weights(self, output: int) -> Floats:
@@ -188,11 +188,7 @@ class FeatureExplainer(TermExplainer):
             weights, column = term.support.collapse(term.coefficients[[output]]), 0
         if weights is None:
             raise Error(f"explain takes up to {MOST_WEIGHTS:,} features")
-        return _dense(LinearWeights.expect(weights).matrix[:, [column]])[:, 0]
-
-
-def _dense(matrix: Matrix) -> Floats:
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+        return dense(LinearWeights.expect(weights).matrix[:, [column]])[:, 0]
 
 
 def _squared_lengths(matrix: Matrix) -> Floats:

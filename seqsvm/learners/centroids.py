@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Indices, Matrix
+from seqsvm.core.arrays import Floats, Indices, Matrix, dense
 from seqsvm.core.errors import Error
 from seqsvm.core.items import take
 from seqsvm.core.memory import reserve
@@ -16,7 +16,7 @@ from seqsvm.gram.sources import GramSource
 from seqsvm.kernels.derived.maps import MappedPoints
 from seqsvm.kernels.linear import VectorPoints
 from seqsvm.learners.machine import Machine, Summary
-from seqsvm.learners.terms import InputNames, Terms, dense
+from seqsvm.learners.terms import InputNames, Terms
 
 _MOST_GRID_POINTS = 100_000
 _ONLY_VECTORS = "given centroids and grids need a kernel over vectors; give centroids as a number instead"

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike
 
-from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
+from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse, dense
 from seqsvm.core.errors import Error
 from seqsvm.core.items import take
 from seqsvm.gram.blocks import is_symmetric
@@ -15,13 +15,9 @@ from seqsvm.gram.sources import GramSource, MatrixGram
 _ASYMMETRY = 1e-4  # of the largest entry; enough for a matrix that was saved with few digits
 
 
-def as_dense(values: ArrayLike | Matrix) -> ArrayLike:
-    return values.toarray() if isinstance(values, scipy.sparse.sparray | scipy.sparse.spmatrix) else values
-
-
 def kernel_values(gram: ArrayLike | Matrix) -> Floats:
     try:
-        matrix = np.asarray(as_dense(gram))
+        matrix = dense(gram)
         if matrix.dtype not in (np.float32, np.float64):
             matrix = matrix.astype(np.float64, casting="unsafe" if matrix.dtype == object else "same_kind")
     except (TypeError, ValueError):
@@ -84,8 +80,7 @@ class DotProducts(GramSource):
 
     def multiply(self, rows: Indices, columns: Indices, coefficients: Sparse) -> Floats:
         product = take(self._rows, rows) @ (coefficients @ take(self._columns, columns)).T
-        dense = product if isinstance(product, np.ndarray) else scipy.sparse.csr_array(product).toarray()
-        return np.ascontiguousarray(dense, float)
+        return np.ascontiguousarray(dense(product), float)
 
     def features(self, rows: Indices) -> Matrix:
         return take(self._rows, rows)

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse
 from pydantic import Field
 
-from seqsvm.core.arrays import Floats, Indices, Sparse
+from seqsvm.core.arrays import Floats, Indices, Sparse, dense
 from seqsvm.core.compiled import compiled
 from seqsvm.core.errors import Error
 from seqsvm.core.state import require
@@ -15,7 +15,7 @@ from seqsvm.core.threads import checkpoint, in_threads, strips
 from seqsvm.gram.sources import GramSource
 from seqsvm.learners.base import Learner, Needs
 from seqsvm.learners.machine import Machine, Summary
-from seqsvm.learners.terms import InputNames, Terms, dense
+from seqsvm.learners.terms import InputNames, Terms
 from seqsvm.learners.training_rows import with_features
 from seqsvm.solvers.sources import stored_matrix
 from seqsvm.tasks.base import Target, TaskName

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse
 from pydantic import Field
 
-from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse
+from seqsvm.core.arrays import Floats, Indices, Matrix, Sparse, dense
 from seqsvm.core.errors import Error
 from seqsvm.core.items import take
 from seqsvm.core.memory import reserve
@@ -19,7 +19,7 @@ from seqsvm.gram.blocks import sparse_product, with_short_indices
 from seqsvm.learners.base import Learner
 from seqsvm.learners.machine import Machine
 from seqsvm.learners.selection import FeatureSelector
-from seqsvm.learners.terms import InputNames, Terms, dense, feature_terms
+from seqsvm.learners.terms import InputNames, Terms, feature_terms
 from seqsvm.tasks.base import Target, TaskName
 
 _CELLS_PER_STRIP, _CELLS_IN_CACHE = 2**21, 2**15

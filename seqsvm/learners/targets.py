@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seqsvm.core.arrays import Array, Matrix
+from seqsvm.core.arrays import Array, Matrix, dense
 from seqsvm.core.errors import Error
-from seqsvm.learners.given_matrices import as_dense
 from seqsvm.metrics.marks import one_label_each
 from seqsvm.tasks import CLUSTERING, MULTICLASS, MULTILABEL, REGRESSION
 from seqsvm.tasks.base import Target, TaskName
@@ -40,7 +39,7 @@ def as_target(
 def _as_array(y: ArrayLike | Matrix) -> Array:
     y = list(y) if isinstance(y, Iterator) else y
     try:
-        values = np.asarray(as_dense(y))
+        values = dense(y)
         if values.dtype.kind == "U" and isinstance(y, list | tuple):  # or NaN would become the text "nan"
             values = np.array(y, object)
     except ValueError:

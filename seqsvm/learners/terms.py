@@ -4,9 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
-
-from seqsvm.core.arrays import Floats, Matrix
+from seqsvm.core.arrays import Floats
 
 
 class InputNames(Protocol):
@@ -39,8 +37,3 @@ class Terms:
 def feature_terms(values: Floats, names: InputNames, bias: float = 0.0) -> Terms:
     """One term for each feature."""
     return Terms(names.feature_unit, values, names.feature, bias, by_feature=values)
-
-
-def dense(matrix: Matrix) -> Floats:
-    """The matrix as an array, which is itself if it is one already."""
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()

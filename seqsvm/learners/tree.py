@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse
 from pydantic import Field
 
-from seqsvm.core.arrays import Array, Floats, Indices, Matrix, Sparse
+from seqsvm.core.arrays import Array, Floats, Indices, Matrix, Sparse, dense
 from seqsvm.core.compiled import compiled
 from seqsvm.core.executor import spread
 from seqsvm.core.items import take
@@ -18,7 +18,7 @@ from seqsvm.learners.base import Learner
 from seqsvm.learners.machine import Machine
 from seqsvm.learners.miniature import categories_stood_for
 from seqsvm.learners.selection import FeatureSelector
-from seqsvm.learners.terms import InputNames, Terms, dense, feature_terms
+from seqsvm.learners.terms import InputNames, Terms, feature_terms
 from seqsvm.metrics.marks import as_marks
 from seqsvm.solvers.tree.grow import Branch, grow
 from seqsvm.solvers.tree.histograms import Bins, CountedBranch

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 import scipy.linalg
 
-from seqsvm.core.arrays import Floats, Matrix
+from seqsvm.core.arrays import Floats, Matrix, dense
 from seqsvm.core.errors import Error
 from seqsvm.core.memory import reserve
 from seqsvm.core.threads import checkpoint, interruptibly, spans
@@ -44,8 +44,7 @@ def scatter_matrix(rows: Matrix, mean: Floats) -> Floats:
     out = np.empty((width, width))
     for panel in spans(width, _PANEL):
         checkpoint()
-        product = rows[:, panel].T @ rows
-        out[panel] = product if isinstance(product, np.ndarray) else product.toarray()
+        out[panel] = dense(rows[:, panel].T @ rows)
         out[panel] -= count * mean[panel, None] * mean
     return out
 

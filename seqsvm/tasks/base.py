@@ -11,7 +11,7 @@ from typing import ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 
-from seqsvm.core.arrays import Array, Floats, Indices, Sparse
+from seqsvm.core.arrays import Array, Floats, Indices, Sparse, dense
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
 from seqsvm.core.state import remembered
@@ -226,7 +226,7 @@ class Target:
     @remembered
     def values(self) -> Array:
         """`answers` as a dense array. With thousands of categories, `members` is far smaller."""
-        return self.answers if isinstance(self.answers, np.ndarray) else self.answers.toarray()
+        return dense(self.answers)
 
     @remembered
     def sizes(self) -> Indices:

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from seqsvm.core.arrays import Floats
+from seqsvm.core.arrays import Floats, dense
 from seqsvm.core.errors import Error
 from seqsvm.explain.explanations import explain_model
 from seqsvm.learners.machine import Machine
-from seqsvm.learners.terms import Terms, dense
+from seqsvm.learners.terms import Terms
 from seqsvm.model.model import Model
 from tests.explain.models import documents, explain_items, trained, word_model
 
