@@ -65,6 +65,11 @@ class GramSource(ABC):
             yield strip, block, np.arange(len(block))
 
     @property
+    def stored_matrix(self) -> Floats | None:
+        """The whole matrix if the source holds one, which compiled code can then read in place."""
+        return None
+
+    @property
     def stored_diagonal(self) -> Floats:
         """The diagonal as blocks hold it, in their precision, so that duplicates are at distance 0."""
         return self.diagonal.astype(self.dtype)
@@ -91,6 +96,10 @@ class MatrixGram(GramSource):
 
     def whole_rows(self, rows: Indices) -> Iterator[tuple[slice, Floats, Indices]]:
         yield slice(None), self.matrix, rows
+
+    @property
+    def stored_matrix(self) -> Floats:
+        return self.matrix
 
     @cached_property
     def stored_diagonal(self) -> Floats:

@@ -1,37 +1,27 @@
 """The form that most kernel machines end in."""
 
-from dataclasses import replace
-from typing import Self
-
 import numpy as np
 import scipy.sparse
 
 from seqsvm.core.arrays import Floats, Indices, Sparse
 from seqsvm.core.state import require
 from seqsvm.gram.sources import GramSource
-from seqsvm.learners.machine import Machine, Summary
+from seqsvm.learners.machine import Summary, SupportMachine
 
 
-class Expansion(Machine[GramSource], tag="expansion"):
+class Expansion(SupportMachine, tag="expansion"):
     """`f(x) = Σ_i coefficients[output, i] k(x_i, x) + bias[output]`, over the `support` columns.
 
     Over a kernel with explicit features, a saved model folds this into weights. It is explained
     through its kernel, which knows what `k` is made of.
     """
 
-    support: Indices
     coefficients: Sparse
     bias: Floats
     summary: Summary | None
 
     def outputs(self, inputs: GramSource, rows: Indices) -> Floats:
         return inputs.multiply(rows, self.support, self.coefficients) + self.bias
-
-    def columns(self) -> Indices:
-        return self.support
-
-    def compacted(self) -> Self:
-        return replace(self, support=np.arange(len(self.support)))
 
     def training_summary(self) -> Summary | None:
         return self.summary

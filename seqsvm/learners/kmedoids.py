@@ -1,7 +1,7 @@
 """Clustering around training items, by kernel distance."""
 
 from dataclasses import replace
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +12,7 @@ from seqsvm.core.state import require
 from seqsvm.core.wording import count
 from seqsvm.gram.sources import GramSource
 from seqsvm.learners.base import Learner
-from seqsvm.learners.machine import Machine, Summary
+from seqsvm.learners.machine import Summary, SupportMachine
 from seqsvm.learners.terms import InputNames, Terms
 from seqsvm.learners.training_rows import with_features
 from seqsvm.solvers.medoids import find_medoids
@@ -62,10 +62,9 @@ class KMedoids(Learner[GramSource]):
         return Medoids(found.medoids, inputs.diagonal[found.medoids], summary)
 
 
-class Medoids(Machine[GramSource], tag="medoids"):
+class Medoids(SupportMachine, tag="medoids"):
     """A cluster's score is minus the squared kernel distance to its medoid."""
 
-    support: Indices
     diagonal: Floats
     summary: Summary
 
@@ -83,12 +82,6 @@ class Medoids(Machine[GramSource], tag="medoids"):
 
     def item_terms(self, item: GramSource, output: int, names: InputNames) -> Terms:
         return replace(self.output_terms(output, names), values=self.outputs(item, np.arange(1))[:, output])
-
-    def columns(self) -> Indices:
-        return self.support
-
-    def compacted(self) -> Self:
-        return replace(self, support=np.arange(len(self.support)))
 
     def training_summary(self) -> Summary:
         return self.summary

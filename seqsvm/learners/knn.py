@@ -1,7 +1,6 @@
 """Nearest neighbours by kernel distance, `r² = k(x, x) + k(y, y) − 2 k(x, y)`."""
 
-from dataclasses import replace
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal
 
 import numpy as np
 import scipy.sparse
@@ -14,10 +13,9 @@ from seqsvm.core.state import require
 from seqsvm.core.threads import checkpoint, in_threads, strips
 from seqsvm.gram.sources import GramSource
 from seqsvm.learners.base import Learner, Needs
-from seqsvm.learners.machine import Machine, Summary
+from seqsvm.learners.machine import Summary, SupportMachine
 from seqsvm.learners.terms import InputNames, Terms
 from seqsvm.learners.training_rows import with_features
-from seqsvm.solvers.sources import stored_matrix
 from seqsvm.tasks.base import Target, TaskName
 
 _PROBE_ROWS = 20
@@ -86,13 +84,12 @@ def _summary_if_isolated(inputs: GramSource, support: Indices) -> Summary | None
     )
 
 
-class Neighbours(Machine[GramSource], tag="neighbours"):
+class Neighbours(SupportMachine, tag="neighbours"):
     """The weighted mean of the neighbours' (support, outputs) `answers`, less `offset`.
 
     An item that resembles none of its neighbours gets the `mean` of all the training items.
     """
 
-    support: Indices
     diagonal: Floats
     answers: Sparse
     mean: Floats
@@ -107,7 +104,7 @@ class Neighbours(Machine[GramSource], tag="neighbours"):
 
     def outputs(self, inputs: GramSource, rows: Indices) -> Floats:
         out = np.empty((len(rows), len(self.mean)))
-        matrix = stored_matrix(inputs)
+        matrix = inputs.stored_matrix
         if matrix is not None:  # it is read in place, since copying a block costs more than searching it
             require(self.support.max() < inputs.shape[1], "the kernel matrix has too few columns")
             self._vote(matrix, rows, self.support, out)
@@ -161,12 +158,6 @@ class Neighbours(Machine[GramSource], tag="neighbours"):
         shares[nearest[0]] = weights[0] / weights.sum()
         answers = dense(self.answers[:, [output]])[:, 0] - self.offset
         return Terms("neighbours", shares * answers, names.training_item)
-
-    def columns(self) -> Indices:
-        return self.support
-
-    def compacted(self) -> Self:
-        return replace(self, support=np.arange(len(self.support)))
 
     def training_summary(self) -> Summary | None:
         return self.summary

@@ -1,6 +1,7 @@
 """What training gives: a machine, and a summary of how it went."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import ClassVar, Generic, Self, TypeAlias
 
 import numpy as np
@@ -102,3 +103,16 @@ class Machine(State, Generic[Input]):
         If a machine gives None, `explain` measures how the score changes when each input is set to 0.
         """
         return None
+
+
+class SupportMachine(Machine[GramSource]):
+    """A machine that reads the kernel against some of the training items."""
+
+    support: Indices
+    """Their columns in the Gram source."""
+
+    def columns(self) -> Indices:
+        return self.support
+
+    def compacted(self) -> Self:
+        return replace(self, support=np.arange(len(self.support)))

@@ -21,7 +21,6 @@ from seqsvm.core.threads import checkpoint
 from seqsvm.gram.sources import GramSource, MatrixGram
 from seqsvm.solvers.dual import DualProblem, DualSolution, finite_cost, is_hard, warm_start_factor
 from seqsvm.solvers.smo import steps
-from seqsvm.solvers.sources import stored_matrix
 
 _SMALL_PROBLEM = 256  # variables; so few are quicker on a copy of their block than within a large matrix
 _FEWEST_ADMITTED = 96  # from each of I_up and I_low, in a round
@@ -52,7 +51,7 @@ class _Smo:
         self.items = problem.items.astype(np.int64, copy=False)
         count = len(self.items)
         # A source that computes its values is slow to ask, so it is asked just once if the block is small.
-        if count <= (steps.LARGEST_SET if stored_matrix(source) is None else _SMALL_PROBLEM):
+        if count <= (steps.LARGEST_SET if source.stored_matrix is None else _SMALL_PROBLEM):
             block = source.block(self.items, self.items)
             source = MatrixGram(block, block.diagonal().astype(np.float64))
             self.items = np.arange(count)
@@ -179,7 +178,7 @@ class _WorkingSet:
         # The rows are padded, since rows whose length is a power of two compete for the same cache lines.
         self.kernel = np.empty((self.capacity, self.capacity + 16), source.dtype)
         self.filled = np.zeros(self.capacity, np.int64)  # how many values each row of `kernel` holds
-        stored = stored_matrix(source)
+        stored = source.stored_matrix
         self.copies_on_demand = stored is not None
         self.matrix = self.kernel if stored is None else stored  # what missing rows are copied from
 
