@@ -15,8 +15,8 @@ from seqsvm.core.items import take
 from seqsvm.data.dataset import Dataset
 from seqsvm.evaluation.similarity import DECIMALS
 from seqsvm.evaluation.union import joined
-from seqsvm.homology.database import Database
-from seqsvm.homology.hits import Hits
+from seqsvm.homology.database import LEAST_BITS, Database
+from seqsvm.homology.hits import Hits, ranks_within_queries
 from seqsvm.homology.scoring import Molecule
 from seqsvm.letters.variants import is_variant_library
 
@@ -27,8 +27,7 @@ NEAR_DUPLICATE_IDENTITY = {"protein": 0.7, "dna": 0.9}
 SHORTEST_SEARCHED = {"protein": 20, "dna": 30}
 """Below these lengths, even a near copy may score no better than chance."""
 
-_MOST_EVALUE = 1e-3
-_HITS_SOUGHT, _HITS_ALIGNED = 16, 3  # for each query, in looking for its nearest relative
+_HITS_COMPARED = 3  # for each query, since the hit with the best score may not be the most identical
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +66,8 @@ class Sequences:
 def nearest_identity(queries: list[str], training: Sequences) -> Floats:
     """Each query's greatest identity to a relative among its few best hits, or 0 if it has none."""
     database = training.database()
-    hits = _significant(database.search(queries, most=_HITS_SOUGHT))
-    hits = hits.take(_ranks(hits.query) < _HITS_ALIGNED)
+    # Clustering sees no hit under `LEAST_BITS`, and the two must agree on which pairs are relatives.
+    hits = database.best_hits(queries, least_bits=LEAST_BITS).best(_HITS_COMPARED)
     nearest = np.zeros(len(queries))
     np.maximum.at(nearest, hits.query, _identities(database, queries, hits))
     return nearest
@@ -103,7 +102,7 @@ class _Search:
 
     def __init__(self, sequences: Sequences, queries: Indices, subjects: Indices) -> None:
         self._queries, self._database = take(sequences.strings, queries), sequences.take(subjects).database()
-        self._hits = _significant(self._database.search(self._queries))
+        self._hits = self._database.search(self._queries).significant()
         self._query_rows, self._subject_rows = queries[self._hits.query], subjects[self._hits.subject]
         self._identity = np.full(len(self._hits), np.nan)
         # A pair that was found in both directions needs only one alignment.
@@ -120,7 +119,7 @@ class _Search:
             waiting = self._distinct[undecided[self._distinct]]
             if not len(waiting):
                 return groups
-            batch = waiting[_ranks(one[waiting]) < per_query]
+            batch = waiting[ranks_within_queries(one[waiting]) < per_query]
             self._identity[batch] = _identities(self._database, self._queries, self._hits.take(batch))
             per_query *= 4
 
@@ -131,15 +130,6 @@ class _Search:
         within = groups[self._query_rows[last]] == groups[self._subject_rows[last]]
         queries: Indices = self._query_rows[last[within & hits.crowded[hits.query[last]]]]
         return queries
-
-
-def _significant(hits: Hits) -> Hits:
-    return hits.take(hits.evalue <= _MOST_EVALUE)
-
-
-def _ranks(queries: Indices) -> Indices:
-    """Each hit's place, from 0, among those of its query. The hits are sorted by query, best first."""
-    return np.arange(len(queries)) - np.searchsorted(queries, queries)
 
 
 def _identities(database: Database, queries: list[str], hits: Hits) -> Floats:

@@ -8,6 +8,9 @@ from scipy.sparse import csr_array
 
 from seqsvm.core.arrays import Floats, Indices, Mask, Sparse
 
+MAX_EVALUE = 0.001
+"""By default, a hit is significant if chance would give no more than this many as good."""
+
 
 @dataclass(frozen=True, eq=False)
 class Hits:
@@ -40,9 +43,13 @@ class Hits:
         columns = ("query", "subject", "score", "bits", "evalue", "reverse", "diagonal")
         return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
-    def best(self) -> Self:
-        """The first hit of each query that has any."""
-        return self.take(np.unique(self.query, return_index=True)[1])
+    def significant(self, max_evalue: float = MAX_EVALUE) -> Self:
+        """The hits that chance would seldom give."""
+        return self.take(self.evalue <= max_evalue)
+
+    def best(self, count: int = 1) -> Self:
+        """The first `count` hits of each query, or as many as it has."""
+        return self.take(ranks_within_queries(self.query) < count)
 
     def matrix(self, values: Floats) -> Sparse:
         """The (queries, subjects) matrix that holds a value for each hit, such as its `bits`."""
@@ -67,3 +74,12 @@ class Alignments:
         """The share of the columns that hold identical letters, as BLAST counts it."""
         identity: Floats = self.identical / self.columns
         return identity
+
+
+def ranks_within_queries(queries: Indices) -> Indices:
+    """For the rows of a table that is sorted by query: each one's place, from 0, among those of its query.
+
+    >>> ranks_within_queries(np.array([0, 0, 0, 4, 4])).tolist()
+    [0, 1, 2, 0, 1]
+    """
+    return np.arange(len(queries)) - np.searchsorted(queries, queries)

@@ -11,21 +11,12 @@ from seqsvm.core.items import take
 from seqsvm.core.stage import Flow, Kind
 from seqsvm.core.state import require
 from seqsvm.homology.database import Database
-from seqsvm.homology.hits import Hits
+from seqsvm.homology.hits import MAX_EVALUE
 from seqsvm.learners.base import Learner
 from seqsvm.learners.machine import Machine
 from seqsvm.learners.terms import InputNames, Terms
 from seqsvm.letters.residues import Alphabet
 from seqsvm.tasks.base import Target, TaskName
-
-MAX_EVALUE = 0.001
-_ALIGNED = 16  # of a query's candidates, the best by a cheap score
-
-
-def significant_hits(database: Database, queries: list[str], max_evalue: float) -> Hits:
-    """Each query's best few hits, less those that chance could well give."""
-    hits = database.search(queries, most=_ALIGNED, least_bits=0)
-    return hits.take(hits.evalue <= max_evalue)
 
 
 class BestHit(Learner[list[str]]):
@@ -77,7 +68,7 @@ class LabelledDatabase(Machine[list[str]], tag="labelled_database"):
     )
 
     def outputs(self, inputs: list[str], rows: Indices) -> Floats:
-        hits = significant_hits(self.database, take(inputs, rows), self.max_evalue)
+        hits = self.database.best_hits(take(inputs, rows), self.max_evalue)
         scores = np.zeros((len(rows), self.members.shape[1]))
         hit, category = self.members[hits.subject].nonzero()
         np.maximum.at(scores, (hits.query[hit], category), hits.bits[hit])
@@ -96,7 +87,7 @@ class LabelledDatabase(Machine[list[str]], tag="labelled_database"):
         raise Error("a best_hit model has no weights of its own; give it sequences, to see their best hits")
 
     def item_terms(self, item: list[str], output: int, names: InputNames) -> Terms:
-        hits = significant_hits(self.database, item, self.max_evalue)
+        hits = self.database.best_hits(item, self.max_evalue)
         is_member = self.members[hits.subject][:, [output]].toarray().ravel()
         # The category's own best hit counts for it. The best hit of all, if that is another, counts against.
         signs = np.zeros(len(hits))

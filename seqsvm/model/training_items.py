@@ -22,7 +22,6 @@ from seqsvm.features.tfidf import InverseFrequencies, Tfidf
 from seqsvm.features.words.stage import Vocabulary, Words
 from seqsvm.homology.database import Database
 from seqsvm.kernels.linear import VectorPoints
-from seqsvm.learners.best_hit import MAX_EVALUE, significant_hits
 from seqsvm.metrics.marks import categories_of
 from seqsvm.tasks.base import Target
 
@@ -82,7 +81,7 @@ class TrainingSequences(TrainingItems, tag="training_sequences"):
     form: ClassVar[str] = "sequences"
 
     def match(self, strings: list[str]) -> Matches:
-        hits = significant_hits(self.database, strings, MAX_EVALUE).best()
+        hits = self.database.best_hits(strings).best()
         aligned = self.database.align(strings, hits)
         figures = {"similarity": aligned.identity, "evalue": hits.evalue, "coverage": aligned.query_coverage}
         return Matches(hits.query, hits.subject, figures)
