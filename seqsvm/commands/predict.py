@@ -17,11 +17,10 @@ from seqsvm.core.progress import note, step
 from seqsvm.core.wording import count
 from seqsvm.data.lengths import LengthWatch
 from seqsvm.data.stream import NOT_RESIDUES, Batch, read_batches
-from seqsvm.learners.learned import Prediction
+from seqsvm.learners.prediction import Prediction
 from seqsvm.model.caution import Caution, unfamiliar
 from seqsvm.model.file import read_model
 from seqsvm.model.predictor import Predictor
-from seqsvm.model.withhold import withheld
 from seqsvm.pipeline.extends import nested
 from seqsvm.predictions.batch import Added, Addition, Columns, Predicted
 from seqsvm.predictions.nearest import nearest_adder
@@ -191,7 +190,7 @@ def _predicted(predictor: Predictor, caution: Caution, batch: Batch, prediction:
     learned = predictor.learned
     notes = batch.notes.copy()
     refused = notes == NOT_RESIDUES
-    prediction = caution.applied(withheld(prediction, refused))
+    prediction = caution.applied(prediction.erased(refused))
     notes[unfamiliar(prediction) & (notes == "")] = "unfamiliar"
     if caution.decision.abstains and prediction.chosen is not None:
         notes[~prediction.is_labelled] = "abstained"

@@ -19,8 +19,9 @@ from seqsvm.learners.given_matrices import (
     kernel_values,
     require_finite,
 )
-from seqsvm.learners.learned import Learned, Prediction
+from seqsvm.learners.learned import Learned
 from seqsvm.learners.machine import LearnerInput, Machine, Summary
+from seqsvm.learners.prediction import Prediction
 from seqsvm.learners.targets import as_target
 from seqsvm.tasks import TASKS
 from seqsvm.tasks.base import Target, TaskName

@@ -1,7 +1,7 @@
 """A machine with its decision rule: the one path from a learner's input to predictions."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -17,8 +17,8 @@ from seqsvm.gram.points import Points, Weights
 from seqsvm.gram.sources import LazyGram, MatrixGram
 from seqsvm.learners.decision import Decision
 from seqsvm.learners.expansion import Expansion
-from seqsvm.learners.lineages.answers import Answers
 from seqsvm.learners.machine import LearnerInput, Machine
+from seqsvm.learners.prediction import Prediction
 from seqsvm.tasks import TASKS
 from seqsvm.tasks.base import Target, Task, TaskName
 from seqsvm.tasks.lineages import Lineages
@@ -26,67 +26,6 @@ from seqsvm.tasks.lineages import Lineages
 CELLS_PER_BATCH = 2**23
 """Under a tight memory budget a batch has fewer."""
 BYTES_PER_BATCH_CELL = 36  # outputs, scores, probabilities and a temporary in float64, and masks
-
-
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    """Predictions for a batch of items. Regression has one column of scores and nothing chosen."""
-
-    scores: Floats
-    chosen: Mask | None
-    probabilities: Floats | None
-    blank: Mask
-    """The items in which the model found nothing to go on. They are given no label."""
-    deviations: Floats | None = None
-    """The standard deviation of each predicted value, if it was asked for and the machine has one."""
-    familiarity: Floats | None = None
-    """How like the training items each one is, from 0 to 1, if the model can tell."""
-    lineages: Answers | None = None
-    """A model of lineages' labels. One that stops early may be no category, and so not among `chosen`."""
-
-    @property
-    def is_labelled(self) -> Mask:
-        """The items that a classifier gives any label."""
-        assert self.chosen is not None
-        labelled: Mask = (self.chosen.sum(axis=1) if self.lineages is None else self.lineages.depths) > 0
-        return labelled
-
-    def decided_by(self, decision: Decision) -> Self:
-        """With the labels that a rule gives, in place of any that it has."""
-        if decision.lineages is None:
-            return replace(
-                self, chosen=decision.choose(self.scores, self.probabilities) & ~self.blank[:, None]
-            )
-        answers = decision.answer(self.scores).erased(self.blank)
-        columns = answers.columns_among(decision.lineages.lineages)
-        return replace(self, chosen=columns[:, None] == np.arange(self.scores.shape[1]), lineages=answers)
-
-    def without_labels(self, rows: Mask) -> Self:
-        """With the labels of some items withheld."""
-        return replace(
-            self,
-            chosen=None if self.chosen is None else self.chosen & ~rows[:, None],
-            lineages=self.lineages and self.lineages.withheld(rows),
-        )
-
-    def of_first(self, categories: int) -> Self:
-        """With only so many of its columns. An item that was given a later category then has no label."""
-        if self.chosen is None or categories == self.scores.shape[1]:
-            return self
-        probabilities = None if self.probabilities is None else self.probabilities[:, :categories]
-        return replace(
-            self,
-            scores=self.scores[:, :categories],
-            chosen=self.chosen[:, :categories],
-            probabilities=probabilities,
-        )
-
-    @classmethod
-    def joined(cls, batches: Sequence[Self]) -> Self:
-        by_field = zip(*(vars(replace(batch, lineages=None)).values() for batch in batches), strict=True)
-        whole = cls(*(None if parts[0] is None else np.concatenate(parts) for parts in by_field))  # type: ignore[arg-type]
-        answers = [batch.lineages for batch in batches if batch.lineages]
-        return replace(whole, lineages=Answers.joined(answers)) if answers else whole
 
 
 def items_per_batch(machine: Machine, categories: int, kernel_values: int = 0) -> int:

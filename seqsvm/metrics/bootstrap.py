@@ -12,7 +12,7 @@ from scipy import sparse
 from seqsvm.core.arrays import Array, Floats, Indices, Sparse
 from seqsvm.metrics.entries import UnitKind
 from seqsvm.metrics.marks import pairs_of
-from seqsvm.metrics.scored import Rows
+from seqsvm.metrics.tables import Rows
 
 RESAMPLES = 1000
 _MOST_BLOCKS = 2000

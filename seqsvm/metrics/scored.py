@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices, Sparse
-from seqsvm.metrics.tables.base import Rows as Rows
-from seqsvm.metrics.tables.base import ScoreTable
+from seqsvm.metrics.tables import Rows, ScoreTable
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from seqsvm.core.arrays import Mask
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import option, warn
 from seqsvm.learners.decision import Decision
-from seqsvm.learners.learned import Prediction
 from seqsvm.learners.lineages.rule import EVEN_ODDS
+from seqsvm.learners.prediction import Prediction
 from seqsvm.model.familiarity.drift import DriftWatch
 from seqsvm.model.familiarity.gauges import UNFAMILIAR_BELOW
 from seqsvm.model.predictor import Predictor

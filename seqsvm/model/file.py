@@ -17,9 +17,10 @@ from seqsvm.core.state import State, require
 from seqsvm.data.context.read import missing_context
 from seqsvm.data.reading import check_reading
 from seqsvm.learners.base import Learner
+from seqsvm.learners.learned import Learned
 from seqsvm.model.familiarity.gauges import Familiarity
 from seqsvm.model.graph import Node
-from seqsvm.model.predictor import About, Learned, Predictor
+from seqsvm.model.predictor import About, Predictor
 from seqsvm.model.training_items import TrainingItems
 from seqsvm.storage.archive import opened_archive, read_arrays, read_contents, write_archive
 from seqsvm.storage.codec import TooNew, Unavailable, decode, encode

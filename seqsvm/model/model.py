@@ -11,11 +11,10 @@ from seqsvm.core.errors import Error
 from seqsvm.core.threads import limit_threads
 from seqsvm.data.in_memory import checked_items
 from seqsvm.data.lengths import warn_of_long_items
-from seqsvm.learners.learned import Prediction
+from seqsvm.learners.prediction import Prediction
 from seqsvm.model.caution import Caution, require_familiarity
 from seqsvm.model.file import read_model, write_model
 from seqsvm.model.predictor import Predictor
-from seqsvm.model.withhold import withheld
 from seqsvm.tasks import TASKS
 
 
@@ -59,7 +58,7 @@ class Model:
             checked, refused = checked_items(items, self._predictor.reading)
             warn_of_long_items(checked, self._predictor.reading)
             for rows, batch in self._predictor.batches(checked):
-                prediction = caution.applied(withheld(batch, refused[rows]))
+                prediction = caution.applied(batch.erased(refused[rows]))
                 answers += self._answers(prediction.of_first(len(self.categories)))
         caution.warn_of_drift()
         return answers
@@ -117,7 +116,7 @@ class Model:
         with limit_threads(self.threads):
             checked, refused = checked_items(items, self._predictor.reading)
             warn_of_long_items(checked, self._predictor.reading)
-            prediction = withheld(self._predictor.predict(checked, with_deviations), refused)
+            prediction = self._predictor.predict(checked, with_deviations).erased(refused)
             return prediction.of_first(len(self.categories))
 
     def __repr__(self) -> str:

@@ -12,8 +12,8 @@ from seqsvm.core.memory import pieces_needed
 from seqsvm.core.state import State
 from seqsvm.core.threads import spans
 from seqsvm.data.reading import Reading
-from seqsvm.learners.learned import Learned as Learned
-from seqsvm.learners.learned import Prediction as Prediction
+from seqsvm.learners.learned import Learned
+from seqsvm.learners.prediction import Prediction
 from seqsvm.model.familiarity.clues import Observed
 from seqsvm.model.familiarity.gauges import Familiarity
 from seqsvm.model.graph import Node, Value, featureless

@@ -8,7 +8,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.items import Items
-from seqsvm.learners.learned import Prediction
+from seqsvm.learners.prediction import Prediction
 from seqsvm.metrics.tables.selection import best_columns
 from seqsvm.tasks.base import Task
 

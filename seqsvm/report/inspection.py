@@ -10,10 +10,11 @@ from seqsvm.core.memory import format_size
 from seqsvm.core.wording import as_written, count, first_few, printable
 from seqsvm.data.reading import Reading
 from seqsvm.explain.contents import ModelContents
-from seqsvm.features.embedding.stage import Pretrained
+from seqsvm.features.embedding.state import Pretrained
+from seqsvm.learners.learned import Learned
 from seqsvm.model.caution import withholding
 from seqsvm.model.graph import Node
-from seqsvm.model.predictor import Learned, Predictor
+from seqsvm.model.predictor import Predictor
 from seqsvm.report import blocks
 from seqsvm.report.terminal import print_blocks
 from seqsvm.storage.codec import plain

@@ -10,7 +10,7 @@ from seqsvm.core.arrays import Indices, Sparse
 from seqsvm.core.items import Split
 from seqsvm.core.progress import warn
 from seqsvm.evaluation.results import HeldOut
-from seqsvm.learners.learned import Prediction
+from seqsvm.learners.prediction import Prediction
 from seqsvm.metrics.marks import as_marks, moved, no_marks, one_label_each
 from seqsvm.metrics.tables import AllScores, Keeping, ScoreTable
 from seqsvm.tasks.base import Target

@@ -18,7 +18,7 @@ from openpyxl import load_workbook
 
 from seqsvm import Error
 from seqsvm.core.items import Items
-from seqsvm.learners.learned import Prediction
+from seqsvm.learners.prediction import Prediction
 from seqsvm.predictions.batch import Added, Predicted
 from seqsvm.predictions.write import write_predictions
 from seqsvm.report.cells import column_lines, table_lines

@@ -24,8 +24,7 @@ from seqsvm.features.embedding import declared, hub
 from seqsvm.features.embedding.cache import VectorCache
 from seqsvm.features.embedding.encoder import Embedder
 from seqsvm.features.embedding.pooling import finish
-from seqsvm.features.embedding.state import DIGEST, SMALLEST_WINDOW, Usage
-from seqsvm.features.embedding.state import Pretrained as Pretrained
+from seqsvm.features.embedding.state import DIGEST, SMALLEST_WINDOW, Pretrained, Usage
 from seqsvm.features.embedding.tokenizer import WindowTokenizer
 from seqsvm.letters.alphabets import batches
 from seqsvm.letters.residues import Alphabet, residues

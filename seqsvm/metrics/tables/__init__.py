@@ -3,8 +3,8 @@
 `keeping.py` makes that choice. All other code reads a `ScoreTable`, and need not know which it has.
 """
 
-from seqsvm.metrics.tables.base import ScoreTable
+from seqsvm.metrics.tables.base import Rows, ScoreTable
 from seqsvm.metrics.tables.keeping import Keeping
 from seqsvm.metrics.tables.whole import AllScores
 
-__all__ = ["AllScores", "Keeping", "ScoreTable"]
+__all__ = ["AllScores", "Keeping", "Rows", "ScoreTable"]

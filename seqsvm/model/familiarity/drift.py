@@ -7,7 +7,7 @@ import numpy as np
 
 from seqsvm.core.progress import option, warn
 from seqsvm.core.wording import count
-from seqsvm.learners.learned import Prediction
+from seqsvm.learners.prediction import Prediction
 from seqsvm.model.familiarity.gauges import UNFAMILIAR_BELOW, Familiarity
 
 _STANDARD_ERRORS = 4  # a difference of fewer could be chance

@@ -12,7 +12,8 @@ from seqsvm.core.wording import first_few
 from seqsvm.evaluation.results import ModelResult, RunResult
 from seqsvm.metrics.figures import Figure
 from seqsvm.metrics.marks import categories_of
-from seqsvm.metrics.scored import Rows, ScoredItems, rows_by_fold
+from seqsvm.metrics.scored import ScoredItems, rows_by_fold
+from seqsvm.metrics.tables import Rows
 from seqsvm.report.blocks import Block, Cell, Tabs, shortened
 from seqsvm.tasks.base import NONE
 
