@@ -3,7 +3,7 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, sparray, spmatrix
 
 Array: TypeAlias = NDArray[Any]
@@ -18,8 +18,8 @@ Matrix: TypeAlias = Sparse | Floats
 """One row per item: `Sparse`, or a C-ordered array of floats."""
 
 
-def dense(values: Matrix | ArrayLike) -> Array:
-    """The values as a NumPy array. One that is an array already is not copied.
+def dense(values: object) -> Array:
+    """A sparse matrix, or anything that NumPy can read, as an array. An array is not copied.
 
     >>> dense(csr_array([[0, 2]])).tolist(), dense([[0, 2]]).tolist()
     ([[0, 2]], [[0, 2]])

@@ -80,7 +80,7 @@ class DotProducts(GramSource):
 
     def multiply(self, rows: Indices, columns: Indices, coefficients: Sparse) -> Floats:
         product = take(self._rows, rows) @ (coefficients @ take(self._columns, columns)).T
-        return np.ascontiguousarray(dense(product), float)
+        return np.ascontiguousarray(dense(product), np.float64)
 
     def features(self, rows: Indices) -> Matrix:
         return take(self._rows, rows)
