@@ -11,6 +11,7 @@ from seqsvm.learners.lineages.answers import Answers
 from seqsvm.learners.lineages.rule import EVEN_ODDS, LineageRule
 from seqsvm.learners.track_record import TrackRecord
 from seqsvm.solvers.platt import couple_pairs, sigmoid
+from seqsvm.solvers.softmax import softmax
 
 
 class Calibration(State, tag="calibration"):
@@ -44,11 +45,9 @@ class Calibration(State, tag="calibration"):
     def shares(self, scores: Floats, weights: Floats | float = 1.0) -> Floats:
         """Exclusive classes' probabilities. In a sample of the classes, a column stands for `weights`."""
         log_odds = self.log_odds(scores)
-        if self.sharpness is None:
-            each = sigmoid(log_odds)
-        else:
-            logits = self.sharpness * log_odds + self.power * np.log(sigmoid(log_odds))
-            each = np.exp(logits - logits.max(axis=1, keepdims=True))
+        each = sigmoid(log_odds)
+        if self.sharpness is not None:
+            return softmax(self.sharpness * log_odds + self.power * np.log(each), weights)
         shares: Floats = each / (weights * each).sum(axis=1, keepdims=True)
         return shares
 
@@ -90,8 +89,8 @@ class Decision(State, tag="decision"):
     def answer(self, scores: Floats) -> Answers:
         """The lineages, each as far down as the cuts allow.
 
-        On easy data every name would meet a precision. A name that is more likely wrong than right is still
-        withheld, which is what stops an item of a new genus.
+        On easy data the record would let every name pass, even the genus given to an item of a new genus.
+        So under a `precision`, a name that is more likely wrong than right is withheld too.
         """
         assert self.lineages is not None
         cut = self.abstain_below or 0.0
@@ -110,9 +109,8 @@ class Decision(State, tag="decision"):
 
     def likeliest(self, scores: Floats, probabilities: Floats | None) -> Indices:
         """Each item's best category, whether or not it is given."""
-        best: Indices = (scores if probabilities is None or self.is_multilabel else probabilities).argmax(
-            axis=1
-        )
+        preferences = scores if probabilities is None or self.is_multilabel else probabilities
+        best: Indices = preferences.argmax(axis=1)
         return best
 
     def confidences(self, scores: Floats, probabilities: Floats | None) -> Floats:

@@ -1,4 +1,4 @@
-"""The weights of a softmax over a few kinds of logit, by maximum likelihood."""
+"""The softmax, and the fitting of weights for its logits by maximum likelihood."""
 
 import numpy as np
 
@@ -6,6 +6,21 @@ from seqsvm.core.arrays import Floats
 from seqsvm.core.threads import checkpoint
 
 _LEAST_WEIGHT = 1e-3
+
+
+def softmax(logits: Floats, counts: Floats | float = 1.0) -> Floats:
+    """`exp(logits) / Σ counts · exp(logits)` along each row. A row with no finite logit gives zeros.
+
+    Where the columns are only a sample of the classes, `counts` says how many each one stands for.
+
+    >>> softmax(np.array([[0.0, np.log(3)], [-np.inf, -np.inf]])).round(2).tolist()
+    [[0.25, 0.75], [0.0, 0.0]]
+    """
+    top = logits.max(axis=-1, keepdims=True)
+    terms = np.exp(logits - np.where(np.isfinite(top), top, 0))
+    totals = (counts * terms).sum(axis=-1, keepdims=True)
+    probabilities: Floats = terms / np.where(totals == 0, 1, totals)
+    return probabilities
 
 
 def fit_softmax(margins: Floats, counts: Floats, prior: Floats, items: Floats | float = 1.0) -> Floats:

@@ -1,4 +1,4 @@
-"""Walking down the tree, and the evidence for each step."""
+"""Choosing an item's path down the tree of lineages, and gathering the evidence for each step."""
 
 from dataclasses import dataclass
 
@@ -7,11 +7,12 @@ import numpy as np
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.lineages import NO_NODE
 from seqsvm.metrics.tables.keeping import BEST
+from seqsvm.solvers.softmax import softmax
 
 SHORTLIST = BEST
 """How many of an item's best classes are read. Large tables of out-of-fold scores keep no more."""
 
-_LEAST_SHARE = 1e-4
+_LEAST_SHARE = 1e-4  # added to both sides of the odds, to keep their logarithm finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +21,10 @@ class Descent:
 
     paths: Indices
     log_odds: Floats
-    """Of a node's share, which is the sum of its classes' shares, against its rivals'."""
+    """A node's share is the sum of its classes' softmax shares. This is the log of that over its rivals'."""
     top_scores: Floats
-    """The best raw score below a node. Shares always add up to 1, so it takes this to tell a stranger."""
+    """The best raw score below a node. Shares always add up to 1, so only this shows that an item belongs
+    to none of the classes."""
     is_optional: Mask
     """Whether the item's best class has ended above the node."""
 
@@ -39,7 +41,7 @@ def descend(paths: Indices, scores: Floats, sharpness: float) -> Descent:
     ([[0, 1]], [[5.0, 1.0]])
     """
     size, _, ranks = paths.shape
-    items, shares = np.arange(size), _softmax(sharpness * scores)
+    items, shares = np.arange(size), softmax(sharpness * scores)
     found, (log_odds, top_scores) = np.full((size, ranks), NO_NODE), np.zeros((2, size, ranks))
     is_below = np.isfinite(scores)  # of the node that each item has reached
     for rank in range(ranks):
@@ -53,11 +55,3 @@ def descend(paths: Indices, scores: Floats, sharpness: float) -> Descent:
         log_odds[goes_on, rank] = np.log((own + _LEAST_SHARE) / (rivals + _LEAST_SHARE))[goes_on]
         top_scores[goes_on, rank] = scores[items, best][goes_on]
     return Descent(found, log_odds, top_scores, paths[items, scores.argmax(axis=1)] == NO_NODE)
-
-
-def _softmax(logits: Floats) -> Floats:
-    """A row with no finite logit has no shares."""
-    top = logits.max(axis=1, keepdims=True)
-    terms = np.exp(logits - np.where(np.isfinite(top), top, 0))
-    shares: Floats = terms / np.maximum(terms.sum(axis=1, keepdims=True), 1)
-    return shares

@@ -34,7 +34,7 @@ class LineageRule(State, tag="lineage_rule"):
     sharpness: float
     """Of the softmax that gives the classes their shares."""
     usual_scores: Floats
-    """Evenly spaced quantiles of held-out items' best scores, strangers' among them."""
+    """Evenly spaced quantiles of held-out items' best scores, including items whose class was held out."""
     weights: Floats
     """(ranks, kinds of evidence)."""
     intercepts: Floats
@@ -75,7 +75,7 @@ class LineageRule(State, tag="lineage_rule"):
     def evidence(self, descent: Descent) -> Floats:
         """(items, ranks, kinds): a node's log-odds, its top score, and the log of that score's percentile.
 
-        The last falls steeply among the lowest scores, which is where strangers lie.
+        The last falls steeply among the lowest scores, which are those of items from unknown classes.
         """
         steps = np.linspace(_LEAST_PERCENTILE, 1, len(self.usual_scores))
         percentiles = np.interp(descent.top_scores, self.usual_scores, steps)
