@@ -17,7 +17,7 @@ from seqsvm.tasks.multiclass import Multiclass
 
 
 class Lineages(Multiclass):
-    """To learners and in files it is multiclass. `data.labels.levels` brings it."""
+    """The task when `data.labels.levels` is set. To learners and in files it is multiclass."""
 
     topics = Topic.CATEGORIES | Topic.RANKS | Topic.SAVED_MODELS
     joiner: str
@@ -36,6 +36,7 @@ class Lineages(Multiclass):
         return Target(self, target.categories, target.members).among(answers.union(target.categories))
 
     def _answers(self, lineages: Sequence[str]) -> set[str]:
+        """All that a model of these lineages may answer: each of them, cut at any rank."""
         return set(Tree(lineages, self.joiner).labels) - {""}
 
     def labelling_problems(self, asked: Collection[str], categories: Sequence[str]) -> dict[str, str]:
@@ -58,10 +59,6 @@ class Lineages(Multiclass):
     def measure_labels(self, items: ScoredItems) -> Figures:
         return super().measure_labels(items) | measure_lineages(items, self.joiner)
 
-    def describe(self, items: str, target: Target) -> str:
+    def _count_classes(self, target: Target) -> str:
         ranks = count(Tree(target.categories, self.joiner).ranks, "rank")
-        lineages = f"{count(len(target.present()), 'lineage')} of up to {ranks}"
-        if not target.non_members:
-            return f"{items}, each in one of {lineages}."
-        members = len(target) - target.non_members
-        return f"{items}: {members:,} in {lineages}, and {target.non_members:,} that should get no label."
+        return f"{count(len(target.present()), 'lineage')} of up to {ranks}"

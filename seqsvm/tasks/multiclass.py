@@ -82,8 +82,11 @@ class Multiclass(Classification):
         return {ACCURACY: resamples.mean(right)} | resample_f1(items.truth, items.chosen, resamples)
 
     def describe(self, items: str, target: Target) -> str:
-        categories = count(len(target.categories), "category", "categories")
+        classes = self._count_classes(target)
         if not target.non_members:
-            return f"{items}, each in one of {categories}."
+            return f"{items}, each in one of {classes}."
         members = len(target) - target.non_members
-        return f"{items}: {members:,} in {categories}, and {target.non_members:,} that should get no label."
+        return f"{items}: {members:,} in {classes}, and {target.non_members:,} that should get no label."
+
+    def _count_classes(self, target: Target) -> str:
+        return count(len(target.categories), "category", "categories")
