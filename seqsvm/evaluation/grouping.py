@@ -16,7 +16,7 @@ from seqsvm.evaluation.identity import COVERAGE_IN_WORDS, SHORTEST_SEARCHED, Ide
 from seqsvm.evaluation.similarity import DECIMALS, EXACT, similarity_for
 from seqsvm.evaluation.union import joined
 
-_SWALLOWING_SHARE = 0.9
+_LARGEST_CLUSTER = 0.9  # of the sequences; if one cluster holds so many, no fair folds are left
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ def similar_groups(dataset: Dataset, threshold: float | None, folds: int) -> Gro
             "group_similar needs text or sequences to measure similarity; "
             "vectors can only be grouped with their exact copies, by group_similar: true"
         )
-    groups, similarity = copies_and_given_groups(dataset), similarity_for(dataset)
+    groups, similarity = _copies_and_given_groups(dataset), similarity_for(dataset)
     threshold = similarity.threshold if threshold is None else threshold
     least = max(threshold - 0.5 * 10**-DECIMALS, 1e-9)
     pairs = sum(across.stop * (across.stop - across.start) for across in spans(size, similarity.width))
@@ -69,13 +69,13 @@ def identity_groups(dataset: Dataset, identity: float, folds: int) -> Grouping:
             "too short for max_identity to find their relatives; set group_similar: true as well"
         )
     with step(f"Clustering at {percent(identity)} identity"):
-        groups = IdentityClusters(sequences).at(identity, copies_and_given_groups(dataset))
+        groups = IdentityClusters(sequences).at(identity, _copies_and_given_groups(dataset))
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     size, largest = len(groups), int(sizes.max())
     note(
         f"Grouped {count(size, 'sequence')} at {percent(identity)} identity into {count(len(sizes), 'group')}"
     )
-    if folds > 1 and not dataset.splits and largest >= _SWALLOWING_SHARE * size:
+    if folds > 1 and not dataset.splits and largest >= _LARGEST_CLUSTER * size:
         raise Error(
             f"max_identity: {identity:g} joins {largest:,} of the {size:,} sequences into one cluster, so "
             f"too few are left to test on or to learn from; {_remedy(dataset, 'max_identity')}"
@@ -94,8 +94,8 @@ def percent(share: float) -> str:
     return f"{100 * share:g}%"
 
 
-def copies_and_given_groups(dataset: Dataset) -> Indices:
-    """Where any grouping starts from."""
+def _copies_and_given_groups(dataset: Dataset) -> Indices:
+    """The data's own groups, joined wherever two items are exact copies. Any grouping starts from these."""
     rows = np.arange(len(dataset.items))
     groups = joined(rows, rows, first_copies(dataset.items, dataset.kind))
     if dataset.groups is None:

@@ -58,8 +58,8 @@ class Fitted:
     _learned: Learned
     _width: int
     """How many columns its input has."""
-    _has_members: Mask
-    """For a boolean `y`, the columns that had members to learn from."""
+    _has_members: Mask | None
+    """For a boolean `y`, the columns that had members to learn from. The machine scores only those."""
     _own_value: float | None = None
     """`k(x, x)`, if it is the same for every training item."""
     _support_rows: Matrix | None = None
@@ -95,7 +95,7 @@ class Fitted:
             return prediction.scores[:, 0]
         if TASKS[self._learned.task].overlapping:
             return self._in_all_columns(prediction.chosen, False)
-        mixed = len({type(category) for category in self.categories}) > 1
+        mixed = len({type(category) for category in self.categories}) > 1  # NumPy would make them all text
         labels: Array = np.array(self.categories, object if mixed else None)[prediction.chosen.argmax(axis=1)]
         if prediction.blank.any():
             labels = labels.astype(object)
@@ -110,7 +110,7 @@ class Fitted:
         return self._learned.predict_rows(inputs, np.arange(inputs.shape[0]))
 
     def _in_all_columns(self, values: Array, fill: float) -> Array:
-        if self._has_members.all():
+        if self._has_members is None or self._has_members.all():
             return values
         padded = np.full((len(values), len(self._has_members)), fill)
         padded[:, self._has_members] = values
@@ -148,7 +148,7 @@ def fit(learner: Trainable, gram: ArrayLike | Matrix, y: ArrayLike | Matrix | No
         raise Error("there are no items to train on")
     target, categories = as_target(type(learner).__name__, learner.tasks, y, count)
     learner.check_target(target)
-    has_members = np.asarray(target.sizes > 0 if target.task.overlapping else [], bool)
+    has_members = target.sizes > 0 if target.task.overlapping else None
     target = target.task.training_target(target)
 
     if isinstance(inputs, MatrixGram):
@@ -157,6 +157,7 @@ def fit(learner: Trainable, gram: ArrayLike | Matrix, y: ArrayLike | Matrix | No
         return Fitted(categories, learner, learned, width, has_members, _own_value=_constant(inputs.diagonal))
     if isinstance(inputs, list) or Flow.MATRIX in learner.reads:
         return Fitted(categories, learner, _train(learner, inputs, target), width, has_members)
+    # A kernel machine that was given feature rows uses their dot products, and keeps its support vectors.
     learned = _train(learner, DotProducts(inputs, inputs), target)
     support = learned.machine.columns()
     assert support is not None

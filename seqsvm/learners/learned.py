@@ -24,7 +24,7 @@ from seqsvm.tasks.base import Target, Task, TaskName
 from seqsvm.tasks.lineages import Lineages
 
 CELLS_PER_BATCH = 2**23
-"""Under a tight memory budget a batch has fewer."""
+"""How many scores and kernel values a batch of items has. Under a tight memory budget it has fewer."""
 BYTES_PER_BATCH_CELL = 36  # outputs, scores, probabilities and a temporary in float64, and masks
 
 
@@ -57,7 +57,8 @@ class Learned(State, tag="learned"):
     last_is_none: bool = False
     """Whether the last category stands for "none of the classes". Users' predictions leave it out."""
     gives_overlaps: bool = False
-    """Whether `outputs_and_overlaps` gives those. The weights then have one more output, which is last."""
+    """Whether `outputs_and_overlaps` gives overlaps, which familiarity reads. The weights then have one
+    more output, which is last."""
 
     @classmethod
     def of(cls, target: Target, machine: Machine, decision: Decision | None = None) -> Self:
@@ -156,7 +157,11 @@ class Learned(State, tag="learned"):
 
     @cached_property
     def _reference_pieces(self) -> int:
-        """It is decided once, since an index of them all is then kept for every later batch."""
+        """In how many pieces the `reference` is indexed, to fit in memory.
+
+        It is decided once, because an index of the whole is kept for later batches, and then takes up the
+        very memory that made it look affordable.
+        """
         assert self.reference is not None
         return pieces_needed(self.reference.least_cross_bytes() + size_in_bytes(self.reference))
 

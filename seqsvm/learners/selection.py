@@ -33,10 +33,10 @@ class FeatureSelector:
         # Take the table of counts by class and presence. The mutual information times the total is
         # Σ n log n over its cells, less that over both margins, plus that of the total. A class that never
         # has a feature adds nothing to that.
-        gain = -self._spread(self._frequency, total)
+        gain = -self._log_likelihood(self._frequency, total)
         own_sizes = np.repeat(sizes, np.diff(frequencies.indptr))
-        np.add.at(gain, frequencies.indices, self._spread(frequencies.data, own_sizes))
-        gain += self._spread(self._frequency - frequencies.sum(axis=0), total - sizes.sum())
+        np.add.at(gain, frequencies.indices, self._log_likelihood(frequencies.data, own_sizes))
+        gain += self._log_likelihood(self._frequency - frequencies.sum(axis=0), total - sizes.sum())
         bits: Floats = gain / total
         return bits
 
@@ -58,8 +58,8 @@ class FeatureSelector:
             lacked = commonest[: count + len(held) if 0 < size < total else None]
             candidates = np.sort(np.concatenate([held, lacked[within[lacked] == 0]]))
             inside, overall = within[candidates], self._frequency[candidates]
-            gain = self._spread(inside, size) - self._spread(overall, total)
-            gain += self._spread(overall - inside, total - size)
+            gain = self._log_likelihood(inside, size) - self._log_likelihood(overall, total)
+            gain += self._log_likelihood(overall - inside, total - size)
             chosen.append(candidates[_highest(gain / total, count)])
             within[held] = 0
         return chosen
@@ -68,11 +68,11 @@ class FeatureSelector:
         """The (classes, features) number of a class's items in which a feature is present."""
         return scipy.sparse.csr_array(classes.T.tocsr().astype(np.int32) @ self._present)
 
-    def _spread(self, present: Indices, size: int | Indices) -> Floats:
-        """Minus `size` times the entropy of a feature that is `present` in so many of `size` items."""
+    def _log_likelihood(self, present: Indices, size: int | Indices) -> Floats:
+        """In bits, of a feature that is `present` in so many of `size` items: minus `size` × its entropy."""
         table = self._n_log_n
-        spread: Floats = table[present] + table[size - present] - table[size]
-        return spread
+        bits: Floats = table[present] + table[size - present] - table[size]
+        return bits
 
 
 def _highest(gain: Floats, count: int) -> Indices:

@@ -67,7 +67,7 @@ class Predictor:
         return outputs
 
     def predict(self, items: Items, with_deviations: bool = False) -> Prediction:
-        """Standard deviations can cost far more than the values, so they are given only on request."""
+        """The predictions for all the items. Standard deviations are costly, and given only on request."""
         learned = self.learned
         with_deviations = with_deviations and learned.machine.gives_deviations
         if not len(items):
@@ -81,7 +81,7 @@ class Predictor:
 
     @property
     def rows_at_once(self) -> int:
-        """How many items' predictions to hold while they are written, when a score may be a Python object."""
+        """How many items' predictions to write at once. Each score may then take a whole Python object."""
         return _SCORES_TO_WRITE // max(len(self.learned.categories), 1) + 1
 
     def batches(self, items: Items, with_deviations: bool = False) -> Iterator[tuple[slice, Prediction]]:
@@ -102,6 +102,6 @@ class Predictor:
             best = self.learned.decision.likeliest(prediction.scores, prediction.probabilities)
             found = self.familiarity.of(Observed(read, outputs, value, overlaps, prediction.scores, best))
             prediction = replace(prediction, familiarity=np.where(prediction.blank, 0.0, found))
-        return (
-            replace(prediction, deviations=self.learned.deviations(value)) if with_deviations else prediction
-        )
+        if with_deviations:
+            prediction = replace(prediction, deviations=self.learned.deviations(value))
+        return prediction

@@ -10,4 +10,4 @@ from seqsvm.tasks.regression import Regression
 MULTICLASS, MULTILABEL, REGRESSION, CLUSTERING = Multiclass(), Multilabel(), Regression(), Clustering()
 TASKS: dict[TaskName, Task] = {task.name: task for task in (MULTICLASS, MULTILABEL, REGRESSION, CLUSTERING)}
 PER_CATEGORY = PerCategory()
-"""Not in `TASKS`: the data's table of splits brings it, and a saved model of it is a multilabel one."""
+"""The task when the data has a table of splits. Its saved models are multilabel, so `TASKS` lacks it."""

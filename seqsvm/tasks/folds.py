@@ -44,7 +44,9 @@ class _Folds:
         )
         self.totals = per_category(self.strata)
         self.held = np.zeros((count, width + 1))
+        """(folds, strata): how many members each fold has so far."""
         self.of_item = np.full(size, -1)
+        """Each item's fold, or -1 until it is placed."""
 
     def place_groups(self, group: Indices) -> None:
         """Put each group where it adds least to `Σ held² / total`, over folds and strata."""
@@ -59,9 +61,10 @@ class _Folds:
             self.held[fold] += brought
 
     def place_lone_items(self, random: np.random.Generator) -> None:
+        """Deal out the items that are in no group, starting with the stratum that has the fewest waiting."""
         count = len(self.held)
         # Items with the same labels are dealt in a row, so their other labels spread evenly too.
-        order = _like_beside_like(self.strata)
+        order = _sorted_by_strata(self.strata)
         by_stratum = self.strata[order].T.tocsr()
         waiting = self.totals - self.held.sum(axis=0)
         waiting[waiting == 0] = np.inf
@@ -80,17 +83,18 @@ class _Folds:
             waiting[label[waiting[label] == 0]] = np.inf
 
     def _labels_of(self, items: Indices) -> tuple[Indices, Indices]:
-        """`pairs_of(self.strata[items])`, which takes ten times as long on a few items."""
+        """The same as `pairs_of(self.strata[items])`, and ten times as quick on a few items."""
         starts = self.strata.indptr[items]
         counts = self.strata.indptr[items + 1] - starts
         item = np.arange(len(items)).repeat(counts)
         return item, self.strata.indices[(starts + counts - counts.cumsum())[item] + np.arange(len(item))]
 
 
-def _like_beside_like(strata: Sparse) -> Indices:
-    """The items in the order of their sets of strata, each read as a binary number.
+def _sorted_by_strata(strata: Sparse) -> Indices:
+    """The items in an order that puts those with the same set of strata side by side.
 
-    That number is the set's `numpy.packbits` with the last byte leading, in which stratum s is bit `s ^ 7`.
+    Any such order would do, but a seed must keep giving the same folds. So each set is read as a binary
+    number in which stratum s is bit `s ^ 7`, which is its `numpy.packbits` with the last byte leading.
     """
     size = strata.shape[0]
     if per_item(strata).max() <= 2:  # within any stratum but the last, all the items are alike

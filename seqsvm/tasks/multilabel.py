@@ -36,10 +36,8 @@ class Multilabel(Classification):
         truth = target.members
 
         def ranking(figure: Callable[[Ranked], float | None], scores: ScoreTable) -> float:
-            return (
-                within_folds(figure, (scores.take(fold.test).pooled(truth[fold.test]) for fold in folds))
-                or 0.0
-            )
+            rankings = (scores.take(fold.test).pooled(truth[fold.test]) for fold in folds)
+            return within_folds(figure, rankings) or 0.0
 
         def f1_at_best_cuts(scores: ScoreTable) -> float:
             cuts, _ = category_cuts(truth, scores, None)

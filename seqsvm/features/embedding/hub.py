@@ -49,7 +49,7 @@ def fetch_declarations(model: str, revision: str) -> bool:
     """
     if revision.startswith(DIGEST) or _is_path(model):
         return True
-    return _is_complete(model, revision) or _complete(model, revision)
+    return _is_complete(model, revision) or _download_the_rest(model, revision)
 
 
 def declarations_digest(folder: Path) -> str:
@@ -99,8 +99,8 @@ def _is_complete(model: str, commit: str) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _complete(model: str, commit: str) -> bool:
-    """Remembered, so that a machine with no network waits for the hub once and not in every fold."""
+def _download_the_rest(model: str, commit: str) -> bool:
+    """Whether the copy is now complete. It is cached, so that with no network only the first fold waits."""
     _download(model, commit)
     return _is_complete(model, commit)
 

@@ -19,12 +19,10 @@ from seqsvm.letters.residues import Alphabet, residues
 
 _ROWS_PER_COPY = 256
 _QUIET_TILES = 4  # less work than this gets no progress bar
+_MOST_LETTERS_IN_SEARCH = 400_000  # about twenty seconds of work
 
 Tile = tuple[Indices, Indices, int]
 """Rows, columns, and how many pairs of letters they make."""
-
-
-_MOST_LETTERS_IN_SEARCH = 400_000
 
 
 class PairwiseKernel(Kernel[Learnt, list[str]]):
@@ -39,7 +37,7 @@ class PairwiseKernel(Kernel[Learnt, list[str]]):
 
     @property
     def most_letters(self) -> float:
-        """Every letter meets every other, so a search can afford some twenty seconds' worth."""
+        """Every letter is compared with every other, so the cost grows with the square of their number."""
         return _MOST_LETTERS_IN_SEARCH if self.first is None and self.last is None else math.inf
 
     def letters(self, string: str) -> str:

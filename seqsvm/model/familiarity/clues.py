@@ -86,7 +86,7 @@ class Closeness(Clue, tag="closeness"):
 
 
 def comparable_rows(rows: Matrix) -> tuple[Matrix, Floats]:
-    """Feature rows, and the square of each one's norm. Counts grow with length, so they are made unit."""
+    """Feature rows and their squared norms. Counts grow with length, so sparse rows are scaled to norm 1."""
     if isinstance(rows, np.ndarray):
         return rows, np.square(rows, dtype=np.float64).sum(axis=1)
     counts = rows.astype(np.float64)
@@ -113,7 +113,7 @@ class KnownPieces(Clue, tag="known_pieces"):
 
 
 def per_character(pieces: Floats, texts: list[str]) -> Floats:
-    """Spaces are not counted, so that layout does not matter."""
+    """Each text's `pieces` over its length. Spaces are not counted, so that layout does not matter."""
     lengths = np.array([len(text) - text.count(" ") for text in texts])
     rates: Floats = pieces / np.maximum(lengths, 1)
     return rates

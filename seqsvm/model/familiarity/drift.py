@@ -41,9 +41,9 @@ class DriftWatch:
         """Say what was unusual, if anything was. `abstaining` says that unfamiliar items got no label."""
         if self._usual is None or not self._usual.tried:
             return
-        if strangers := self._too_many_unfamiliar(self._usual):
+        if excess := self._too_many_unfamiliar(self._usual):
             remedy = "they got no label" if abstaining else f"{option('abstain')} withholds their labels"
-            warn(f"{strangers}. This input may be of another kind, or have drifted; {remedy}")
+            warn(f"{excess}. This input may be of another kind, or have drifted; {remedy}")
         if shift := self._shifted_labels(self._usual):
             warn(f"{shift}. Probabilities and a promised precision hold only for data like the training data")
 

@@ -29,7 +29,11 @@ class Gauge(State, tag="gauge"):
 
 
 class Familiarity(State, tag="familiarity"):
-    """An item is as familiar as the worst of some clues says. It also holds what a batch should look like."""
+    """How a classifier tells whether an item is like its training items.
+
+    Each clue is read by its gauge, and the lowest reading is the item's familiarity. The last three fields
+    say what held-out training items were like, so that a new input can be checked for drift.
+    """
 
     clues: tuple[Clue, ...]
     gauges: tuple[Gauge, ...]
