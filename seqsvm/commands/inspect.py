@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from seqsvm.explain.contents import ModelContents
+from seqsvm.model.contents import ModelContents
 from seqsvm.model.file import read_model
 
 

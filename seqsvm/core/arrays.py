@@ -1,5 +1,6 @@
 """The arrays that pass between layers."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,3 +26,12 @@ def dense(values: object) -> Array:
     ([[0, 2]], [[0, 2]])
     """
     return values.toarray() if isinstance(values, sparray | spmatrix) else np.asarray(values)
+
+
+def lengths_of(strings: Sequence[str]) -> Indices:
+    """Each string's length.
+
+    >>> lengths_of(["MKV", ""]).tolist()
+    [3, 0]
+    """
+    return np.fromiter(map(len, strings), np.int64, len(strings))

@@ -101,9 +101,9 @@ class Items:
             None if self.context is None else self.context.take(rows),
         )
 
-    def strings(self, field: str) -> list[str]:
-        """A field that is known to hold text or sequences."""
-        column = self.fields[field]
+    def strings(self, field: str | None = None) -> list[str]:
+        """The `content`, where it is known to be text or sequences."""
+        column = self.content(field)
         assert isinstance(column, list)
         return column
 

@@ -30,6 +30,15 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {plural or noun + 's'}"
 
 
+def percent(share: float) -> str:
+    """A share, with no more digits than it has.
+
+    >>> percent(0.3), percent(0.985)
+    ('30%', '98.5%')
+    """
+    return f"{100 * share:g}%"
+
+
 def duration(seconds: float) -> str:
     """An estimated time, to no more digits than it deserves.
 

@@ -9,12 +9,12 @@ from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note, step, warn
 from seqsvm.core.threads import spans
-from seqsvm.core.wording import count
+from seqsvm.core.wording import count, percent
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.duplicates import first_copies
 from seqsvm.evaluation.identity import COVERAGE_IN_WORDS, SHORTEST_SEARCHED, IdentityClusters, Sequences
 from seqsvm.evaluation.similarity import DECIMALS, EXACT, similarity_for
-from seqsvm.evaluation.union import joined
+from seqsvm.evaluation.union import join_groups
 
 _LARGEST_CLUSTER = 0.9  # of the sequences; if one cluster holds so many, no fair folds are left
 
@@ -44,7 +44,7 @@ def similar_groups(dataset: Dataset, threshold: float | None, folds: int) -> Gro
             one, other = np.divmod(np.flatnonzero(block >= least), block.shape[1])
             one, other = one + down.start, other + across.start
             apart = groups[one] != groups[other]
-            groups = joined(groups, *similarity.beyond_repeats(one[apart], other[apart], threshold))
+            groups = join_groups(groups, *similarity.beyond_repeats(one[apart], other[apart], threshold))
             advance(block.size)
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     note(f"Grouped {count(size, 'item')} by {similarity.name} into {count(len(sizes), 'group')}")
@@ -85,23 +85,14 @@ def identity_groups(dataset: Dataset, identity: float, folds: int) -> Grouping:
     return Grouping(groups, f"{percent(identity)} identity or more {COVERAGE_IN_WORDS}")
 
 
-def percent(share: float) -> str:
-    """A share, with no more digits than it has.
-
-    >>> percent(0.3), percent(0.985)
-    ('30%', '98.5%')
-    """
-    return f"{100 * share:g}%"
-
-
 def _copies_and_given_groups(dataset: Dataset) -> Indices:
     """The data's own groups, joined wherever two items are exact copies. Any grouping starts from these."""
     rows = np.arange(len(dataset.items))
-    groups = joined(rows, rows, first_copies(dataset.items, dataset.kind))
+    groups = join_groups(rows, rows, first_copies(dataset.items, dataset.kind))
     if dataset.groups is None:
         return groups
     _, first, number = np.unique(dataset.groups, return_index=True, return_inverse=True)
-    return joined(groups, rows, first[number])
+    return join_groups(groups, rows, first[number])
 
 
 def outgrows_a_fold(groups: Indices, folds: int) -> bool:

@@ -14,7 +14,7 @@ from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.items import take
 from seqsvm.data.dataset import Dataset
 from seqsvm.evaluation.similarity import DECIMALS
-from seqsvm.evaluation.union import joined
+from seqsvm.evaluation.union import join_groups
 from seqsvm.homology.database import LEAST_BITS, Database
 from seqsvm.homology.hits import Hits, ranks_within_queries
 from seqsvm.homology.scoring import Molecule
@@ -42,9 +42,7 @@ class Sequences:
         """None for other kinds of data."""
         if not dataset.items.fields or dataset.kind not in ("protein", "dna"):
             return None
-        content = dataset.items.content()
-        assert isinstance(content, list)
-        return Sequences(content, "protein" if dataset.kind == "protein" else "dna")
+        return Sequences(dataset.items.strings(), "protein" if dataset.kind == "protein" else "dna")
 
     def take(self, rows: Indices) -> "Sequences":
         return Sequences(take(self.strings, rows), self.molecule)
@@ -114,7 +112,7 @@ class _Search:
         one, other, per_query = self._query_rows, self._subject_rows, 1
         while True:
             close = self._identity >= identity
-            groups = joined(groups, one[close], other[close])
+            groups = join_groups(groups, one[close], other[close])
             undecided = np.isnan(self._identity) & (groups[one] != groups[other])
             waiting = self._distinct[undecided[self._distinct]]
             if not len(waiting):

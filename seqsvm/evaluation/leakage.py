@@ -7,9 +7,9 @@ import numpy as np
 from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.core.items import Split, take
 from seqsvm.core.progress import step, warn
+from seqsvm.core.wording import percent
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.duplicates import first_copies
-from seqsvm.evaluation.grouping import percent
 from seqsvm.evaluation.identity import IDENTITY, NEAR_DUPLICATE_IDENTITY, Sequences, nearest_identity
 from seqsvm.evaluation.results import Leakage
 from seqsvm.evaluation.similarity import DECIMALS, Similarity, similarity_for

@@ -78,8 +78,7 @@ def similarity_for(dataset: Dataset) -> Similarity:
     items = dataset.items
     if dataset.kind in _WINDOWS:
         spectrum = Spectrum(k=_WINDOWS[dataset.kind]).in_pipeline(dataset.kind, 0)
-        sequences = items.content()
-        assert isinstance(sequences, list)
+        sequences = items.strings()
         points, width = spectrum.fit_apply(sequences)[1], _block_width(items, _BYTES_PER_RESIDUE)
         distinct = _distinct_kmers(sequences, Kmers(k=spectrum.k + 1).in_pipeline(dataset.kind, 0))
         return Similarity(f"spectrum({spectrum.k}) similarity", 0.5, points.take, width, distinct)
@@ -115,11 +114,11 @@ def _tfidf_rows(items: Items, width: int) -> Callable[[Indices], Matrix]:
     """Past `width` items, the texts are read again when they are wanted, so that no matrix holds them all."""
     words, tfidf = Words(), Tfidf()
     if len(items) <= width:
-        matrix = tfidf.fit_apply(words.fit_apply(_texts(items))[1])[1]
+        matrix = tfidf.fit_apply(words.fit_apply(items.strings())[1])[1]
         return lambda rows: matrix[rows]
     frequencies: Counter[str] = Counter()
     for part in spans(len(items), width):
-        texts = _texts(items.take(np.arange(part.start, part.stop)))
+        texts = items.take(np.arange(part.start, part.stop)).strings()
         with suppress(Error):  # this part has no words
             found, counts = words.fit_apply(texts)
             frequencies.update(dict(zip(found.terms, np.bincount(counts.indices).tolist(), strict=True)))
@@ -127,10 +126,4 @@ def _tfidf_rows(items: Items, width: int) -> Callable[[Indices], Matrix]:
         raise Error("the items have no words")
     vocabulary = Vocabulary(list(frequencies), [])
     weights = tfidf.from_frequencies(np.array(list(frequencies.values()), float), len(items))
-    return lambda rows: tfidf.apply(weights, words.apply(vocabulary, _texts(items.take(rows))))
-
-
-def _texts(items: Items) -> list[str]:
-    content = items.content()
-    assert isinstance(content, list)
-    return content
+    return lambda rows: tfidf.apply(weights, words.apply(vocabulary, items.take(rows).strings()))

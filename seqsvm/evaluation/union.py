@@ -6,12 +6,12 @@ from scipy import sparse
 from seqsvm.core.arrays import Indices
 
 
-def joined(groups: Indices, one: Indices, other: Indices) -> Indices:
+def join_groups(groups: Indices, one: Indices, other: Indices) -> Indices:
     """Union-find in bulk: the groups once each item in `one` is joined to its partner in `other`.
 
     Groups are numbered below the number of items, both before and after.
 
-    >>> joined(np.array([0, 1, 2, 2]), np.array([0]), np.array([3])).tolist()
+    >>> join_groups(np.array([0, 1, 2, 2]), np.array([0]), np.array([3])).tolist()
     [0, 1, 0, 0]
     """
     from scipy.sparse.csgraph import connected_components  # slow to import, and most runs do not group

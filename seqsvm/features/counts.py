@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Indices, Sparse
+from seqsvm.core.arrays import Floats, Indices, Sparse, lengths_of
 from seqsvm.core.compiled import compiled
 from seqsvm.core.progress import step
 from seqsvm.core.threads import in_threads, thread_count
@@ -25,7 +25,7 @@ _OVERLAP = 2**14  # between those pieces; no word or phrase is as long
 
 def count_in_batches(title: str, count: Callable[[list[str]], Sparse], texts: list[str]) -> list[Sparse]:
     """The blocks that `count` gives for batches of the texts, computed on threads."""
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    lengths = lengths_of(texts)
     ends, long_texts = np.cumsum(lengths + 1), np.flatnonzero(lengths > CHARACTERS_PER_BATCH)
     total = int(ends.max(initial=1))
     # Every thread gets the same number of equal batches, so that they finish together.

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.arrays import Floats, Indices, lengths_of
 from seqsvm.core.compiled import compiled
 from seqsvm.core.errors import Error
 from seqsvm.core.state import remembered
@@ -41,7 +41,7 @@ class Packed:
     def of(cls, sequences: list[str], molecule: Molecule) -> Self:
         """The sequences hold residues alone, as `residues` gives them."""
         system = scoring_system(molecule)
-        lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
+        lengths = lengths_of(sequences)
         widths = lengths + -lengths % BLOCK + BLOCK
         starts = np.cumsum([BLOCK, *widths])
         if starts[-1] >= _MOST_PLACES:

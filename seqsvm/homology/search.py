@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqsvm.core.arrays import Indices
+from seqsvm.core.arrays import Indices, lengths_of
 from seqsvm.core.executor import current_cluster, spread
 from seqsvm.core.items import take
 from seqsvm.core.state import remembered
@@ -88,7 +88,7 @@ def _rows_with_the_same_score(found: Candidates, subjects: Subjects, queries: li
     that is aligned only in a band is the exception, since each direction has its own band.
     """
     own_rows = np.array([subjects.rows.get(query, [-1])[0] for query in queries])[found.query]
-    cells = _lengths(queries)[found.query] * subjects.packed.lengths[found.subject]
+    cells = lengths_of(queries)[found.query] * subjects.packed.lengths[found.subject]
     shared = np.flatnonzero((own_rows >= 0) & (found.strand == 0) & (cells <= MOST_CELLS))
     low, high = np.sort([own_rows[shared], found.subject[shared]], axis=0)
     _, first, pair = np.unique(low * len(subjects.sequences) + high, return_index=True, return_inverse=True)
@@ -134,9 +134,11 @@ def as_hits(found: Candidates, subjects: Subjects, queries: list[str], least_bit
     found = found.take(np.lexsort((found.strand, found.subject, -found.score, found.query)))
     pairs = found.query.astype(np.int64) * len(subjects.sequences) + found.subject
     found = found.take(np.sort(np.unique(pairs, return_index=True)[1]))
-    lengths = _lengths(subjects.sequences)
+    lengths = lengths_of(subjects.sequences)
     evalues = system.evalues(
-        found.score * found.lambda_ratio.astype(float), _lengths(queries)[found.query], lengths[found.subject]
+        found.score * found.lambda_ratio.astype(float),
+        lengths_of(queries)[found.query],
+        lengths[found.subject],
     )
     # As in BLAST, the whole database gives as many chance hits as if it were all like this subject.
     evalues *= strands * lengths.sum() / lengths[found.subject]
@@ -165,9 +167,9 @@ def align(subjects: Subjects, queries: list[str], hits: Hits) -> Alignments:
         _ = subjects.packed
     counts = np.concatenate([np.empty((0, 4), np.int64), *spread(_align_batch, subjects, jobs)])
     identical, length, in_query, in_subject = counts.T
-    query_coverage = in_query / _lengths(queries)[hits.query]
+    query_coverage = in_query / lengths_of(queries)[hits.query]
     return Alignments(
-        identical, length, query_coverage, in_subject / _lengths(subjects.sequences)[hits.subject]
+        identical, length, query_coverage, in_subject / lengths_of(subjects.sequences)[hits.subject]
     )
 
 
@@ -179,7 +181,3 @@ def _align_batch(subjects: Subjects, job: tuple[list[str], Indices]) -> Indices:
         in_query, in_subject = found.query_end - found.query_start, found.subject_end - found.subject_start
         counts.append((found.identical, found.columns, in_query, in_subject))
     return np.array(counts, np.int64)
-
-
-def _lengths(sequences: list[str]) -> Indices:
-    return np.fromiter(map(len, sequences), np.int64, len(sequences))

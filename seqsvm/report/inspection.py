@@ -9,10 +9,10 @@ from rich.text import Text
 from seqsvm.core.memory import format_size
 from seqsvm.core.wording import as_written, count, first_few, printable
 from seqsvm.data.reading import Reading
-from seqsvm.explain.contents import ModelContents
 from seqsvm.features.embedding.state import Pretrained
 from seqsvm.learners.learned import Learned
 from seqsvm.model.caution import withholding
+from seqsvm.model.contents import ModelContents
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
 from seqsvm.report import blocks

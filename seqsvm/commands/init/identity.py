@@ -6,8 +6,9 @@ import numpy as np
 
 from seqsvm.core.arrays import Indices
 from seqsvm.core.progress import step
+from seqsvm.core.wording import percent
 from seqsvm.data.dataset import Dataset
-from seqsvm.evaluation.grouping import outgrows_a_fold, percent
+from seqsvm.evaluation.grouping import outgrows_a_fold
 from seqsvm.evaluation.identity import IdentityClusters, Sequences
 from seqsvm.tasks.base import Target
 from seqsvm.training.spec import Evaluation

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import Field
 
-from seqsvm.core.arrays import Floats, Indices, Mask
+from seqsvm.core.arrays import Floats, Indices, Mask, lengths_of
 from seqsvm.core.progress import step
 from seqsvm.core.stage import Flow, Learnt
 from seqsvm.core.state import remembered
@@ -126,7 +126,7 @@ class PairwisePoints(Points):
 
     @remembered
     def _lengths(self) -> Indices:
-        return np.fromiter(map(len, self.sequences), np.int64, len(self))
+        return lengths_of(self.sequences)
 
     @remembered
     def _originals(self) -> Indices:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from seqsvm.core.wording import count
-from seqsvm.evaluation.grouping import percent
+from seqsvm.core.wording import count, percent
 from seqsvm.evaluation.identity import COVERAGE_IN_WORDS, IDENTITY
 from seqsvm.evaluation.similarity import EXACT
 from seqsvm.metrics.entries import BandEntry

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from seqsvm.core.arrays import Indices, Sparse
-from seqsvm.evaluation.union import joined
+from seqsvm.evaluation.union import join_groups
 
 _RELATED_BITS = 40  # in a sample, chance gives one sequence in some thousands such a hit
 # These three are shares of the sample.
@@ -35,7 +35,7 @@ class Families:
     @classmethod
     def of(cls, matches: Sparse) -> Self:
         """From the items' bit scores against one another."""
-        numbers = joined(np.arange(matches.shape[0]), *(matches >= _RELATED_BITS).nonzero())
+        numbers = join_groups(np.arange(matches.shape[0]), *(matches >= _RELATED_BITS).nonzero())
         return cls(numbers, np.bincount(numbers)[numbers])
 
     def why_not_to_search(self) -> str | None:
