@@ -1,4 +1,5 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,25 @@ settings.register_profile(
 )  # fmt: skip
 settings.load_profile("seqsvm")
 
+# Many tests start a new Python. Without bytecode on disk, each would first compile all our source.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# As in the `seqsvm` command: idle BLAS threads would spin, and take cores from the other test process.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def caches(tmp_path_factory):
+    """Holds each test's cache, and one for fixtures that outlast a test, so that the user's is untouched."""
+    folder = tmp_path_factory.mktemp("caches")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SEQSVM_CACHE", str(folder / "shared"))
+        yield folder
+
 
 @pytest.fixture(autouse=True)
-def private_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("SEQSVM_CACHE", str(tmp_path_factory.mktemp("cache")))
+def private_cache(caches, monkeypatch):
+    # `tmp_path_factory` would list every earlier test's folder to number a new one.
+    monkeypatch.setenv("SEQSVM_CACHE", tempfile.mkdtemp(dir=caches))
 
 
 @pytest.fixture(scope="session")
