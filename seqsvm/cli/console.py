@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from seqsvm.core.progress import Advance, Listener
+from seqsvm.core.scoped import scoped
 from seqsvm.core.wording import duration, printable
 
 if TYPE_CHECKING:
@@ -98,13 +99,9 @@ class ConsoleListener(QuietListener):
     @contextmanager
     def step(self, title: str, total: int | None) -> Iterator[Advance]:
         start, depth = time.perf_counter(), _depth.get()
-        token = _depth.set(depth + 1)
         show = self._bar if sys.stderr.isatty() else self._lines
-        try:
-            with show("  " * depth + title, total) as advance:
-                yield advance
-        finally:
-            _depth.reset(token)
+        with scoped(_depth, depth + 1), show("  " * depth + title, total) as advance:
+            yield advance
         if not depth:
             say(_joined(f"{title} ({time.perf_counter() - start:.1f} s)", self.time_left()), "note")
 

@@ -1,1 +1,1 @@
-"""What every layer shares: errors, stages, items, targets, threads, progress and memory."""
+"""What every layer shares: errors, stages, items, threads, progress and memory."""

@@ -1,11 +1,12 @@
 """The seam between work and where it runs: this machine's threads, or a cluster."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from functools import partial
 from typing import Protocol, TypeVar
 
+from seqsvm.core.scoped import scoped
 from seqsvm.core.threads import in_threads
 
 Shared = TypeVar("Shared")
@@ -29,14 +30,9 @@ def current_cluster() -> Cluster | None:
     return _cluster.get()
 
 
-@contextmanager
-def running_on(cluster: Cluster | None) -> Iterator[None]:
+def running_on(cluster: Cluster | None) -> AbstractContextManager[None]:
     """Within the block `spread` uses this cluster, or with None this machine's threads."""
-    token = _cluster.set(cluster)
-    try:
-        yield
-    finally:
-        _cluster.reset(token)
+    return scoped(_cluster, cluster)
 
 
 def spread(function: Callable[[Shared, Job], Result], shared: Shared, jobs: Iterable[Job]) -> list[Result]:

@@ -3,13 +3,14 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from seqsvm.core.errors import Error
+from seqsvm.core.scoped import scoped
 
 _caching: ContextVar[bool] = ContextVar("caching", default=True)
 
@@ -31,14 +32,9 @@ def caching() -> bool:
     return _caching.get()
 
 
-@contextmanager
-def use_cache(enabled: bool) -> Iterator[None]:
+def use_cache(enabled: bool) -> AbstractContextManager[None]:
     """Within the block, `caching` gives this answer."""
-    token = _caching.set(enabled)
-    try:
-        yield
-    finally:
-        _caching.reset(token)
+    return scoped(_caching, enabled)
 
 
 def flush_to_disk(path: Path) -> None:

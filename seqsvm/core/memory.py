@@ -3,8 +3,7 @@
 import ctypes
 import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -15,11 +14,12 @@ from pydantic import ByteSize, TypeAdapter, ValidationError
 from seqsvm.core import cgroups
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import on_command_line, option
+from seqsvm.core.scoped import scoped
 
 # Taking memory back from the system is slow, so what we free is kept until we hold this share of the budget.
 _SHARE_BEFORE_TRIMMING = 0.15
 LEAST_PIECE = 2 * 10**7
-"""Work is cut no finer than into so many bytes."""
+"""However little memory is left, a piece of work may take this many bytes."""
 
 _budget: ContextVar[int | None] = ContextVar("budget", default=None)
 
@@ -121,14 +121,9 @@ def pieces_needed(size: float) -> int:
     return math.ceil(size / max(headroom() / 2, LEAST_PIECE))
 
 
-@contextmanager
-def limit_memory(size: int | None) -> Iterator[None]:
+def limit_memory(size: int | None) -> AbstractContextManager[None]:
     """Within the block, the budget is so many bytes, or with None whatever is free."""
-    token = _budget.set(size)
-    try:
-        yield
-    finally:
-        _budget.reset(token)
+    return scoped(_budget, size)
 
 
 def reserve(size: float, purpose: str, options: str = "use fewer items") -> None:
@@ -151,7 +146,7 @@ def beyond_budget(total: float, purpose: str, options: str) -> Error:
 
 
 def _how_to_get_more() -> str:
-    """Only some Python calls take a budget, so it is advised there only if one was given."""
+    """Not every Python call takes a budget, so in Python raising it is advised only if one was given."""
     if on_command_line() or _budget.get():
         return f"raise {option('memory')}"
     return "free some memory"

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from seqsvm.core import cgroups
 from seqsvm.core.errors import Error
+from seqsvm.core.scoped import scoped
 
 if TYPE_CHECKING:
     from threadpoolctl import ThreadpoolController
@@ -61,12 +62,8 @@ def limit_threads(count: int | None) -> Iterator[None]:
         return
     if count < 1:
         raise Error(f"threads should be at least 1, not {count}")
-    token = _limit.set(count)
-    try:
-        with _blas_threads(count):
-            yield
-    finally:
-        _limit.reset(token)
+    with scoped(_limit, count), _blas_threads(count):
+        yield
 
 
 def checkpoint() -> None:

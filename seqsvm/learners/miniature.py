@@ -1,8 +1,9 @@
 """Training on a sample as it would go on all the items, so that it can be timed."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
+
+from seqsvm.core.scoped import scoped
 
 _stood_for: ContextVar[float] = ContextVar("categories_stood_for", default=1.0)
 
@@ -12,10 +13,5 @@ def categories_stood_for() -> float:
     return _stood_for.get()
 
 
-@contextmanager
-def each_category_standing_for(categories: float) -> Iterator[None]:
-    token = _stood_for.set(categories)
-    try:
-        yield
-    finally:
-        _stood_for.reset(token)
+def each_category_standing_for(categories: float) -> AbstractContextManager[None]:
+    return scoped(_stood_for, categories)
