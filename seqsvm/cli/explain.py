@@ -1,15 +1,13 @@
 """The front of `seqsvm explain`."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated
 
 import typer
 
-from seqsvm.cli.console import results_console
+from seqsvm.cli.console import results_console, say
 from seqsvm.cli.options import (
     Memory,
     ModelFile,
@@ -23,6 +21,7 @@ from seqsvm.cli.options import (
     refuse_overwriting,
     refuse_swapped,
 )
+from seqsvm.core.errors import Error
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -70,6 +69,7 @@ def explain(
     """Show a model's heaviest words or k-mers, or what gave items their scores."""
     from seqsvm.commands.explain import explain as explain_files
     from seqsvm.core.resources import resources
+    from seqsvm.predictions.text import opened_for_text
 
     form = chosen_format or _format_of(output)
     refuse_overwriting(output, [model, *(inputs or [])])
@@ -78,7 +78,7 @@ def explain(
     with (
         quietly(quiet or not output),
         resources(threads, memory, cache=not no_cache),
-        _opened(output) as stream,
+        opened_for_text(output) as stream,
     ):
         explanation = explain_files(
             model,
@@ -90,6 +90,8 @@ def explain(
             default_limit=None if form is ExplanationFormat.tsv else _ITEMS_SHOWN,
         )
         _write(explanation, form, stream)
+    if output and not quiet:
+        say(f"Wrote {output}", "note")
 
 
 def _write(
@@ -111,28 +113,12 @@ def _write(
 
 
 def _format_of(output: Path | None) -> ExplanationFormat:
-    from seqsvm.core.errors import Error
+    from seqsvm.predictions.text import format_ending
 
-    suffix = output.suffix.lower() if output else ""
+    suffix = format_ending(output) if output else ""
     if suffix in (".csv", ".xlsx", ".json", ".jsonl", ".pdf"):
         raise Error(f"explain does not write {suffix} files; name a .html, .tsv or .txt file with -o")
     return ExplanationFormat({".html": "html", ".htm": "html", ".tsv": "tsv"}.get(suffix, "text"))
-
-
-@contextmanager
-def _opened(output: Path | None) -> Iterator[IO[str]]:
-    from seqsvm.core.files import written_aside
-    from seqsvm.core.progress import note
-
-    if output is None:
-        yield sys.stdout
-        return
-    with (
-        written_aside(output) as aside,
-        aside.open("w", encoding="utf-8", errors="replace", newline="") as stream,
-    ):
-        yield stream
-    note(f"Wrote {output}")
 
 
 def _console(stream: IO[str]) -> "Console":

@@ -37,7 +37,7 @@ class Added:
     name: str
     cells: Column | Columns
     in_tables: bool = True
-    """Otherwise only JSON Lines has it."""
+    """If false, only JSON Lines has it."""
 
     def columns(self) -> Columns:
         """As a table has it."""

@@ -16,6 +16,16 @@ COMPRESSIONS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2
 """How to open a file with each ending."""
 
 
+def format_ending(output: Path) -> str:
+    """The ending of a file's name, less that of its compression.
+
+    >>> format_ending(Path("calls.CSV.gz")), format_ending(Path("calls.xlsx"))
+    ('.csv', '.xlsx')
+    """
+    unpacked = Path(output.stem) if output.suffix.lower() in COMPRESSIONS else output
+    return unpacked.suffix.lower()
+
+
 @contextmanager
 def opened_for_text(output: Path | None) -> Iterator[IO[str]]:
     """A UTF-8 stream to `output`, or to standard output. A pipe gets a file's bytes, in any locale."""

@@ -20,7 +20,7 @@ from seqsvm.predictions.delimited import write_delimited
 from seqsvm.predictions.jsonl import json_columns, write_jsonl
 from seqsvm.predictions.parquet import parquet_columns, write_parquet
 from seqsvm.predictions.ranking import sorted_rows
-from seqsvm.predictions.text import COMPRESSIONS, opened_for_text
+from seqsvm.predictions.text import COMPRESSIONS, format_ending, opened_for_text
 from seqsvm.predictions.workbook import write_workbook
 
 # What follows a dot does not always name a format: `C0.5` and mktemp's `tmp.k3JdLq0aZx` have no ending.
@@ -105,9 +105,7 @@ def _write(parts: Iterator[Columns], name: str, output: Path | None) -> None:
 def _format_named_by(output: Path | None) -> str:
     if output is None:
         return "tsv"
-    ending = output.suffix.lower()
-    if ending in COMPRESSIONS:
-        ending = Path(output.stem).suffix.lower()
+    ending = format_ending(output)
     for name, format in FORMATS.items():
         if ending in format.endings:
             return name

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import re
 
@@ -62,6 +63,12 @@ def test_the_tsv_has_each_residue_in_the_inputs_positions(explain, folder):
     total = sum(float(row["contribution"]) for row in first) + float(first[0]["bias"])
     assert (total, float(first[0]["unplaced"])) == pytest.approx((float(first[0]["score"]), 0))
     assert (empty["id"], empty["position"], empty["score"]) == ("empty", "", empty["bias"])
+
+
+def test_a_name_that_ends_in_gz_gets_a_compressed_file(explain, folder):
+    explain("words.seqsvm", "new.csv", "-o", "out.tsv.gz")
+    plain = explain("words.seqsvm", "new.csv", "--format", "tsv").out
+    assert gzip.decompress((folder / "out.tsv.gz").read_bytes()).decode() == plain
 
 
 def test_the_tsv_of_text_has_each_word(explain):
