@@ -4,6 +4,7 @@ Only training items are looked at, so a test set never changes the model.
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -66,12 +67,14 @@ def defines_kernel(pipeline: Document) -> bool:
     return "type" in pipeline.stages("kernels").get(KERNEL, {})
 
 
+@cache
 def default_stage_names() -> frozenset[str]:
     """Every name that a default stage has, for any kind of data."""
     configs = (read_yaml(path, name) for name, path in bundled_files("configs").items())
     return frozenset(name for config in configs for name in config.stages(*SECTIONS))
 
 
+@cache
 def quick_stage_names() -> frozenset[str]:
     """The names of the `quick` preset's features and kernels."""
     return frozenset(read_configs(_QUICK_CONFIGS).stages("features", "kernels"))
@@ -99,7 +102,7 @@ def choose_defaults(dataset: Dataset, preset: Preset) -> Defaults:
     else:
         config, reason = _searched_config(dataset, strings, preset)
         names = [config, task.name]
-        remarks += _on_best(dataset, preset, config, len(items))
+        remarks += _remarks_on_best(dataset, preset, config, len(items))
     if preset != "quick" and not task.supervised:
         reason += f", and {task.name} has no labels to choose among kernels by"
     if dataset.kind in MOST_LETTERS and strings and task.classifies:
@@ -160,7 +163,7 @@ def _with_context(document: Document) -> Document:
     return apply_overrides(overlay(document, context), extended, "defaults")
 
 
-def _on_best(dataset: Dataset, preset: Preset, config: str, items: int) -> list[str]:
+def _remarks_on_best(dataset: Dataset, preset: Preset, config: str, items: int) -> list[str]:
     """What `best` would add, or that it has nothing to add."""
     if preset == "best" and not config.endswith("-best"):
         return ["The preset best has no pretrained model for such data, so it is the same as standard."]
