@@ -1,7 +1,7 @@
 """The front of `seqsvm gram`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -18,9 +18,6 @@ from seqsvm.cli.options import (
     refuse_overwriting,
 )
 from seqsvm.core.progress import note
-
-if TYPE_CHECKING:
-    from seqsvm.data.settings import DataSettings
 
 
 def gram(
@@ -39,19 +36,17 @@ def gram(
     """Write a kernel's Gram matrix, with the items' ids: every item against the training items."""
     from seqsvm.commands.gram import compute_gram
     from seqsvm.core.resources import resources
-    from seqsvm.data.matrices.names import format_of
+    from seqsvm.core.settings import listed
+    from seqsvm.data.matrices.names import format_to_write
     from seqsvm.pipeline.load import load_pipeline
 
     loaded = load_pipeline(pipeline, overrides(assignments), "--set")
-    format_of(output, None)  # before the work, which may be long
-    refuse_overwriting(output, _files_of(loaded.data))
+    format_to_write(output)  # before the work, which may be long
+    data = loaded.data
+    refuse_overwriting(
+        output, [*listed(data.train), *listed(data.test), *listed(data.reference), *data.side_files]
+    )
     with quietly(quiet), resources(threads, memory, not no_cache, scheduler):
         result = compute_gram(loaded, kernel)
         result.write(output)
         note("Wrote a {:,} × {:,} matrix to {}".format(*result.source.shape, output))
-
-
-def _files_of(data: "DataSettings") -> list[str | Path]:
-    tables = [each.path for each in (data.labels, data.groups, data.folds) if each]
-    named = [data.train, data.test, data.reference, *tables, *data.vectors.values()]
-    return [path for each in named if each for path in ([each] if isinstance(each, str) else each)]

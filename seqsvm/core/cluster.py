@@ -40,7 +40,7 @@ _VERSION_NAME = "seqsvm:__version__"
 
 @contextmanager
 def connected(address: str) -> Iterator["DaskCluster"]:
-    """A scheduler by its address, or `local` for one worker process per core."""
+    """Connect to the scheduler at an address or, for `local`, start one worker process per core."""
     if find_spec("distributed") is None:
         raise Error(f'{option("scheduler")} needs Dask; in the seqsvm folder, run: pip install ".[cluster]"')
     with _local_client(thread_count()) if address == "local" else _client_at(address) as client:
@@ -180,7 +180,10 @@ class DaskCluster:
     def map(
         self, function: Callable[[Shared, Job], Result], shared: Shared, jobs: list[Job]
     ) -> Iterator[Result]:
-        """Dask reruns what a lost worker was doing. If `shared` is lost with it, we send that again."""
+        """The results in order.
+
+        Dask itself reruns what a lost worker was doing. If `shared` was lost too, we send it again.
+        """
         from distributed import KilledWorker
 
         done = 0

@@ -8,7 +8,7 @@ import numpy as np
 from seqsvm.core.arrays import Indices
 
 NO_NODE = -1
-"""In a path, the ranks below its end."""
+"""What a path holds at the ranks below its end."""
 
 _RANK_PREFIX = r"(?:[a-z]{0,2}|D_\d+)__"
 _UNKNOWN = re.compile(rf"(?:{_RANK_PREFIX})?(?:|-|\?|unknown|unclassified|unidentified|unassigned)", re.I)
@@ -24,10 +24,10 @@ def ranks_of(label: str, joiner: str) -> list[str]:
     return [joiner + first if label.startswith(joiner) else first, *rest]
 
 
-def joined(names: Sequence[str], joiner: str) -> str:
+def lineage_label(names: Sequence[str], joiner: str) -> str:
     """The label of a lineage. It ends at the last name that is more than a placeholder.
 
-    >>> joined(["1", "1", "1", "-"], "."), joined(["o__A", "f__", "g__B", "s__"], "; ")
+    >>> lineage_label(["1", "1", "1", "-"], "."), lineage_label(["o__A", "f__", "g__B", "s__"], "; ")
     ('1.1.1', 'o__A; f__; g__B')
     """
     depth = len(names)
@@ -55,7 +55,7 @@ class Tree:
         for row, names in enumerate(split):
             for rank in range(len(names)):
                 self.paths[row, rank] = nodes.setdefault(names[: rank + 1], len(nodes))
-        self.labels = [joined(names, joiner) for names in nodes]
+        self.labels = [lineage_label(names, joiner) for names in nodes]
 
     @property
     def ranks(self) -> int:

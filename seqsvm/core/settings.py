@@ -55,6 +55,15 @@ class Settings(BaseModel):
     __str__ = __repr__
 
 
+def listed(value: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    """A value that may be written as one text, as several or not at all.
+
+    >>> listed("a.csv"), listed(("a.csv", "b.csv")), listed(None)
+    (('a.csv',), ('a.csv', 'b.csv'), ())
+    """
+    return (value,) if isinstance(value, str) else value or ()
+
+
 def unknown_key(key: str, known: Collection[str]) -> str:
     """What to say of a key that is not among the known ones.
 

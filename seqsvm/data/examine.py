@@ -11,11 +11,10 @@ from seqsvm.core.wording import count, first_few
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.duplicates import comparable_contents, first_copies
 from seqsvm.data.kinds import byte_counts
+from seqsvm.letters.alphabets import LETTERS
 from seqsvm.letters.residues import STOP
 from seqsvm.metrics.marks import categories_of, per_item
 from seqsvm.tasks.base import Target
-
-_USUAL = {"protein": "ACDEFGHIKLMNPQRSTVWY", "dna": "ACGT"}
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ def examine(dataset: Dataset, shortest: int) -> Findings:
         shortest=shortest,
         duplicates=tuple(tuple(items.ids[row] for row in rows) for rows in copies),
         conflicts=sum(len({_answer(target, row) for row in rows}) > 1 for rows in copies),
-        odd_residues=_odd_residues(strings, _USUAL[dataset.kind]) if dataset.kind in _USUAL else {},
+        odd_residues=_odd_residues(strings, LETTERS[dataset.kind]) if dataset.kind in LETTERS else {},
     )
 
 

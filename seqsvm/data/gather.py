@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
+from seqsvm.core.settings import listed
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.files.find import Source
 from seqsvm.data.guess.clues import Clues
@@ -110,7 +111,7 @@ def gather(clues: Clues, hashed: bool = True, distinct_ids: bool = True) -> Gath
         data.clues = replace(data.clues, earlier=data.clues.earlier.replace(format=training_format))
         test = _read_side(data, "test", hashed)
         require_real_labels(test, data.records)
-        _number(test, len(data.records) + 1 if distinct_ids or _joins_by_id(settings) else 1)
+        _number(test, len(data.records) + 1 if distinct_ids or settings.side_files else 1)
         for record in test:
             record.split = "test"
         data.records += test
@@ -122,17 +123,13 @@ def _number(records: Sequence[Record], first: int) -> None:
         record.id = record.id or str(number)
 
 
-def _joins_by_id(settings: DataSettings) -> bool:
-    return bool(settings.vectors or settings.labels.path or (settings.groups and settings.groups.path))
-
-
 def _read_side(data: Gathered, side: str, hashed: bool) -> list[Record]:
     given = data.settings.train if side == "train" else data.settings.test
     if in_memory(given):
         name = f"data.{side}"
         records = _read_objects(data, given, name)
     else:
-        paths = [given] if isinstance(given, str) else given
+        paths = listed(given)
         name = first_few(paths)
         records = _read_files(data, paths, hashed)
     if not records:

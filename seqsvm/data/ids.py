@@ -13,17 +13,17 @@ _PART_OF_A_SEQUENCE = re.compile(r"(.+)/(?:[123]|\d+-\d+)")
 
 
 def _short_forms(name: str, paths: bool) -> Iterator[str]:
-    """The accessions in `sp|P12345|NAME_HUMAN`; an accession less its version; a file's name and stem."""
+    """The shorter ids by which a table may know an item.
+
+    Those are the accessions in `sp|P12345|NAME_HUMAN`, one less its version, and a file's name or stem.
+    """
     if not paths and (whole := _PART_OF_A_SEQUENCE.fullmatch(name)):
         name = whole[1]
         yield name
     parts = name.split("|")
     if len(parts) > 1:
-        parts = (
-            [part for part in parts if part and part not in _DATABASES]
-            if parts[0] in _DATABASES
-            else parts[:1]
-        )
+        accessions = [part for part in parts if part and part not in _DATABASES]
+        parts = accessions if parts[0] in _DATABASES else parts[:1]
         yield from parts
     for part in parts:
         path = PurePosixPath(part)

@@ -9,12 +9,12 @@ from seqsvm.data.reading import Lengths, Reading
 from seqsvm.letters.positions import position_starts
 
 _FAR_LONGER = 3
-"""How many times as long as the longest training item."""
+"""An item is far longer if it is this many times as long as the longest training item."""
 _SAMPLED = 200
 
 
 def training_lengths(items: Items, training: int, reading: Reading) -> Lengths | None:
-    """Of the main field of the first `training` items. None if they have no text or sequence."""
+    """The lengths of the main field in the first `training` items. None if they have no text or sequence."""
     field = reading.main_field
     contents = [content for content in items.strings(field)[:training] if content] if field else []
     if not contents:
@@ -56,7 +56,7 @@ class LengthWatch:
 
 
 def warn_of_long_items(items: Items, reading: Reading) -> None:
-    """For items that are all at hand."""
+    """A `LengthWatch` for a single batch."""
     watch = LengthWatch(reading)
     watch.look_at(items)
     watch.report()

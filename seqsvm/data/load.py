@@ -7,6 +7,7 @@ import numpy as np
 
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items, Split
+from seqsvm.core.settings import listed
 from seqsvm.data.corpora.manifests import Manifest, find_manifest
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.gather import Gathered, gather
@@ -16,7 +17,7 @@ from seqsvm.data.guess.fields import guess_fields
 from seqsvm.data.ids import require_unique_ids
 from seqsvm.data.items import assemble
 from seqsvm.data.labels.find import find_labels
-from seqsvm.data.labels.sources import annotate, listed
+from seqsvm.data.labels.sources import annotate
 from seqsvm.data.labels.targets import make_target
 from seqsvm.data.lengths import training_lengths
 from seqsvm.data.reading import Reading

@@ -28,7 +28,7 @@ _FLANKED = re.compile(r"([A-Z-]\.)([A-Z]{5,})(\.[A-Z-])")
 _UNDERSCORED = re.compile(r"_([A-Za-z]+)_")
 
 LONGEST_NAME = 50
-"""Letters alone that run on for longer are no word or name."""
+"""A longer run of letters is too long for a word or a name, and so is a sequence in any case."""
 _RESIDUE_BYTES = (ascii_letters + GAPS + STOP + "?~").encode()
 _THREE_LETTERS = "Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val"
 _THREE_LETTER_CODES = re.compile(

@@ -48,7 +48,7 @@ class Precedent(Settings):
 
     kind: Kind | None = None
     widths: dict[str, PositiveInt] = Field(default_factory=dict)
-    """Of the fields that are vectors."""
+    """How many numbers each field of vectors has."""
     task: TaskName | None = None
     format: Format | None = None
     encoding: str | None = None
@@ -94,7 +94,7 @@ class Reading(Precedent):
         return field in self.widths or self.kind == "vectors"
 
     def without_context(self) -> Self:
-        """For a model that reads none, and so should neither ask for it nor hold its categories."""
+        """For a model that reads no context, and so should neither ask for it nor store its categories."""
         if not self.context:
             return self
         return self.replace(context={}, columns=self.columns and self.columns.replace(context=None))

@@ -20,7 +20,8 @@ from pydantic import (
 )
 
 from seqsvm.core.errors import Error, SettingsError
-from seqsvm.core.settings import Settings
+from seqsvm.core.settings import Settings, listed
+from seqsvm.core.stage import Kind
 
 Format = Literal[
     "csv", "tsv", "xlsx", "xls", "ods", "parquet", "jsonl", "fasta", "fastq", "genbank", "swissprot",
@@ -28,6 +29,7 @@ Format = Literal[
     "ris", "nbib", "embl", "pir", "stockholm", "clustal", "phylip", "nexus", "msf",
 ]  # fmt: skip
 
+ANNOTATION_KEYS = ("labels", "groups", "folds", "split")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 
 
@@ -92,9 +94,6 @@ class ColumnSettings(Settings):
     def given(self) -> dict[str, object]:
         """The roles that have a column."""
         return {role: columns for role, columns in self if columns is not None}
-
-
-"""The name by which the script for the reference page knows it."""
 
 
 class Annotation(Settings):
@@ -162,8 +161,7 @@ class Labels(Annotation):
 
     @property
     def none_labels(self) -> frozenset[str]:
-        listed = (self.none,) if isinstance(self.none, str) else self.none or ()
-        return frozenset(label.strip() for label in listed)
+        return frozenset(label.strip() for label in listed(self.none))
 
 
 class DataSettings(Settings):
@@ -178,7 +176,7 @@ class DataSettings(Settings):
     """The same, for the test set. Without one, the data is cross-validated."""
     part: Literal["all", "train"] = "all"
     """`train` sets the test side aside unseen, so that choices can be made by cross-validation."""
-    kind: Literal["text", "protein", "dna", "vectors"] | None = None
+    kind: Kind | None = None
     """Inferred once, from the whole training set."""
     task: Literal["multiclass", "multilabel", "regression", "clustering"] | None = None
     """Only the first two are inferred from the labels."""
@@ -284,6 +282,16 @@ class DataSettings(Settings):
             raise ValueError("given folds would train on later items than `columns.time` allows; keep one")
         return self
 
+    @property
+    def annotations(self) -> dict[str, Annotation]:
+        """By key, where those labels, groups, folds and sides come from that no column holds."""
+        return {key: each for key in ANNOTATION_KEYS if (each := getattr(self, key)) and each.origin}
+
+    @property
+    def side_files(self) -> list[str]:
+        """The tables and vectors that are joined to the items by id."""
+        return [*(each.path for each in self.annotations.values() if each.path), *self.vectors.values()]
+
     def written(self) -> dict[str, Any]:
         """The keys that were set, as YAML would hold them. Data in memory is left out."""
         held = {key for key in ("train", "test") if in_memory(getattr(self, key))}
@@ -298,18 +306,6 @@ def data_settings(raw: Mapping[str, object]) -> DataSettings:
         raise Error(
             re.sub(r"^DataSettings: (?=[\w.]+: )", "data.", str(error)).replace("DataSettings", "data")
         ) from None
-
-
-def merged(base: Mapping[str, object], changes: Mapping[str, object]) -> dict[str, object]:
-    """One raw `data` mapping over another. A new `from` drops the old one's `pattern` and `path`."""
-    result = {**base, **changes}
-    for key in ("columns", "labels", "groups", "folds", "split", "vectors"):
-        old, new = base.get(key), changes.get(key)
-        if isinstance(old, Mapping) and isinstance(new, Mapping):
-            moved = new.get("from", old.get("from")) != old.get("from")
-            kept = {name: value for name, value in old.items() if not (moved and name in ("pattern", "path"))}
-            result[key] = {**kept, **new}
-    return result
 
 
 def rebased(raw: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -330,7 +326,7 @@ def rebased(raw: dict[str, Any], folder: Path) -> dict[str, Any]:
     for key, value in raw.items():
         if key in ("train", "test"):
             result[key] = absolute(value, globs=True)
-        elif key in ("labels", "groups", "folds", "split") and isinstance(value, Mapping) and "path" in value:
+        elif key in ANNOTATION_KEYS and isinstance(value, Mapping) and "path" in value:
             result[key] = {**value, "path": absolute(value["path"])}
         elif key == "reference" and not (isinstance(value, str) and is_a_sequence(value, folder)):
             result[key] = absolute(value)

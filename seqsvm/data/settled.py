@@ -21,14 +21,7 @@ def settled_settings(data: Gathered, kind: Kind, target: Target) -> DataSettings
         "task": target.task.name,
         "positive": positive_class(settings.positive, target, len(data.training)),
     }
-    for key, annotation in (
-        ("labels", settings.labels),
-        ("groups", settings.groups),
-        ("folds", settings.folds),
-        ("split", settings.split),
-    ):
-        if annotation and annotation.origin:
-            found[key] = annotation.replace(from_=annotation.origin)
+    found |= {key: each.replace(from_=each.origin) for key, each in settings.annotations.items()}
     given = {key: value for key, value in settings if key in settings.model_fields_set}
     for side in ("train", "test"):
         if in_memory(given.get(side)):
@@ -37,7 +30,7 @@ def settled_settings(data: Gathered, kind: Kind, target: Target) -> DataSettings
 
 
 def _agreed_by_files(data: Gathered) -> dict[str, object]:
-    """What the files differ in is None, so that it is guessed again for each."""
+    """The settings that all the files were read with. One that differs is None, to be guessed again."""
     files = data.files
     found: dict[str, object] = {
         "format": agreed([file.format.name for file in files]),

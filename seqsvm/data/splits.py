@@ -23,7 +23,7 @@ _NO_LABEL = frozenset(("", "-1", "-1.0", "-100", "?", "unknown", "none", "null",
 
 
 def sides_from_column(records: Sequence[Record], column: str | int) -> list[Record]:
-    """The training records and then the test records. Each one's split was its cell in that column."""
+    """The training records and then the test records, as the cells of the split column divide them."""
     for record in records:
         if record.split.lower() not in SIDES:
             raise Error(
@@ -109,7 +109,7 @@ def _files(records: Sequence[Record]) -> str:
 
 
 def number_groups(records: Sequence[Record]) -> Indices | None:
-    """An item with no group is a group of its own."""
+    """Each record's group as a number, if any has a group. An item with none is a group of its own."""
     if not any(record.group for record in records):
         return None
     numbers: dict[str | int, int] = {}
@@ -146,6 +146,7 @@ def _given_folds(records: Sequence[Record], origin: str) -> tuple[Split, ...]:
 
 
 def straddling_groups(groups: Indices | None, splits: Sequence[Split]) -> list[str]:
+    """A sentence for the report, if the data's own splits part some groups."""
     if groups is None or not splits:
         return []
     shared = np.unique(np.concatenate([np.intersect1d(groups[s.train], groups[s.test]) for s in splits]))

@@ -1,4 +1,4 @@
-"""The positions along an item, which windows are measured in: a sequence's letters, or a text's words."""
+"""The units that windows are measured in: a sequence's letters, or a text's words."""
 
 import re
 from collections.abc import Sequence

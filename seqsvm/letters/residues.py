@@ -24,7 +24,6 @@ SYNONYMS: dict[str, dict[str, str]] = {"protein": {}, "dna": {"U": "T"}}
 
 _LAYOUT = re.compile(r"[\s\d]+")
 _IGNORED = re.compile(f"[{re.escape(IGNORED)}]+")
-_SEQUENCES_PER_CHECK = 1024
 
 
 def residues(sequence: str, alphabet: str) -> str:

@@ -120,7 +120,7 @@ def _sparse(parts: tuple[Any, ...], shape: tuple[int, int]) -> Sparse:
 
 @dataclass(frozen=True)
 class _Origin:
-    """Where a file says that a stage or state comes from. For seqsvm's own it says nothing."""
+    """Where a file says that a stage or state comes from. Both are None for seqsvm's own."""
 
     package: str | None
     module: str | None

@@ -131,7 +131,8 @@ def test_the_model_after_the_data_is_put_right(cli, command):
 
 def test_gram_checks_its_output_before_it_starts(cli, pipeline, tmp_path):
     before = (tmp_path / "test.csv").read_text()
-    for output, message in {"test.csv": "one of the inputs", "k.xlsx": "cannot tell the format"}.items():
+    mistakes = {"test.csv": "one of the inputs", "k.xlsx": "cannot tell the format", "k.tsv.gz": "compress"}
+    for output, message in mistakes.items():
         said = cli("gram", pipeline, "linear", "-o", output, code=2).err
         assert message in said and "Reading the data" not in said
     assert (tmp_path / "test.csv").read_text() == before

@@ -26,6 +26,16 @@ def test_further_rows_of_a_surveys_header_are_no_items(more, warnings):
     assert (labels(dataset), warnings) == (list("abababab"), [])
 
 
+@pytest.mark.parametrize(
+    ("last", "is_named"), [("Total,6,60", True), ("Grand total:,6,60", True), ("Totalin,6,60", False)]
+)
+def test_a_row_of_totals_is_named(last, is_named, warnings):
+    table = write("t.csv", f"id,dose,target\na,1,10\nb,2,20\nc,3,30\n{last}\n")
+    assert load(table, task="regression").target.values.tolist() == [10, 20, 30, 60]
+    said = "t.csv:5 looks like a row of totals, but is read as an item; if so, delete it"
+    assert warnings == ([said] if is_named else [])
+
+
 def test_a_row_that_only_looks_like_a_header_is_kept_and_named(warnings):
     assert (
         len(load(write("t.csv", HEADER + "day,words,team\n" + ANSWERS), columns={"label": "Q2"}).items) == 9

@@ -103,6 +103,19 @@ def test_a_split_in_the_headers(cli, header):
     assert len(load_dataset(dataset.settings.replace(part="train")).items) == 8
 
 
+def test_a_table_of_sides_in_the_data_s_folder_is_not_read_as_items():
+    write("data/all.fasta", "".join(f">p{n} {'ab'[n % 2]}\nMKVLAAGIWH\n" for n in range(4)))
+    write("data/sides.tsv", "id\tsplit\np0\ttrain\np1\ttrain\np2\ttest\np3\ttest\n")
+    dataset = load("data", labels={"pattern": " (.)"}, split={"path": "data/sides.tsv"})
+    assert dataset.items.ids == ["p0", "p1", "p2", "p3"]
+    assert dataset.splits[0].test.tolist() == [2, 3]
+
+
+def test_a_table_of_labels_with_only_a_header():
+    with pytest.raises(Error, match=r"labels\.tsv has no rows; it should list each item's id and label"):
+        load(write("p.fasta", ">p0\nMKVLAAGIWH\n"), labels={"path": write("labels.tsv", "id\tlabel\n")})
+
+
 def test_a_split_that_names_no_side():
     write("p.fa", fasta(["a x train", "b y later"]))
     with pytest.raises(Error, match=r"p.fa:3: data.split gives 'later'"):

@@ -8,7 +8,7 @@ import numpy as np
 from seqsvm.core.arrays import Array, Floats
 from seqsvm.core.errors import Error
 from seqsvm.core.items import ContextValues, missing_values
-from seqsvm.core.progress import Listener, listening
+from seqsvm.core.progress import unheard
 from seqsvm.data.context.columns import Holds, guess_column
 from seqsvm.data.context.read import read_context
 from seqsvm.data.dataset import Dataset
@@ -22,7 +22,7 @@ _BOOKKEEPING = frozenset(("id", "uid", "uuid", "index", "row", "fold", "split", 
 _LONGEST_CATEGORY = 40
 _MOST_COMPARED = 5000
 _LEAKS_BELOW = 0.1
-"""The share of the labels' variance that a column leaves unexplained."""
+"""A column gives the labels away if it leaves less than this share of their variance unexplained."""
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,11 @@ class ContextOffer:
     """Why some others could not be read."""
 
 
-class _Quiet(Listener):
-    """The data has been read before, and its warnings heard."""
-
-    def warn(self, message: str) -> None:
-        pass
-
-
 def offer_context(dataset: Dataset, data: Gathered) -> ContextOffer:
-    """Judged on the training items. Ids, prose and columns that some table lacks are not offered."""
+    """Sort the unread columns by what their training cells show.
+
+    Ids, prose and columns that some table lacks are not offered.
+    """
     offer = ContextOffer()
     if not data.tables or len(data.tables) < len(data.files) or data.settings.columns.context:
         return offer
@@ -53,7 +49,7 @@ def offer_context(dataset: Dataset, data: Gathered) -> ContextOffer:
     ]
     if not candidates:
         return offer
-    with listening(_Quiet()):
+    with unheard():  # the first reading gave the warnings
         again = gather(Clues(data.settings, keep=[str(column) for column in candidates]), hashed=False)
         kept = {record.where: record.kept for record in again.records}
         places = [record.where for record in data.training]
@@ -92,7 +88,7 @@ def _judge(
 
 
 def _looks_like_ids(cells: Sequence[str], holds: Holds) -> bool:
-    """Categories that seldom repeat; or whole numbers that never do, and count up or have one length."""
+    """Ids are categories that seldom repeat, or distinct whole numbers that count up or have one length."""
     distinct = len(set(cells))
     if holds == "categories":
         return distinct > len(cells) / 2
@@ -104,7 +100,7 @@ def _looks_like_ids(cells: Sequence[str], holds: Holds) -> bool:
 
 
 def _is_named_after_the_label(name: str, dataset: Dataset) -> bool:
-    """As `score_bin` and `predicted score` are after `score`."""
+    """Whether the name holds the label column's, as `score_bin` and `predicted score` hold `score`."""
     labels = each_column(dataset.reading.columns.label if dataset.reading.columns else None)
     return any(isinstance(label, str) and f" {name_key(label)} " in f" {name_key(name)} " for label in labels)
 

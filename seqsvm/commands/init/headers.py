@@ -12,7 +12,7 @@ _LABEL_KEYS = frozenset(("label", "labels", "class", "category", "target", "fami
 _UNIPROT_KEYS = frozenset(("OX", "PE", "SV", "GN"))
 _SAMPLE = 5000
 _MOST_ALONE = 0.2
-"""The share of items that may be alone in their class. Words of free descriptions leave more so."""
+"""A pattern that leaves more than this share of items alone in a class has found free text, not labels."""
 
 
 class HeaderPattern(NamedTuple):
@@ -20,7 +20,7 @@ class HeaderPattern(NamedTuple):
 
     pattern: str
     values: tuple[str, ...]
-    """Each distinct one, the commonest first."""
+    """The distinct values that it finds, the commonest first."""
     named: bool
     """Whether the header itself calls it a label."""
 

@@ -16,6 +16,7 @@ from seqsvm.training.spec import Evaluation
 _IDENTITIES = {"protein": (0.3, 0.5, 0.7, 0.9), "dna": (0.8,)}  # the usual one first
 _MOST_TRIED = 1000
 _MOST_STRANDED = 0.2
+"""The share of items that may be in a class which is a single cluster, and so lies all in one fold."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class GroupingAdvice:
 
 
 def advise_on_grouping(dataset: Dataset) -> GroupingAdvice:
-    """Proteins get the strictest usual identity that leaves fair folds, unless they have a layout already."""
+    """For proteins with no splits or groups, choose the strictest identity that leaves fair folds."""
     sequences = Sequences.of(dataset)
     if sequences and sequences.are_variants:
         return GroupingAdvice(None)

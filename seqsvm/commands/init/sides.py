@@ -19,7 +19,7 @@ def guess_sides(data: Gathered) -> tuple[DataSettings, str] | None:
 
 
 def _by_file_names(data: Gathered) -> tuple[DataSettings, str] | None:
-    """For files that were named one by one. Those in a folder have been told apart already."""
+    """Sort files that were named one by one into sides. Reading a folder has done so already."""
     sides: dict[str, list[Record]] = {}
     for record in data.records:
         sides.setdefault("" if record.source.inside else side_in_name(record.source), []).append(record)

@@ -16,6 +16,7 @@ from seqsvm.commands.init.sides import guess_sides
 from seqsvm.commands.init.times import describe_time_offer, offer_time
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import Listener, listening, warn
+from seqsvm.core.settings import listed
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.files.find import Source, find_sources
 from seqsvm.data.formats.detect import format_by_suffix
@@ -25,7 +26,6 @@ from seqsvm.data.guess.folders import SIDES, is_about_the_data
 from seqsvm.data.guess.labels import NoLabelsError, look_measured
 from seqsvm.data.guess.rows import verdict_column
 from seqsvm.data.guess.separators import likely_separator, lineage_separator
-from seqsvm.data.labels.sources import listed
 from seqsvm.data.load import make_dataset
 from seqsvm.data.negatives import POSITIVE
 from seqsvm.data.settings import Column, DataSettings
@@ -69,7 +69,7 @@ class _HeldWarnings(Listener):
 
 def propose(given: DataSettings) -> Proposal:
     """Settings under which the data loads. Each guess is tried by reading the data again with it."""
-    if "-" in (*_paths(given.train), *_paths(given.test)):
+    if "-" in (*listed(given.train), *listed(given.test)):
         raise Error("a pipeline has to name its data; save standard input to a file first")
     settings, reasons = _with_label_table(given), []
     while True:
@@ -98,6 +98,7 @@ def propose(given: DataSettings) -> Proposal:
 
 
 def _attempt(data: Gathered) -> Dataset | _Amendment:
+    """The dataset; or else the first change of settings that the data calls for."""
     if sides := guess_sides(data):
         return _Amendment(*sides)
     if amendment := _guess_accepted_rows(data) or _guess_layout_column(data) or _guess_regression(data):
@@ -119,8 +120,8 @@ def _attempt(data: Gathered) -> Dataset | _Amendment:
 
 
 def _worth_writing(settings: DataSettings, settled: DataSettings) -> DataSettings:
-    """The settings, with what was found. UTF-8, commas and a header go without saying."""
-    plain: dict[str, tuple[object, ...]] = {
+    """The settings with what was found in reading, less what goes without saying, such as UTF-8."""
+    usual: dict[str, tuple[object, ...]] = {
         "kind": (),
         "task": (),
         "positive": (POSITIVE,) if settled.negatives else (),
@@ -130,7 +131,7 @@ def _worth_writing(settings: DataSettings, settled: DataSettings) -> DataSetting
         "quote": ('"',),
         "header": (True,),
     }
-    found = {key: value for key, value in settled if key in plain and value not in (None, *plain[key])}
+    found = {key: value for key, value in settled if key in usual and value not in (None, *usual[key])}
     if settled.columns.given():
         found["columns"] = settled.columns
     if settled.labels.model_fields_set:
@@ -138,13 +139,9 @@ def _worth_writing(settings: DataSettings, settled: DataSettings) -> DataSetting
     return settings.replace(**found)
 
 
-def _paths(inputs: str | tuple[str, ...] | None) -> tuple[str, ...]:
-    return (inputs,) if isinstance(inputs, str) else inputs or ()
-
-
 def _with_label_table(given: DataSettings) -> DataSettings:
-    """Sequences or documents may come with the one table that labels them."""
-    train, columns = _paths(given.train), given.columns.given()
+    """If the inputs are sequences or documents and a single table, take that table as their labels."""
+    train, columns = listed(given.train), given.columns.given()
     if columns.keys() - {"label"} or given.labels.model_fields_set - {"separator"}:
         return given
     if len(train) == 1 and not Path(train[0]).is_dir():
@@ -266,6 +263,7 @@ def _as_positives(data: Gathered, flags_for_labels: str) -> _Amendment:
 
 
 def _guess_header_labels(data: Gathered) -> _Amendment:
+    """For sequences with no labels: find the one pattern that gives some, or take them all as positives."""
     headers = [record.header for record in data.records]
     candidates = [each for each in label_candidates(headers) if not gives_a_place(each, headers[0])]
     if not candidates and look_like_positives(headers):

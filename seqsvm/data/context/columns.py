@@ -32,7 +32,7 @@ class ContextColumn(Settings):
 
 
 def is_missing(cell: str) -> bool:
-    """Among numbers or dates. Among categories only an empty cell is, since NA may be North America."""
+    """Whether a cell among numbers or dates is missing. Not for categories, where NA may be North America."""
     return cell.lower() in _MISSING
 
 
@@ -72,7 +72,7 @@ def what_it_holds(cells: Sequence[str]) -> Holds:
 
 
 def guess_column(cells: Sequence[str], where: Callable[[int], str]) -> ContextColumn:
-    """From the training cells. `where` names a cell by its index."""
+    """Decide from the training cells how a column is read. `where` names a cell by its index."""
     holds = what_it_holds(cells)
     if holds == "dates":
         return ContextColumn(holds=holds, order=_date_order(cells, where))

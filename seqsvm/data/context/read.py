@@ -24,8 +24,9 @@ def read_context(
     where: Callable[[int], str],
     remarks: Remarks,
 ) -> ContextTable | None:
-    """`cells` holds those of each column, and `where` names a row by its index. None if there are no columns.
+    """The values of the context columns, or None if there are no such columns.
 
+    `cells` holds each column's cells, and `where` names a row by its index.
     A cell that does not fit its column is read as missing, with a warning. One that could be read in two
     ways is an error.
     """

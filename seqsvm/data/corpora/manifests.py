@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from seqsvm.core.threads import in_threads
 from seqsvm.core.wording import first_few
 from seqsvm.data.corpora.downloads import CorpusOrigin, fetch
 from seqsvm.data.files.find import reading_errors
-from seqsvm.data.settings import DataSettings, merged, rebased
+from seqsvm.data.settings import ANNOTATION_KEYS, DataSettings, rebased
 
 
 class Published(Settings):
@@ -61,18 +62,18 @@ class Manifest(Settings):
         places = [root / name for root in roots for name in dict.fromkeys([self.name, self.folder])]
         for folder in [*places, bundled("corpora") / self.folder]:
             if all((folder / name).is_file() for name in self.files):
-                if altered := self._unsound(folder):
+                if altered := self._missing_or_altered(folder):
                     raise Error(
                         f"{folder} is not the published {self.name}: the SHA-256 of {first_few(altered)} "
                         "differs. Fetch it again, or read it as your own data with data.train"
                     )
                 return folder
         cached = cache_folder() / "corpora" / self.folder
-        if self._unsound(cached):
+        if self._missing_or_altered(cached):
             fetch(self.name, self.origin, self.files, cached, [*places[-1:], cached])
         return cached
 
-    def _unsound(self, folder: Path) -> list[str]:
+    def _missing_or_altered(self, folder: Path) -> list[str]:
         def is_sound(name: str) -> bool:
             path = folder / name
             return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == self.files[name]
@@ -87,7 +88,19 @@ class Manifest(Settings):
         changes = {
             key: value for key, value in given.written().items() if key not in ("corpus", "train", "test")
         }
-        return DataSettings(**merged(own, changes))
+        return DataSettings(**_merged(own, changes))
+
+
+def _merged(base: Mapping[str, object], changes: Mapping[str, object]) -> dict[str, object]:
+    """One raw `data` mapping over another. A new `from` drops the old one's `pattern` and `path`."""
+    result = {**base, **changes}
+    for key in ("columns", *ANNOTATION_KEYS, "vectors"):
+        old, new = base.get(key), changes.get(key)
+        if isinstance(old, Mapping) and isinstance(new, Mapping):
+            moved = new.get("from", old.get("from")) != old.get("from")
+            kept = {name: value for name, value in old.items() if not (moved and name in ("pattern", "path"))}
+            result[key] = {**kept, **new}
+    return result
 
 
 def _manifest_paths() -> dict[str, Path]:
@@ -95,7 +108,7 @@ def _manifest_paths() -> dict[str, Path]:
 
 
 def _raw(name: str) -> dict[str, Any]:
-    """A manifest that says `cut_of` takes its files and their origin from another."""
+    """A manifest's keys. One that says `cut_of` takes its files and their origin from another."""
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     raw: dict[str, Any] = yaml.load(_manifest_paths()[name].read_text(encoding="utf-8"), loader)
     whole = _raw(raw.pop("cut_of")) if "cut_of" in raw else {"folder": name}

@@ -79,12 +79,17 @@ def _shown(name: str) -> str:
         return name.encode("utf-8", "surrogateescape").decode("latin-1")
 
 
+def damaged(name: str, cause: Exception) -> Error:
+    return Error(f"{name} is truncated or damaged ({cause!s:.200}); copy or download it again")
+
+
 @contextmanager
 def reading_errors(name: str) -> Iterator[None]:
+    """Within the block, a fault of the disk or of an archive becomes an `Error` that names the file."""
     try:
         yield
     except _DAMAGE as error:
-        raise Error(f"{name} is truncated or damaged ({error}); copy or download it again") from error
+        raise damaged(name, error) from error
     except OSError as error:
         raise Error(f"cannot read {name}: {error.strerror or f'it is damaged ({error})'}") from error
 
@@ -127,6 +132,7 @@ def _file(path: str, inside: tuple[str, ...] = ()) -> Source:
 
 
 def _expand(path: str, replay: bool) -> list[Source]:
+    """The files in a folder or archive, or else the file itself. With `replay`, each can be read twice."""
     if path != "-" and Path(path).is_dir():
         return _unwrapped(list(_walk(Path(path), (), ())))
     if path != "-" and Path(path).is_file():
@@ -160,7 +166,7 @@ def _walk(folder: Path, inside: tuple[str, ...], above: tuple[Path, ...]) -> Ite
 
 
 def _unwrapped(sources: list[Source]) -> list[Source]:
-    """Drop the folders that wrap everything. An archive of one file stands for that file."""
+    """A folder that holds all the files names no class or side, so it is dropped from their paths."""
     while sources and all(len(s.inside) > 1 and s.inside[0] == sources[0].inside[0] for s in sources):
         sources = [replace(source, inside=source.inside[1:]) for source in sources]
     return sources

@@ -7,9 +7,8 @@ from typing import IO, TYPE_CHECKING
 
 from xopen import xopen
 
-from seqsvm.core.errors import Error
 from seqsvm.data.files import limits
-from seqsvm.data.files.find import Source, reading_errors
+from seqsvm.data.files.find import Source, damaged, reading_errors
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -70,9 +69,7 @@ class UnpackedFile(io.BufferedIOBase):
         try:
             piece = self._stream.read(size)
         except Exception as error:  # each decompressor has errors of its own
-            raise Error(
-                f"{self.source.name} is truncated or damaged ({error}); copy or download it again"
-            ) from error
+            raise damaged(self.source.name, error) from error
         self._expanded += len(piece)
         limits.check_expansion(self._expanded, self._stored.count, self.source.name)
         return piece

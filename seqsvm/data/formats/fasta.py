@@ -66,8 +66,9 @@ class _Parser:
         if text and not text.endswith("\n"):  # a long line was cut here
             text += "\n"
         codes = ascii_codes(text)
-        starts = np.append(0, np.flatnonzero(codes == ord("\n")) + 1)  # of each line, and of the next
-        rows = np.append(np.flatnonzero(codes[starts[:-1]] == ord(">")), len(starts) - 1)  # of headers, too
+        starts = np.append(0, np.flatnonzero(codes == ord("\n")) + 1)  # of each line, then the end
+        # The line that each record begins on, and then the line after the last.
+        rows = np.append(np.flatnonzero(codes[starts[:-1]] == ord(">")), len(starts) - 1)
         flat = text.replace("\n", "")
         places = starts - np.arange(len(starts))  # where each line starts in `flat`
         sequences = _pieces(flat, places[rows[:-1] + 1], places[rows[1:]])
@@ -107,7 +108,10 @@ class _Parser:
         return parts
 
     def _look_for_tracks(self, bodies: list[str], lines: list[int]) -> None:
-        """After many plain records, one or two that look annotated are proteins of low complexity."""
+        """See whether annotation follows the residues in this block.
+
+        A protein of low complexity can look annotated, so in later blocks it takes three records to tell.
+        """
         if not self._tracks and (len(bodies) > 2 or not self._records_seen):
             self._tracks = count_tracks(bodies)
             if self._tracks:

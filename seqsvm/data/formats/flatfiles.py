@@ -23,6 +23,7 @@ class _Handle(io.TextIOBase):
         self._lines, self._source = text.lines(), text.source
         self.line = 0
         self.size = 0
+        """The characters of the current record so far. Blank lines are passed over while it is 0."""
 
     def read(self, size: int | None = -1, /) -> str:
         return ""  # called only with 0, to see that this is text
@@ -47,7 +48,7 @@ def read_fastq(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
         for title, residues, _ in FastqGeneralIterator(handle):
             name, _, description = title.replace("\t", " ").strip().partition(" ")
             yield Record(text.source, line, name, {"content": residues}, description)
-            line, handle.size = handle.line, 1
+            line, handle.size = handle.line, 1  # the parser has read the next record's first line
     except ValueError as error:
         raise Error(f"{text.source.at(handle.line)}: this is not valid FASTQ: {error}") from error
 

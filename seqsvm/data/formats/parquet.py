@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from seqsvm.core.errors import Error
 from seqsvm.data.files import limits
-from seqsvm.data.files.find import Source
+from seqsvm.data.files.find import Source, damaged
 
 _BATCH_ROWS = 1024
 _PANDAS_INDEX = "__index_level_0__"
@@ -35,6 +35,4 @@ def read_parquet(source: Source, content: bytes) -> Iterator[dict[str, object]]:
             for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                 yield dict(zip(names, values, strict=True))
     except (ArrowException, OSError, ValueError, OverflowError) as error:
-        raise Error(
-            f"{source.name} is truncated or damaged ({error!s:.200}); copy or download it again"
-        ) from error
+        raise damaged(source.name, error) from error

@@ -17,6 +17,7 @@ _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
 
 
 def read_document(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
+    """The whole file as one item or, with `in_parts`, as a record for each block."""
     source = text.source
     if not settings.in_parts:
         yield Record(source, 0, source.short_name, {"content": text.whole().strip()})
@@ -27,13 +28,14 @@ def read_document(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
 
 
 def read_lines(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
-    """With `every_record` a blank line is an item too, so that predictions and lines match."""
+    """An item on each line. With `every_record` a blank line is one too, so that predictions match lines."""
     for number, line in enumerate(text.lines(), 1):
         if (content := line.strip()) or settings.every_record:
             yield Record(text.source, number, "", {"content": content})
 
 
 def read_fasttext(text: TextFile, settings: RecordSettings) -> Iterator[Record]:
+    """An item on each line, with its labels written as `__label__name`."""
     for number, line in enumerate(text.lines(), 1):
         if line.strip() or settings.every_record:
             content = _FASTTEXT_LABEL.sub("", line).strip()

@@ -39,6 +39,7 @@ class DialectFit:
 
 
 def guess_dialect(text: TextFile, clues: Clues) -> DialectFit:
+    """The dialect that best reads the top of the file, among those that the settings allow."""
     settings = clues.settings
     stated = _SEPARATOR_LINE.fullmatch(text.head[:40].partition("\n")[0])
     skip = settings.skip or (1 if stated else 0)
@@ -56,7 +57,7 @@ def guess_dialect(text: TextFile, clues: Clues) -> DialectFit:
 
 
 def _best(fits: list[DialectFit], usual: str, clues: Clues) -> DialectFit:
-    """`usual` is the delimiter that the file's name suggests. The first fit is the default."""
+    """Choose among the delimiters. `usual` is the one that the file's name suggests, and its fit is first."""
     headed = [fit for fit in fits if fit.share == 1 and clues.names_a_column(fit.rows[0])]
     if len(headed) == 1:
         return headed[0]
@@ -82,15 +83,14 @@ class _Sample:
         marks = dict.fromkeys([usual, *_DELIMITERS, earlier or usual])
         found = [mark for mark in marks if mark == usual or (mark != " " and mark in self._text)]
         body = self._lines[1:20]
-        words = " ".join(body).split()
-        spaced_numbers = len(words) > len(body) and sum(map(is_number, words[:2000])) >= 0.7 * len(
-            words[:2000]
-        )
+        words = " ".join(body).split()[:2000]
+        spaced_numbers = len(words) > len(body) and sum(map(is_number, words)) >= 0.7 * len(words)
         if spaced_numbers or (earlier == " " and not any(mark in self._text for mark in found)):
             found.append(" ")
         return found
 
     def fit_quotes(self, delimiter: str, given: str | None) -> DialectFit:
+        """This delimiter with the `given` quote, or else with the quote that reads the lines best."""
         if given:
             return self._fit_escapes(delimiter, given)
         double = self._fit_escapes(delimiter, '"')

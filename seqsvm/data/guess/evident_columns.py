@@ -30,7 +30,7 @@ class EvidentColumns:
         return [index for index in indices if index not in self.taken]
 
     def variants(self) -> int | None:
-        """The names of variants. With no reference they cannot be read, so any other content goes first."""
+        """The column that names variants. With no reference to read them by, other content comes first."""
         free, profiles = self.free(), self.profiles
         if self.clues.kind in ("text", "vectors"):
             return None
@@ -62,7 +62,7 @@ class EvidentColumns:
         return None
 
     def _tells_rows_apart(self, index: int, allow_repeats: bool) -> bool:
-        """Exports often hold a row twice, or one without its code, so a few codes may repeat."""
+        """Whether its values are distinct. Exports often hold a row twice, so a few codes may repeat."""
         profile = self.profiles[index]
         coded = (profile.codes and self.table.width > 2) or self.keys[index].endswith(" id")
         return profile.distinct >= len(self.table.sample) * (0.9 if coded and allow_repeats else 1)
@@ -82,6 +82,7 @@ class EvidentColumns:
         return profile.codes or (all(map(str.isdecimal, profile.texts)) and not measured)
 
     def label_by_name(self) -> int | None:
+        """The one column with a usual name for labels. Of several, `label` comes first and `y` last."""
         named = self.named("label")
         if self.clues.labels_optional:  # in data to be clustered, y is a coordinate
             named = [index for index in named if self.keys[index] != "y"]
@@ -91,6 +92,7 @@ class EvidentColumns:
         return _only(best)
 
     def label_by_values(self) -> int | list[int] | None:
+        """The one column whose values repeat as classes do, or all the columns if each says yes or no."""
         task, free, profiles = self.clues.task, self.free(), self.profiles
         if task is not None and task.numeric:
             return _only([index for index in free if profiles[index].numeric])
@@ -123,6 +125,7 @@ class EvidentColumns:
         return self._best_strings(named)
 
     def _best_strings(self, named: list[int]) -> int | list[int] | None:
+        """The strongest evidence that picks any column decides. `named` are those with a usual name."""
         kind, free, profiles = self.clues.kind, self.free(), self.profiles
         sequences = [index for index in free if profiles[index].sequence] if kind != "text" else []
         prose = [index for index in free if profiles[index].prose] if kind in (None, "text") else []

@@ -12,13 +12,13 @@ from seqsvm.data.records import Record, SparseRow
 from seqsvm.data.settings import DataSettings
 
 _MOST_IDLE_COLUMNS = 100_000
-"""A LIBSVM file that leaves more unused, and most of those that it spans, gets only the columns in use."""
+"""A LIBSVM file keeps only its used columns if the unused ones outnumber both those and this."""
 _KINDS_OF_STRINGS: tuple[Kind, ...] = ("text", "protein", "dna")
 """Where fields differ, the kind is the first of these that any has."""
 
 
 def guess_fields(training: Sequence[Record], settings: DataSettings, known_sequences: bool) -> Reading:
-    """`known_sequences` says that the files' formats rule out text."""
+    """The kind and fields of the training records. `known_sequences` says that they cannot be text."""
     first = training[0]
     names = () if settings.columns.content == () else tuple(first.fields)
     texts = {

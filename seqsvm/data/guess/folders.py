@@ -42,6 +42,7 @@ class FolderLayout:
 
 
 def guess_layout(sources: list[Source], clues: Clues) -> FolderLayout:
+    """Which of the files to read, and what their places say of their sides and labels."""
     sources = _without_side_files(sources, clues.settings)
     if any(source.inside == (_LISTING,) for source in sources):
         return FolderLayout(_listed_files(sources, clues), documents=True, listed=True)
@@ -78,10 +79,8 @@ def _pass_over(sources: list[Source], unwanted: Callable[[Source], bool], why: s
 
 
 def _without_side_files(sources: list[Source], settings: DataSettings) -> list[Source]:
-    """A data folder may also hold a README, and the tables and vectors that the settings name."""
-    annotations = (settings.labels, settings.groups, settings.folds)
-    paths = [*(each.path for each in annotations if each and each.path), *settings.vectors.values()]
-    named = {Path(path).name: Path(path).resolve() for path in paths}
+    """Leave out a data folder's README, and the tables and vectors in it that the settings name."""
+    named = {Path(path).name: Path(path).resolve() for path in settings.side_files}
     reuters = any(source.suffix == ".sgm" for source in sources)  # it comes with lists of its categories
 
     def is_side_file(source: Source) -> bool:
@@ -96,7 +95,7 @@ def _without_side_files(sources: list[Source], settings: DataSettings) -> list[S
 
 
 def _placed_by_side(sources: list[Source], clues: Clues) -> list[PlacedFile]:
-    """Empty unless folders or files are named for their sides."""
+    """The files with their sides, if folders or files are named for those; or else an empty list."""
     settings = clues.settings
     told_otherwise = settings.test is not None or settings.split or settings.columns.split is not None
     keeps_sides = clues.training and not told_otherwise
@@ -105,9 +104,7 @@ def _placed_by_side(sources: list[Source], clues: Clues) -> list[PlacedFile]:
         return files
     if all(len(source.inside) == 1 for source in sources):
         files = _sides_by_name(sources)
-    elif not any(source.inside for source in sources) and {"train", "test"} <= set(
-        map(side_in_name, sources)
-    ):
+    elif _are_sides_named_one_by_one(sources):
         warn(
             f"{first_few([source.name for source in sources])} are all read as training data; to test on "
             "some of them, list those under data.test"
@@ -115,12 +112,18 @@ def _placed_by_side(sources: list[Source], clues: Clues) -> list[PlacedFile]:
     return sorted(files, key=lambda file: file.side != "train")  # the first file sets the precedent
 
 
+def _are_sides_named_one_by_one(sources: list[Source]) -> bool:
+    """Whether the user listed files such as train.csv and test.csv, and not the folder that holds them."""
+    in_a_folder = any(source.inside for source in sources)
+    return not in_a_folder and {"train", "test"} <= set(map(side_in_name, sources))
+
+
 def _is_a_split(sides: set[str]) -> bool:
     return "train" in sides and not sides.isdisjoint(("validation", "test"))
 
 
 def _sides_by_folder(sources: list[Source], with_validation: bool) -> list[PlacedFile]:
-    """Empty unless all the outermost folders are named for sides."""
+    """The files with their sides, if all the outermost folders are named for one; or else an empty list."""
 
     def side(source: Source) -> str:
         return side_named(source.inside[0]) if len(source.inside) > 1 else ""
@@ -134,7 +137,7 @@ def _sides_by_folder(sources: list[Source], with_validation: bool) -> list[Place
 
 
 def _sides_by_name(sources: list[Source]) -> list[PlacedFile]:
-    """Empty unless at least half of a folder's files are named for sides."""
+    """The files with their sides, if at least half of them are named for one; or else an empty list."""
     files = [PlacedFile(source, side) for source in sources if (side := side_in_name(source))]
     if not _is_a_split({file.side for file in files}) or 2 * len(files) < len(sources):
         return []
@@ -146,6 +149,7 @@ def _sides_by_name(sources: list[Source]) -> list[PlacedFile]:
 
 
 def _holds_documents(sources: list[Source], clues: Clues) -> bool:
+    """Whether each plain text file is one item, and not a table or a list of items."""
     settings, earlier = clues.settings, clues.earlier
     if clues.kind in ("protein", "dna", "vectors") and earlier.format != "text":
         return False
@@ -163,7 +167,7 @@ def _holds_documents(sources: list[Source], clues: Clues) -> bool:
 
 
 def _listed_files(sources: list[Source], clues: Clues) -> list[PlacedFile]:
-    """Each line of the listing is a file's path and then its categories."""
+    """The files that `cats.txt` lists. Each of its lines is a file's path and then its categories."""
     by_path = {"/".join(source.inside): source for source in sources}
     files = []
     for number, line in numbered_lines(by_path[_LISTING], clues):

@@ -21,7 +21,7 @@ _LIBSVM_LINE = re.compile(r"\s*([^\s:]+\s+)?(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:[
 
 
 def guess_format(text: TextFile, clues: Clues) -> FileFormat:
-    """By content where that is unmistakable, then by suffix, then by what reads best."""
+    """Judge by the content where that is unmistakable, then by the suffix, then by what reads best."""
     starts = _starts(text)
     top = starts[-1]
     by_suffix = format_by_suffix(text.source.suffix)
@@ -91,7 +91,7 @@ def _is_told_as_table(clues: Clues) -> bool:
 
 
 def _is_fasta(top: str, document: bool, clues: Clues) -> bool:
-    """An e-mail may open with `>` too, so the lines below must look like residues."""
+    """An e-mail may open with `>` too, so a file is FASTA only if the lines below look like residues."""
     if not top.startswith(">"):
         return False
     if clues.kind in ("protein", "dna"):

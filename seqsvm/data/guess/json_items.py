@@ -198,7 +198,7 @@ def _merit_as_items(items: _Items, clues: Clues) -> tuple[int, bool]:
 
 
 def _is_one_item(document: object, tables: Iterable[_Items], source: Source, clues: Clues) -> bool:
-    """An item may hold lists of its own, such as its tokens or its annotations."""
+    """Whether a document is itself an item, whose lists are only its tokens, annotations or the like."""
     if not isinstance(document, dict) or clues.settings.sheet is not None:
         return False
     wanted_in_all, _ = _merit_as_items([document], clues)

@@ -10,9 +10,9 @@ _USUAL_MARKS = "|;,"
 _ANY_MARK = re.compile(r" (?:and|AND) |[\W_]+")
 _MARKS_TRIED = 20
 _RANK_MARKS = {";": 2, "|": 2, ">": 2, "::": 2, "/": 2, "\\": 2, ",": 3}
-"""Each with the fewest ranks that make it evident. "Smith, John" is no lineage."""
+"""Each mark, with the fewest ranks that show a lineage. A comma needs three, as "Smith, John" is none."""
 _DOTTED_CODE = re.compile(r"(?:EC[ :]?)?[1-9a-l](?:\.(?:[A-Zn]?\d{1,5}|[A-Z]|-)){0,4}")
-"""As the classifications of enzymes, transporters and folds have them."""
+"""A class of enzymes, transporters or folds, such as `3.4.21.4`, `2.A.1` or `a.1.1.2`."""
 
 
 def likely_separator(labels: Collection[str]) -> str | None:
@@ -58,6 +58,7 @@ def _parts(label: str, mark: str) -> list[str]:
 
 
 def _usual_mark(labels: Collection[str]) -> str | None:
+    """The first of `|`, `;` and `,` whose parts are labels too, or recur in lists of several lengths."""
     for mark in _USUAL_MARKS:
         joined = [_parts(label.rstrip(mark), mark) for label in labels if mark in label]
         parts = Counter(part for each in joined for part in set(each))

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import islice
 
 from seqsvm.core.errors import Error
-from seqsvm.core.progress import Listener, listening, note
+from seqsvm.core.progress import note, unheard
 from seqsvm.core.wording import first_few
 from seqsvm.data.formats.base import Sheet
 from seqsvm.data.guess.clues import ALL_USUAL_NAMES, Clues
@@ -15,14 +15,8 @@ from seqsvm.data.tables.numbers import is_number
 from seqsvm.data.tables.table import TITLE_ROWS, Grid, TableShape, filled_width, name_key
 
 
-class _Unheard(Listener):
-    """Drops warnings about sheets that are only looked at. The one that is read gives its own again."""
-
-    def warn(self, message: str) -> None:
-        pass
-
-
 def guess_sheet(sheets: list[Sheet], name: str, clues: Clues) -> Sheet:
+    """The sheet that `data.sheet` names, or else the first that looks most like a table of items."""
     by_title = {sheet.title: sheet for sheet in sheets}
     if (wanted := clues.settings.sheet) is not None:
         if wanted not in by_title:
@@ -34,7 +28,7 @@ def guess_sheet(sheets: list[Sheet], name: str, clues: Clues) -> Sheet:
         return sheets[0]
 
     def merits(sheet: Sheet) -> tuple[bool, ...]:
-        """The weightiest first."""
+        """The signs of a table of items, the most telling first."""
         rows = [[cell for cell in cells if cell] for _, cells in islice(sheet.rows(), TITLE_ROWS)]
         return (
             any(rows),
@@ -44,13 +38,14 @@ def guess_sheet(sheets: list[Sheet], name: str, clues: Clues) -> Sheet:
             any(map(clues.names_a_column, rows)),
         )
 
-    with listening(_Unheard()):
+    with unheard():  # the sheet that is chosen gives its warnings again as it is read
         sheet = max(sheets, key=merits)
     note(f"{name} has {len(sheets)} sheets; reading {sheet.title} (data.sheet picks another)")
     return sheet
 
 
 def guess_shape(grid: Grid, clues: Clues) -> TableShape:
+    """Find the header, if there is one, the first row of items and the number of columns."""
     rows = [cells for _, cells in grid.top]
     if not rows:
         return TableShape(None, 0, 1)
@@ -103,6 +98,7 @@ def _header_position(rows: list[list[str]], width: int, clues: Clues) -> int | N
     first_full = next((n for n in full if not _is_comment(top[n])), 0)
 
     def row_naming(names: Collection[str], depth: int) -> int | None:
+        """Among the first `depth` rows, the one that has most of the names."""
         matches = [_name_matches(n, rows, names) for n in range(min(depth, len(top)))]
         best = max(range(len(matches)), key=lambda n: (matches[n], n in full, -n))
         # Further down, one word that happens to name a column does not make the rows above it a title.
@@ -129,6 +125,7 @@ def _name_matches(position: int, rows: list[list[str]], names: Collection[str]) 
 
 
 def _reads_as_header(cells: list[str], below: list[list[str]], clues: Clues) -> bool:
+    """For a row with no familiar name in it. Each column votes on whether its cell is unlike those below."""
     filled = [cell for cell in cells if cell]
     if len(cells) > 2 and filled == [str(number) for number in range(len(filled))]:
         return True  # as pandas names unnamed columns

@@ -5,18 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note
+from seqsvm.core.settings import listed
 from seqsvm.core.wording import first_few
 from seqsvm.data.gather import Gathered
 from seqsvm.data.labels.cells import labels_within, written_structures
-from seqsvm.data.labels.sources import listed, matched
+from seqsvm.data.labels.sources import matched
 from seqsvm.data.records import Record, WrittenLabel
+from seqsvm.data.tables.numbers import PLAIN_NUMBER
 
 _SPREADSHEET_ERRORS = frozenset(
     ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 )
 _ON = frozenset(("1", "1.", "1.0", "true"))
 _OFF = frozenset(("0", "0.", "0.0", "false"))
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 _Parts = dict[WrittenLabel | None, tuple[str, ...]]
 """Each distinct label, with its parts."""
@@ -111,7 +112,7 @@ def _are_indicators(parts: _Parts, examples: _Examples) -> bool:
             f"{examples[odd].where}: this list of 0 and 1 has a length of {len(lists[odd])}, but that at "
             f"{examples[first_label].where} has {len(first)}; each needs a place for every category"
         )
-    if len(lengths) == 1 and all(map(_NUMBER.fullmatch, values)):
+    if len(lengths) == 1 and all(map(PLAIN_NUMBER.fullmatch, values)):
         numbers = set(map(float, values))
         if (repeats and len(first) > 2) or all(0 <= number <= 1 for number in numbers):
             raise Error(
@@ -130,7 +131,7 @@ def _spelled_alike(parts: _Parts, known: Iterable[str]) -> _Parts:
     spellings: dict[float | str, str] = {}
 
     def spelling(name: str) -> str:
-        return spellings.setdefault(float(name) if _NUMBER.fullmatch(name) else name, name)
+        return spellings.setdefault(float(name) if PLAIN_NUMBER.fullmatch(name) else name, name)
 
     for name in known:
         spelling(name)

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note
+from seqsvm.core.settings import listed
 from seqsvm.core.wording import count
 from seqsvm.data.gather import Gathered, agreed
 from seqsvm.data.guess.labels import NoLabelsError, guess_label_origin
 from seqsvm.data.labels.categories import set_categories
-from seqsvm.data.labels.sources import annotate, listed
+from seqsvm.data.labels.sources import annotate
 from seqsvm.data.negatives import POSITIVE
 from seqsvm.data.records import Record
 
@@ -54,7 +55,7 @@ def _guess_origin(data: Gathered) -> None:
 
 
 def _settle_missing_labels(data: Gathered) -> None:
-    """For the items that a table of labels does not list, or whose own file has no labels."""
+    """Items that no table or file labels are of no class, if `labels.none` says so, or cannot be used."""
     labels, missing = data.settings.labels, [record for record in data.records if record.label is None]
     if "" in labels.none_labels:
         for record in missing:
@@ -69,7 +70,7 @@ def _settle_missing_labels(data: Gathered) -> None:
 
 
 def _merge_copies(records: Sequence[Record]) -> list[Record]:
-    """The same name and content under several classes is one item with several labels."""
+    """Records of one name and content, filed under several classes, become one item with all the labels."""
     originals: dict[tuple[str, str, str], Record] = {}
     kept = []
     for record in records:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from seqsvm.core.errors import Error
-from seqsvm.core.lineages import joined, ranks_of
+from seqsvm.core.lineages import lineage_label, ranks_of
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.gather import Gathered
@@ -30,7 +30,7 @@ def read_lineages(data: Gathered, task: Task) -> Task:
     if data.clues.training and not any(mark in label for label in written):
         warn(f"data.labels.levels is {labels.levels!r}, but no label has that in it")
     tidied = {
-        label: joined([name.strip() for name in ranks_of(label, mark)][: labels.level], joiner)
+        label: lineage_label([name.strip() for name in ranks_of(label, mark)][: labels.level], joiner)
         for label in written
     }
     for record in data.records:
@@ -69,7 +69,7 @@ def usual_joiner(data: Gathered, levels: str) -> str:
 
 
 def _refuse_unsplit_ec_numbers(data: Gathered) -> None:
-    """Two of them in one cell would be read as a single lineage of seven ranks."""
+    """Two EC numbers in one cell would be read as a single lineage of seven ranks."""
     for record in data.records:
         for name in record.categories:
             if found := _SEVERAL_EC_NUMBERS.search(name):

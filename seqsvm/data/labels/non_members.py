@@ -15,7 +15,7 @@ from seqsvm.tasks.base import Target
 
 
 def without_none(data: Gathered, labels: Collection[str]) -> set[str]:
-    """The labels that name a class. One of `labels.none` that no item has is probably misspelt."""
+    """The labels that name a class. An entry of `labels.none` that no item has is probably misspelt."""
     none = data.settings.labels.none_labels
     remembered = data.clues.earlier.labels.none or ()
     for absent in sorted(none.difference(labels, remembered, [""])):
@@ -25,7 +25,7 @@ def without_none(data: Gathered, labels: Collection[str]) -> set[str]:
 
 
 def without_unseen(data: Gathered, categories: set[str]) -> set[str]:
-    """A test item whose label no training item has is of none of the model's classes."""
+    """The categories that have training items. A test item of any other is an example of no class."""
     seen = {name for record in data.training for name in record.categories}
     if unseen := sorted(categories - seen):
         warn(_count_as_none(unseen))
@@ -50,7 +50,7 @@ def in_known_classes(dataset: Dataset, categories: Sequence[str]) -> Dataset:
 
 
 def _as_positives(target: Target) -> Target:
-    """A model that trained on no labels does not know what the user calls its class."""
+    """A model of positives alone does not know the user's name for its class, so that is replaced."""
     if len(target.categories) > 1:
         raise Error(
             f"the model knows only positives, but the items have the labels {first_few(target.categories)}; "

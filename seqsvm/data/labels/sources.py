@@ -6,6 +6,7 @@ from typing import Literal
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
+from seqsvm.core.settings import listed
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.gather import Gathered
 from seqsvm.data.guess.clues import USUAL_NAMES, Clues, side_table_clues
@@ -53,7 +54,7 @@ def annotate(data: Gathered, annotation: Annotation, role: Role) -> Sequence[Wri
 
 
 def matched(text: str, pattern: re.Pattern[str], record: Record, what: str, setting: str) -> str:
-    """The pattern's first group in a record's text. An error says `what` the text is."""
+    """The pattern's first group in a record's text. `what` names the text in the error if none matches."""
     if not (match := pattern.search(text)):
         raise Error(f"{record.where}: the {what} {text!r:.100} does not match {setting}, {pattern.pattern}")
     return (match[1 if pattern.groups else 0] or "").strip()
@@ -66,6 +67,8 @@ def _table_values(data: Gathered, path: str, role: Role) -> dict[str, WrittenLab
         repeats = namesakes(table, table.names[column]) if table.names and role == "label" else []
         read = NameColumns(repeats).read if len(repeats) > 1 else lambda cells: written_label(cells[column])
         entries = [(line, cell_text(cells[key]), read(cells)) for line, cells in table.rows]
+    if not entries:
+        raise Error(f"{path} has no rows; it should list each item's id and {role}")
     items = IdIndex([record.id for record in data.records], _are_files(data.records))
     if table.names and items.find(table.names[key]) is not None:
         entries.insert(0, (1, table.names[key], table.names[column]))  # it only looked like a header
@@ -151,9 +154,3 @@ def _joined(
     if unused := [name for row, name in enumerate(ids) if row not in used]:
         warn(f"{count(len(unused), 'id')} in {path} matched no item: {first_few(unused)}")
     return [None if row is None else values[ids[row]] for row in rows]
-
-
-def listed(value: WrittenLabel | None) -> tuple[str, ...]:
-    if value is None:
-        return ()
-    return (value,) if isinstance(value, str) else value

@@ -61,8 +61,8 @@ def _task(data: Gathered) -> Task:
     """The task that was given, or else multilabel if a training item has several labels or none."""
     task = data.clues.task
     if task is None:
-        not_one = any(len(record.categories) > 1 or record.label == () for record in data.training)
-        task = MULTILABEL if not_one or _label_columns(data) else MULTICLASS
+        has_other_than_one = any(len(record.categories) > 1 or record.label == () for record in data.training)
+        task = MULTILABEL if has_other_than_one or _label_columns(data) else MULTICLASS
     several = next((record for record in data.records if len(record.categories) > 1), None)
     if several and task.classifies and task.exclusive:
         advice = (
@@ -75,6 +75,7 @@ def _task(data: Gathered) -> Task:
 
 
 def _without_small_classes(data: Gathered, task: Task, categories: set[str]) -> set[str]:
+    """The categories that reach `min_count` and `min_groups`. The others' items may be left out of `data`."""
     labels = data.settings.labels
     if labels.min_groups > 1 and not any(record.group for record in data.records):
         raise Error("data.labels.min_groups needs groups; set data.groups or data.columns.group")
@@ -125,11 +126,8 @@ def _numeric_target(records: Sequence[Record], task: Task) -> Target:
 def _review(data: Gathered, target: Target) -> None:
     training, where = len(data.training), data.records[0].source.name
     data.notes += review_classes(target, training, training < len(data.records), where)
-    if (
-        data.clues.task is None
-        and not target.task.joiner
-        and look_measured(target.categories, len(data.records))
-    ):
+    task_was_guessed = data.clues.task is None and not target.task.joiner
+    if task_was_guessed and look_measured(target.categories, len(data.records)):
         warn(
             f"The labels are numbers that seldom repeat, yet each of the {len(target.categories):,} is "
             "taken as a class; to predict a number, set data.task to regression"

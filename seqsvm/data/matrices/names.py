@@ -7,7 +7,7 @@ from seqsvm.core.errors import Error
 
 MatrixFormat = Literal["npz", "npy", "tsv", "csv", "libsvm"]
 
-COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 _FORMATS: dict[str, MatrixFormat] = {
     "svm": "libsvm",
     "tab": "tsv",
@@ -21,12 +21,19 @@ def format_of(path: Path, format: str | None = None) -> MatrixFormat:
     >>> format_of(Path("k.tab.gz"))
     'tsv'
     """
-    unpacked = path.with_suffix("") if path.suffix.lower() in COMPRESSED_SUFFIXES else path
+    unpacked = path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
     found = _FORMATS.get(format or unpacked.suffix.lower().removeprefix("."))
     if found is None:
         choices = ", ".join(get_args(MatrixFormat))
         raise Error(f"cannot tell the format of {path}; give a format, or a suffix, out of {choices}")
     return found
+
+
+def format_to_write(path: Path, format: str | None = None) -> MatrixFormat:
+    """As `format_of`, but a compressed matrix can only be read."""
+    if path.suffix.lower() in _COMPRESSED_SUFFIXES:
+        raise Error(f"cannot write {path} compressed; write {path.with_suffix('')} and compress that")
+    return format_of(path, format)
 
 
 def id_files(path: Path) -> tuple[Path, Path]:

@@ -33,7 +33,7 @@ class LabelledMatrix:
     column_ids: list[str]
     """Empty where the file names no columns."""
     diagonal: Floats | None = None
-    """Of a kernel, `k(x, x)` for each row, for those that have no column."""
+    """`k(x, x)` for each row of a kernel. A row with no column of its own has that value nowhere else."""
 
 
 def read_vectors(path: Path, hashes: dict[str, str] | None = None) -> LabelledMatrix:

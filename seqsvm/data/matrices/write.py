@@ -16,11 +16,11 @@ from seqsvm.core.files import written_aside
 from seqsvm.core.progress import note
 from seqsvm.core.threads import checkpoint
 from seqsvm.core.wording import first_few
-from seqsvm.data.matrices.names import COMPRESSED_SUFFIXES, format_of, held_out_file, id_files, label_file
+from seqsvm.data.matrices.names import format_to_write, held_out_file, id_files, label_file
 from seqsvm.data.tables.formulas import guarded
+from seqsvm.data.tables.numbers import PLAIN_NUMBER
 
 _WHOLE_NUMBER = re.compile(r"[-+]?\d{1,9}(\.0*)?")
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def write_matrix(
@@ -33,14 +33,13 @@ def write_matrix(
     diagonal: Floats | None = None,
     classes: bool = False,
 ) -> None:
-    """`labels` and `diagonal` have one entry per row. `.npz` keeps both, and LIBSVM's format the labels.
+    """Write a matrix with its ids, in the format given or else in the one that the suffix names.
 
+    `labels` and `diagonal` have one entry per row. `.npz` keeps both, and LIBSVM's format the labels.
     `classes` says that the labels name classes, even if they look like the values of a regression.
     """
     path, rows, columns = Path(path), list(row_ids), list(column_ids)
-    format = format_of(path, format)
-    if path.suffix.lower() in COMPRESSED_SUFFIXES:
-        raise Error(f"cannot write {path} compressed; write {path.with_suffix('')} and compress that")
+    format = format_to_write(path, format)
     with ExitStack() as stack:  # no file replaces its old version until all are written
         file = stack.enter_context(stack.enter_context(written_aside(path)).open("wb"))
         if format == "libsvm" and labels:
@@ -125,7 +124,7 @@ def _numbered(stack: ExitStack, path: Path, labels: list[str], classes: bool) ->
     They stay as they are if each is a different number. LIBSVM cuts a class's number to a whole one.
     """
     names = sorted(set(labels))
-    usable = _WHOLE_NUMBER if classes else _NUMBER
+    usable = _WHOLE_NUMBER if classes else PLAIN_NUMBER
     if all(map(usable.fullmatch, names)) and len(set(map(float, names))) == len(names):
         numbers = {name: name for name in names}
         if not path.exists():  # or else an older export's table would stay beside this one

@@ -2,7 +2,9 @@
 
 import re
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]")
+from seqsvm.data.tables.numbers import PLAIN_NUMBER
+
+_NUMBER_OR_SIGN = re.compile(rf"{PLAIN_NUMBER.pattern}|[-+]")
 _START = re.compile(r"[\t\r]|\s*[-=+@]")
 _START_AFTER_NUL = re.compile(f"\0(?:{_START.pattern})")
 
@@ -13,7 +15,7 @@ def is_formula(text: str) -> bool:
     >>> is_formula("=SUM(A1)"), is_formula("-1")
     (True, False)
     """
-    return bool(_START.match(text)) and not _NUMBER.fullmatch(text)
+    return bool(_START.match(text)) and not _NUMBER_OR_SIGN.fullmatch(text)
 
 
 def may_hold_formula(texts: list[str]) -> bool:

@@ -12,6 +12,9 @@ from seqsvm.core.errors import Error
 LARGEST = 1e30
 """Trees work in single precision, which ends at 3e38. This leaves room for sums."""
 
+PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+"""As programs write one: with a decimal point, and no marks between thousands."""
+
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+|\d{1,3}([,. \xa0\u202f]\d{3})+([.,]\d+)?)([eE][-+]?\d+)?")
 _GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _GROUPED_BY_POINTS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+")

@@ -24,7 +24,7 @@ def with_whole_sequences(pieces: Iterable[Piece], clues: Clues) -> Iterator[Piec
     """
     if clues.earlier.reference:
         return _Expander(Reference(clues.earlier.reference, clues.kind), clues).expand(flattened(pieces))
-    return iter(pieces) if clues.kind in ("text", "vectors") else _without_names(iter(pieces), clues)
+    return iter(pieces) if clues.kind in ("text", "vectors") else _refusing_names(iter(pieces), clues)
 
 
 def advice_on_reference(clues: Clues) -> str:
@@ -36,7 +36,8 @@ def advice_on_reference(clues: Clues) -> str:
     return "give whole sequences, or train the model with data.reference"
 
 
-def _without_names(pieces: Iterator[Piece], clues: Clues) -> Iterator[Piece]:
+def _refusing_names(pieces: Iterator[Piece], clues: Clues) -> Iterator[Piece]:
+    """The pieces as they are, unless the first few name variants, which cannot be read with no reference."""
     top = list(islice(pieces, 1))
     if top and isinstance(top[0], Block):
         records = top[0].part(slice(_LOOKED_AT)).records()

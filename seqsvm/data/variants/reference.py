@@ -17,7 +17,7 @@ class MisplacedChangeError(Error):
 
 
 class Reference:
-    """`sequence` is in upper case, and has no gaps. `kind` is inferred if it is None."""
+    """The sequence that variants differ from, in upper case and without gaps. `kind` is inferred if None."""
 
     def __init__(self, sequence: str, kind: str | None = None) -> None:
         self.sequence = sequence
