@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -13,7 +14,8 @@ settings.load_profile("seqsvm")
 
 # Many tests start a new Python. Without bytecode on disk, each would first compile all our source.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# As in the `seqsvm` command: idle BLAS threads would spin, and take cores from the other test process.
+# As in the `seqsvm` command, garbage is collected seldom, and idle BLAS threads sleep and do not spin.
+gc.set_threshold(100_000)
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 
 
