@@ -1,7 +1,9 @@
 """Refusing labels that cannot be learned, and naming those that look like mistakes."""
 
 import json
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from unicodedata import normalize
 
 import numpy as np
@@ -10,10 +12,13 @@ from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.guess.separators import likely_separator, lineage_separator
+from seqsvm.data.records import Record
 from seqsvm.data.settings import Labels
 from seqsvm.data.tables.numbers import is_number
 from seqsvm.metrics.marks import per_category
 from seqsvm.tasks.base import Target
+
+_TOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
 
 
 def warn_of_odd_labels(target: Target, settings: Labels) -> None:
@@ -40,6 +45,15 @@ def warn_of_odd_labels(target: Target, settings: Labels) -> None:
             f"Labels such as {example} look like lineages, and each is taken as one class. For answers that "
             f"stop at the last sure rank, set data.labels.levels to {_in_quotes(mark)}"
         )
+
+
+def warn_of_totals(records: Sequence[Record]) -> None:
+    """A spreadsheet's row of totals has no class, but in a regression it passes for an item."""
+    for record in records:
+        texts = [record.id, *(value for value in record.fields.values() if isinstance(value, str))]
+        if any(map(_TOTAL.fullmatch, texts)):
+            warn(f"{record.where} looks like a row of totals, but is read as an item; if so, delete it")
+            return
 
 
 def _in_quotes(mark: str) -> str:

@@ -12,7 +12,7 @@ from seqsvm.core.wording import count, first_few
 from seqsvm.data.gather import Gathered
 from seqsvm.data.guess.clues import each_column
 from seqsvm.data.guess.labels import look_measured
-from seqsvm.data.labels.checks import review_classes, warn_of_odd_labels
+from seqsvm.data.labels.checks import review_classes, warn_of_odd_labels, warn_of_totals
 from seqsvm.data.labels.lineages import read_lineages
 from seqsvm.data.labels.non_members import without_none, without_unseen
 from seqsvm.data.negatives import add_shuffles
@@ -37,6 +37,7 @@ def make_target(data: Gathered, allowed: set[str] | None = None) -> Target:
     if task.supervised and not task.overlapping and "" not in labels.none_labels:
         data.leave_out(lambda record: not record.categories, "with no label")
     if task.numeric:
+        warn_of_totals(data.records)
         return _numeric_target(data.records, task)
     categories = without_none(data, {name for record in data.records for name in record.categories})
     categories = _without_small_classes(data, task, categories if allowed is None else allowed & categories)

@@ -13,7 +13,6 @@ from seqsvm.core.wording import count, first_few
 from seqsvm.data.files.find import Source
 from seqsvm.data.records import SparseRow
 from seqsvm.data.settings import Column
-from seqsvm.data.tables.numbers import is_number
 
 Cell = str | tuple[str, ...] | Array | SparseRow
 """Text, a list from JSON or Python, or a vector from Python."""
@@ -25,7 +24,6 @@ SAMPLE_ROWS = 500
 TITLE_ROWS = 30
 """How far down the header may be."""
 _SAMPLE_CELLS = 200_000
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 @lru_cache(4096)
@@ -170,7 +168,6 @@ def _squared(source: Source, rows: Iterator[TextRow], shape: TableShape) -> Iter
     """The rows, each with the table's width."""
     header, width = shape.header, shape.width
     short_rows, first_short = 0, 0
-    line, cells = 0, list[str]()
     for line, cells in rows:
         if cells == header:
             warn(f"{source.at(line)} repeats the header, and was passed over")
@@ -186,16 +183,8 @@ def _squared(source: Source, rows: Iterator[TextRow], shape: TableShape) -> Iter
                 short_rows += 1
                 first_short = first_short or line
             yield line, _padded(cells, width)
-    if _looks_like_totals(cells):
-        warn(f"{source.at(line)} looks like a row of totals, but is read as an item; if so, delete it")
     if short_rows:
         warn(
             f"{source.at(first_short)}: fewer than {width} cells, in {count(short_rows, 'row')} from here "
             "on; the rest were read as empty"
         )
-
-
-def _looks_like_totals(cells: list[str]) -> bool:
-    """Whether a row is a word like `Total` and then only numbers, as spreadsheets put below a table."""
-    filled = [cell.strip() for cell in cells if cell.strip()]
-    return len(filled) > 1 and bool(_TOTAL.fullmatch(filled[0])) and all(map(is_number, filled[1:]))
