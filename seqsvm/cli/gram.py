@@ -36,7 +36,7 @@ def gram(
     """Write a kernel's Gram matrix, with the items' ids: every item against the training items."""
     from seqsvm.commands.gram import compute_gram
     from seqsvm.core.resources import resources
-    from seqsvm.core.settings import listed
+    from seqsvm.core.settings import as_tuple
     from seqsvm.data.matrices.names import format_to_write
     from seqsvm.pipeline.load import load_pipeline
 
@@ -44,7 +44,7 @@ def gram(
     format_to_write(output)  # before the work, which may be long
     data = loaded.data
     refuse_overwriting(
-        output, [*listed(data.train), *listed(data.test), *listed(data.reference), *data.side_files]
+        output, [*as_tuple(data.train), *as_tuple(data.test), *as_tuple(data.reference), *data.side_files]
     )
     with quietly(quiet), resources(threads, memory, not no_cache, scheduler):
         result = compute_gram(loaded, kernel)

@@ -19,7 +19,7 @@ from numba.core.typing import Context, Signature
 from seqsvm.core.arrays import Array
 from seqsvm.core.intrinsics import Definition
 
-LANES = 16
+ALIGNMENT_LANES = 16
 _CACHE_LINE = 64
 
 intrinsic: Callable[[Callable[..., Definition]], Callable[..., "Lanes"]] = extending.intrinsic
@@ -41,7 +41,9 @@ class Lanes(types.Type):  # type: ignore[misc]
 @extending.register_model(Lanes)
 class _LanesModel(extending.models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: DataModelManager, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
+        super().__init__(
+            manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), ALIGNMENT_LANES)
+        )
 
 
 def _address(
@@ -104,7 +106,7 @@ def _on_integers(operation: str, lanes: Lanes) -> Definition:
     def generate(
         context: BaseContext, builder: ir.IRBuilder, _: Signature, values: list[ir.Value]
     ) -> ir.Value:
-        vector, name = values[0].type, f"llvm.{operation}.v{LANES}i{lanes.dtype.bitwidth}"
+        vector, name = values[0].type, f"llvm.{operation}.v{ALIGNMENT_LANES}i{lanes.dtype.bitwidth}"
         function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector] * 2), name)
         return builder.call(function, values)
 

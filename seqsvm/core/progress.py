@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from itertools import takewhile
 from pathlib import Path
 
+from seqsvm.core.scoped import scoped
 from seqsvm.core.wording import shell_quote
 
 Advance = Callable[[int], None]
@@ -53,11 +54,8 @@ def current_listener() -> Listener:
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
     """Within the block, this listener hears of all progress."""
-    token = _listeners.set((*_listeners.get(), listener))
-    try:
+    with scoped(_listeners, (*_listeners.get(), listener)):
         yield
-    finally:
-        _listeners.reset(token)
 
 
 def on_command_line() -> bool:

@@ -55,10 +55,10 @@ class Settings(BaseModel):
     __str__ = __repr__
 
 
-def listed(value: str | tuple[str, ...] | None) -> tuple[str, ...]:
-    """A value that may be written as one text, as several or not at all.
+def as_tuple(value: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    """The texts in a value that may be written as one, as several or not at all.
 
-    >>> listed("a.csv"), listed(("a.csv", "b.csv")), listed(None)
+    >>> as_tuple("a.csv"), as_tuple(("a.csv", "b.csv")), as_tuple(None)
     (('a.csv',), ('a.csv', 'b.csv'), ())
     """
     return (value,) if isinstance(value, str) else value or ()

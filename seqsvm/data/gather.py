@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
-from seqsvm.core.settings import listed
+from seqsvm.core.settings import as_tuple
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.files.find import Source
 from seqsvm.data.guess.clues import Clues
@@ -129,7 +129,7 @@ def _read_side(data: Gathered, side: str, hashed: bool) -> list[Record]:
         name = f"data.{side}"
         records = _read_objects(data, given, name)
     else:
-        paths = listed(given)
+        paths = as_tuple(given)
         name = first_few(paths)
         records = _read_files(data, paths, hashed)
     if not records:

@@ -7,7 +7,7 @@ import numpy as np
 
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Items, Split
-from seqsvm.core.settings import listed
+from seqsvm.core.settings import as_tuple
 from seqsvm.data.corpora.manifests import Manifest, find_manifest
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.gather import Gathered, gather
@@ -77,7 +77,7 @@ def make_dataset(data: Gathered, trained: Reading | None = None) -> Dataset:
 
 def _annotate_sides(data: Gathered) -> None:
     if split := data.settings.split:
-        sides_from_words(data.records, [",".join(listed(each)) for each in annotate(data, split, "split")])
+        sides_from_words(data.records, [",".join(as_tuple(each)) for each in annotate(data, split, "split")])
         data.records = choose_test_side(data.records, data.notes)
 
 
@@ -89,10 +89,10 @@ def _set_aside_test(data: Gathered) -> None:
 def _annotate_groups_and_folds(data: Gathered) -> None:
     if groups := data.settings.groups:
         for record, value in zip(data.records, annotate(data, groups, "group"), strict=True):
-            record.group = ",".join(listed(value))
+            record.group = ",".join(as_tuple(value))
     if folds := data.settings.folds:
         for record, value in zip(data.records, annotate(data, folds, "fold"), strict=True):
-            record.fold = ",".join(listed(value))
+            record.fold = ",".join(as_tuple(value))
 
 
 def _dataset(

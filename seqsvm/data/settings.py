@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from seqsvm.core.errors import Error, SettingsError
-from seqsvm.core.settings import Settings, listed
+from seqsvm.core.settings import Settings, as_tuple
 from seqsvm.core.stage import Kind
 
 Format = Literal[
@@ -161,7 +161,7 @@ class Labels(Annotation):
 
     @property
     def none_labels(self) -> frozenset[str]:
-        return frozenset(label.strip() for label in listed(self.none))
+        return frozenset(label.strip() for label in as_tuple(self.none))
 
 
 class DataSettings(Settings):

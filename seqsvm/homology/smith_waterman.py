@@ -11,7 +11,7 @@ import numpy as np
 from seqsvm.core.arrays import Indices
 from seqsvm.core.compiled import compiled
 from seqsvm.core.lanes import (
-    LANES,
+    ALIGNMENT_LANES,
     Lanes,
     aligned,
     load,
@@ -44,9 +44,13 @@ def lane_scores(queries: Packed, subjects: Packed, query_rows: Indices, subject_
         queries.starts[query_rows], queries.lengths[query_rows],
         subjects.starts[subject_rows], subjects.lengths[subject_rows],
     ])  # fmt: skip
-    costs = np.repeat([system.gap_open + system.gap_extend, system.gap_extend], LANES).astype(np.int16)
-    profile = aligned(_ROWS * len(system.matrix) * LANES, "int16").reshape(_ROWS, -1, LANES)
-    edge, done = aligned(2 * int(pairs[:, 1].max()) * LANES, "int16"), 0
+    costs = np.repeat([system.gap_open + system.gap_extend, system.gap_extend], ALIGNMENT_LANES).astype(
+        np.int16
+    )
+    profile = aligned(_ROWS * len(system.matrix) * ALIGNMENT_LANES, "int16").reshape(
+        _ROWS, -1, ALIGNMENT_LANES
+    )
+    edge, done = aligned(2 * int(pairs[:, 1].max()) * ALIGNMENT_LANES, "int16"), 0
     while done < len(pairs):
         checkpoint()
         done = _score_some(
@@ -61,13 +65,13 @@ def _score_some(
     profile: Indices, edge: Indices, scores: Indices,
 ) -> int:  # fmt: skip
     """Score the pairs from `first` for a while, and give the next. A pair is two starts and lengths."""
-    steps, best = 0, np.empty(LANES, np.int16)
+    steps, best = 0, np.empty(ALIGNMENT_LANES, np.int16)
     while first < len(pairs) and steps < _STEPS_PER_CALL:
         last = first + 1
-        while last < min(first + LANES, len(pairs)) and pairs[last, 0] == pairs[first, 0]:
+        while last < min(first + ALIGNMENT_LANES, len(pairs)) and pairs[last, 0] == pairs[first, 0]:
             last += 1
         query, longest = queries[pairs[first, 0] : pairs[first, 0] + pairs[first, 1]], pairs[first, 3]
-        edge[: 2 * len(query) * LANES] = 0
+        edge[: 2 * len(query) * ALIGNMENT_LANES] = 0
         best[:] = 0
         for row in range(0, longest, _ROWS):
             _fill_profile(pairs[first:last], row, subjects, matrix, profile)

@@ -16,7 +16,7 @@ from seqsvm.commands.init.sides import guess_sides
 from seqsvm.commands.init.times import describe_time_offer, offer_time
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import Listener, listening, warn
-from seqsvm.core.settings import listed
+from seqsvm.core.settings import as_tuple
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.files.find import Source, find_sources
 from seqsvm.data.formats.detect import format_by_suffix
@@ -69,7 +69,7 @@ class _HeldWarnings(Listener):
 
 def propose(given: DataSettings) -> Proposal:
     """Settings under which the data loads. Each guess is tried by reading the data again with it."""
-    if "-" in (*listed(given.train), *listed(given.test)):
+    if "-" in (*as_tuple(given.train), *as_tuple(given.test)):
         raise Error("a pipeline has to name its data; save standard input to a file first")
     settings, reasons = _with_label_table(given), []
     while True:
@@ -141,7 +141,7 @@ def _worth_writing(settings: DataSettings, settled: DataSettings) -> DataSetting
 
 def _with_label_table(given: DataSettings) -> DataSettings:
     """If the inputs are sequences or documents and a single table, take that table as their labels."""
-    train, columns = listed(given.train), given.columns.given()
+    train, columns = as_tuple(given.train), given.columns.given()
     if columns.keys() - {"label"} or given.labels.model_fields_set - {"separator"}:
         return given
     if len(train) == 1 and not Path(train[0]).is_dir():
@@ -208,7 +208,7 @@ def _try_column(settings: DataSettings, role: str, column: Column) -> _Amendment
 
 
 def _guess_regression(data: Gathered) -> _Amendment | None:
-    labels = {"|".join(listed(record.label)) for record in data.training if record.label}
+    labels = {"|".join(as_tuple(record.label)) for record in data.training if record.label}
     if data.settings.task or data.settings.labels.levels or not look_measured(labels, len(data.training)):
         return None
     return _Amendment(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from seqsvm.core.settings import listed
+from seqsvm.core.settings import as_tuple
 from seqsvm.data.guess.clues import Clues
 from seqsvm.data.guess.profiles import ColumnProfile
 from seqsvm.data.settings import Column
@@ -25,7 +25,7 @@ def wanted_rows(table: InputTable, clues: Clues) -> InputTable:
             message = f"{table.source.name} has no column {column}, so data.where does not choose by it there"
             clues.remarks.once(f"where {column}", message)
         elif table.sample:
-            conditions[table.find(column, "data.where")] = listed(values)
+            conditions[table.find(column, "data.where")] = as_tuple(values)
     return rows_where(table, conditions) if conditions else table
 
 

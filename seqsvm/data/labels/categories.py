@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note
-from seqsvm.core.settings import listed
+from seqsvm.core.settings import as_tuple
 from seqsvm.core.wording import first_few
 from seqsvm.data.gather import Gathered
 from seqsvm.data.labels.cells import labels_within, written_structures
@@ -71,18 +71,18 @@ def _matches(examples: _Examples, pattern: str) -> _Parts:
     return {
         label: tuple(
             matched(text, compiled, record, "label", "data.labels.pattern") if text else ""
-            for text in listed(label)
+            for text in as_tuple(label)
         )
         for label, record in examples.items()
     }
 
 
 def _unpacked(examples: _Examples) -> _Parts:
-    structures = written_structures({text for label in examples for text in listed(label)})
+    structures = written_structures({text for label in examples for text in as_tuple(label)})
     return {
         label: tuple(
             name
-            for text in listed(label)
+            for text in as_tuple(label)
             for name in (labels_within(structures[text], record.where) if text in structures else (text,))
         )
         for label, record in examples.items()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note
-from seqsvm.core.settings import listed
+from seqsvm.core.settings import as_tuple
 from seqsvm.core.wording import count
 from seqsvm.data.gather import Gathered, agreed
 from seqsvm.data.guess.labels import NoLabelsError, guess_label_origin
@@ -79,8 +79,8 @@ def _merge_copies(records: Sequence[Record]) -> list[Record]:
         if isinstance(content, str) and content:
             name = record.id if record.line else record.source.stem
             original = originals.setdefault((record.split, name, content), record)
-        if record.label in listed(original.label):
+        if record.label in as_tuple(original.label):
             kept.append(record)
         else:
-            original.label = (*listed(original.label), *listed(record.label))
+            original.label = (*as_tuple(original.label), *as_tuple(record.label))
     return kept

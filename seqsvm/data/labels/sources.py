@@ -6,7 +6,7 @@ from typing import Literal
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import warn
-from seqsvm.core.settings import listed
+from seqsvm.core.settings import as_tuple
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.gather import Gathered
 from seqsvm.data.guess.clues import USUAL_NAMES, Clues, side_table_clues
@@ -33,7 +33,7 @@ def annotate(data: Gathered, annotation: Annotation, role: Role) -> Sequence[Wri
             return values
         pattern, setting = re.compile(annotation.pattern), f"data.{key}.pattern"
         return [
-            value and matched(",".join(listed(value)), pattern, record, role, setting)
+            value and matched(",".join(as_tuple(value)), pattern, record, role, setting)
             for record, value in zip(records, values, strict=True)
         ]
     if annotation.origin == "header":
@@ -134,7 +134,7 @@ def _by_id(
             raise Error(
                 f"{table.source.at(line)}: the id {name} is also at {table.source.at(lines[name])}{advice}"
             )
-        values[name] = (*listed(values[name]), *listed(value)) if name in values else value
+        values[name] = (*as_tuple(values[name]), *as_tuple(value)) if name in values else value
         lines[name] = line
     return values
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.compiled import compiled
-from seqsvm.core.lanes import LANES, Lanes, add, aligned, load, multiply_add, store, zeros_like
+from seqsvm.core.lanes import ALIGNMENT_LANES, Lanes, add, aligned, load, multiply_add, store, zeros_like
 from seqsvm.core.threads import checkpoint, spans
 
 _ROWS = 4  # of the table, filled in one pass, so that their chains of arithmetic overlap
@@ -31,15 +31,18 @@ def lane_sums(
     Query `q` is `codes[bounds[q, 0]:bounds[q, 1]]`. `exponents` is `β S`, and `gaps` is `log o` and `log g`.
     """
     letters, longest = len(exponents), max(map(len, lanes))
-    padded = np.full((longest + -longest % _ROWS, LANES), letters)
+    padded = np.full((longest + -longest % _ROWS, ALIGNMENT_LANES), letters)
     for lane, sequence in enumerate(lanes):
         padded[: len(sequence), lane] = sequence
     with np.errstate(over="ignore"):
         factors = np.vstack([np.exp(exponents), np.full(letters, _PADDING[dtype])]).astype(dtype)
-    penalties = np.repeat(np.exp(gaps), LANES).astype(dtype)
+    penalties = np.repeat(np.exp(gaps), ALIGNMENT_LANES).astype(dtype)
     lengths = bounds[:, 1] - bounds[:, 0]
-    edge, sums = aligned(2 * int(lengths.max()) * LANES, dtype), np.zeros((len(bounds), LANES), dtype)
-    profile = aligned(padded.size * letters, dtype).reshape(len(padded), letters, LANES)
+    edge, sums = (
+        aligned(2 * int(lengths.max()) * ALIGNMENT_LANES, dtype),
+        np.zeros((len(bounds), ALIGNMENT_LANES), dtype),
+    )
+    profile = aligned(padded.size * letters, dtype).reshape(len(padded), letters, ALIGNMENT_LANES)
     profile[:] = factors[padded].transpose(0, 2, 1)
     # A call takes several whole queries, or some rows of one long one, whose `edge` carries on to the next.
     rows = _ROWS * (_STEPS_PER_CALL // (_ROWS * int(lengths.max()) + 1) + 1)

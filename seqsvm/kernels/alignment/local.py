@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.errors import Error
 from seqsvm.core.items import take
-from seqsvm.core.lanes import LANES
+from seqsvm.core.lanes import ALIGNMENT_LANES
 from seqsvm.core.stage import Kind
 from seqsvm.core.state import State, remembered, require
 from seqsvm.core.threads import in_threads
@@ -128,7 +128,7 @@ class LocalAlignment(PairwiseKernel[Scoring]):
 
 class AlignmentPoints(PairwisePoints, tag="aligned"):
     title: ClassVar[str] = "Aligning"
-    tile_width: ClassVar[int] = LANES
+    tile_width: ClassVar[int] = ALIGNMENT_LANES
     cells_per_tile: ClassVar[int] = 2**30
 
     scoring: Scoring
