@@ -103,7 +103,7 @@ def gather(clues: Clues, hashed: bool = True, distinct_ids: bool = True) -> Gath
         for record in data.records:
             record.split = "train"
     elif settings.columns.split is not None:
-        data.records = sides_from_column(data.records, settings.columns.split)
+        data.records = sides_from_column(data.records, settings.columns.split, data.notes)
     else:
         data.records = choose_test_side(data.records, data.notes)
     if settings.test is not None and settings.part == "all":

@@ -17,19 +17,19 @@ from seqsvm.data.guess.fields import guess_fields
 from seqsvm.data.ids import require_unique_ids
 from seqsvm.data.items import assemble
 from seqsvm.data.labels.find import find_labels
-from seqsvm.data.labels.sources import annotate
+from seqsvm.data.labels.sources import Role, annotate
 from seqsvm.data.labels.targets import make_target
 from seqsvm.data.lengths import training_lengths
 from seqsvm.data.reading import Reading
 from seqsvm.data.residues import ResidueFilter, warn_of_odd_characters
-from seqsvm.data.settings import DataSettings
+from seqsvm.data.settings import Annotation, DataSettings
 from seqsvm.data.settled import settled_settings, with_precedent
 from seqsvm.data.splits import (
     choose_test_side,
     given_splits,
     number_groups,
     read_tasks,
-    sides_from_words,
+    set_sides,
     straddling_groups,
 )
 from seqsvm.data.times import read_times
@@ -77,7 +77,7 @@ def make_dataset(data: Gathered, trained: Reading | None = None) -> Dataset:
 
 def _annotate_sides(data: Gathered) -> None:
     if split := data.settings.split:
-        sides_from_words(data.records, [",".join(as_tuple(each)) for each in annotate(data, split, "split")])
+        set_sides(data.records, _annotations(data, split, "split"), "data.split")
         data.records = choose_test_side(data.records, data.notes)
 
 
@@ -88,11 +88,16 @@ def _set_aside_test(data: Gathered) -> None:
 
 def _annotate_groups_and_folds(data: Gathered) -> None:
     if groups := data.settings.groups:
-        for record, value in zip(data.records, annotate(data, groups, "group"), strict=True):
-            record.group = ",".join(as_tuple(value))
+        for record, group in zip(data.records, _annotations(data, groups, "group"), strict=True):
+            record.group = group
     if folds := data.settings.folds:
-        for record, value in zip(data.records, annotate(data, folds, "fold"), strict=True):
-            record.fold = ",".join(as_tuple(value))
+        for record, fold in zip(data.records, _annotations(data, folds, "fold"), strict=True):
+            record.fold = fold
+
+
+def _annotations(data: Gathered, annotation: Annotation, role: Role) -> list[str]:
+    """Each record's group, fold or side. It is empty for one that a table does not list."""
+    return [",".join(as_tuple(value)) for value in annotate(data, annotation, role)]
 
 
 def _dataset(

@@ -87,7 +87,7 @@ class ColumnSettings(Settings):
     fold: Column | None = None
     """Each value here is the test set of one fold."""
     split: Column | None = None
-    """Holds `train` or `test`."""
+    """Holds `train` or `test`. Rows of `validation` are tested on only if no labelled test rows exist."""
     time: Column | None = None
     """Dates, or numbers such as years. Models are then tuned and tested on later items than they train on."""
 
@@ -154,7 +154,7 @@ class Labels(Annotation):
     items are trained and tested on, and the right answer for them is no label."""
 
     @model_validator(mode="after")
-    def _ranks_are_marked(self) -> Self:
+    def _marks_differ(self) -> Self:
         if self.levels and self.separator and self.levels.strip() == self.separator.strip():
             raise ValueError("`separator` parts labels and `levels` parts ranks, so they must differ")
         return self

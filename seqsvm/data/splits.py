@@ -11,7 +11,7 @@ from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.guess.clues import Clues
 from seqsvm.data.guess.file import open_table
-from seqsvm.data.guess.folders import SIDES, side_named
+from seqsvm.data.guess.folders import side_named
 from seqsvm.data.ids import require_unique_ids
 from seqsvm.data.records import Record
 from seqsvm.data.settings import DataSettings
@@ -22,34 +22,28 @@ _NO_LABEL = frozenset(("", "-1", "-1.0", "-100", "?", "unknown", "none", "null",
 """What published test sets have in the place of the labels that they withhold."""
 
 
-def sides_from_column(records: Sequence[Record], column: str | int) -> list[Record]:
-    """The training records and then the test records, as the cells of the split column divide them."""
-    for record in records:
-        if record.split.lower() not in SIDES:
-            raise Error(
-                f"{record.where}: the split column, {column}, holds {record.split!r:.40}, "
-                "which is neither train nor test"
-            )
-        record.split = SIDES[record.split.lower()]
-    if len(sides := {record.split for record in records}) == 1:
-        raise Error(f"{records[0].source.name}: the split column, {column}, holds only {sides.pop()}")
-    training = [record for record in records if record.split == "train"]
-    test = [record for record in records if record.split == "test"]
-    require_real_labels(test, training)
-    return training + test
-
-
-def sides_from_words(records: Sequence[Record], words: Sequence[str]) -> None:
-    """Make each record's split the side that `data.split` found for it."""
+def set_sides(records: Sequence[Record], words: Sequence[str], origin: str) -> None:
+    """Make each record's split the side that its word stands for. `origin` says where the words are from."""
     for record, word in zip(records, words, strict=True):
         record.split = side_named(word)
         if not record.split:
             raise Error(
-                f"{record.where}: data.split gives {word!r:.40}, which is not train, validation or test"
+                f"{record.where}: {origin} gives {word!r:.40}, which is not train, validation or test"
             )
     sides = {record.split for record in records}
     if "train" not in sides or len(sides) == 1:
-        raise Error(f"{records[0].source.name}: data.split gives only {' and '.join(sorted(sides))}")
+        raise Error(f"{records[0].source.name}: {origin} gives only {' and '.join(sorted(sides))}")
+
+
+def sides_from_column(records: Sequence[Record], column: str | int, notes: list[str]) -> list[Record]:
+    """The training records and then those to test on, as the cells of the split column divide them."""
+    set_sides(records, [record.split for record in records], f"the split column, {column},")
+    if any(record.split == "validation" for record in records):
+        return choose_test_side(records, notes)
+    training = [record for record in records if record.split == "train"]
+    test = [record for record in records if record.split == "test"]
+    require_real_labels(test, training)
+    return training + test
 
 
 def choose_test_side(records: Sequence[Record], notes: list[str]) -> list[Record]:

@@ -89,6 +89,14 @@ def test_files_named_one_by_one(cli, warnings):
     assert "Left out d/test.jsonl, which has no real labels" in said
 
 
+@pytest.mark.parametrize(("test_labels", "tested"), [("ab", "test"), ("??", "dev")])
+def test_a_column_of_three_sides_is_read_as_three_files_are(cli, test_labels, tested):
+    sides = {"dev": "ab", "train": "abab", "test": test_labels}
+    rows = (f"the {side} item {n},{label},{side}\n" for side in sides for n, label in enumerate(sides[side]))
+    data, _ = written_by_init(cli, write("t.csv", "text,label,split\n" + "".join(rows)))
+    assert sides_of(load_dataset(DataSettings(**data))) == ({"train"}, {tested})
+
+
 def fasta(headers):
     sequences = proteins(len(headers))["content"]
     return "".join(f">{header}\n{residues}\n" for header, residues in zip(headers, sequences, strict=True))

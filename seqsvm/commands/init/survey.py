@@ -22,7 +22,7 @@ from seqsvm.data.files.find import Source, find_sources
 from seqsvm.data.formats.detect import format_by_suffix
 from seqsvm.data.gather import Gathered, gather
 from seqsvm.data.guess.clues import USUAL_NAMES, Clues
-from seqsvm.data.guess.folders import SIDES, is_about_the_data
+from seqsvm.data.guess.folders import is_about_the_data, side_named
 from seqsvm.data.guess.labels import NoLabelsError, look_measured
 from seqsvm.data.guess.rows import verdict_column
 from seqsvm.data.guess.separators import likely_separator, lineage_separator
@@ -198,7 +198,7 @@ def _try_column(settings: DataSettings, role: str, column: Column) -> _Amendment
         values = {record.group for record in gather(Clues(read_as("group"))).records}
     except Error:  # not every file has it
         return None
-    if role != "group" and {SIDES.get(value.lower()) for value in values} == {"train", "test"}:
+    if role != "group" and set(map(side_named, values)) - {"validation"} == {"train", "test"}:
         return _Amendment(read_as("split"), f"The column {column} says which items are for testing.")
     if role == "fold" and "" not in values and 2 <= len(values) <= _MOST_FOLDS:
         return _Amendment(read_as("fold"), f"The column {column} gives the folds.")

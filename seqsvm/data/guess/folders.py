@@ -13,10 +13,13 @@ from seqsvm.data.guess.clues import Clues
 from seqsvm.data.guess.file import numbered_lines
 from seqsvm.data.settings import DataSettings
 
-SIDES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+_SIDES = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validation", "dev", "devel"), "validation"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
 """The side that each word stands for."""
 
-_VALIDATION = ("val", "valid", "validation", "dev", "devel")
 _ABOUT = re.compile(r"(readme|licen[cs]e|copying|citation|md5sums?|sha256sums?)(\.(txt|md|rst|cff))?", re.I)
 _LISTING = "cats.txt"
 
@@ -57,7 +60,7 @@ def guess_layout(sources: list[Source], clues: Clues) -> FolderLayout:
 
 def side_named(word: str) -> str:
     """`train`, `validation` or `test`, or empty if the word stands for no side."""
-    return "validation" if word.lower() in _VALIDATION else SIDES.get(word.lower(), "")
+    return _SIDES.get(word.lower(), "")
 
 
 def side_in_name(source: Source) -> str:
@@ -174,7 +177,7 @@ def _listed_files(sources: list[Source], clues: Clues) -> list[PlacedFile]:
         path, *labels = line.split()
         if path not in by_path:
             raise Error(f"{by_path[_LISTING].at(number)}: there is no file {path}")
-        files.append(PlacedFile(by_path[path], SIDES.get(path.partition("/")[0].lower(), ""), tuple(labels)))
+        files.append(PlacedFile(by_path[path], side_named(path.partition("/")[0]), tuple(labels)))
     listed = {by_path[_LISTING], *(file.source for file in files)}
     _pass_over(sources, lambda source: source not in listed, f"not in {_LISTING}")
     if {file.side for file in files} == {"train", "test"}:
