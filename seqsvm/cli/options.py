@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import glob
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -73,9 +74,10 @@ def refuse_swapped(model: Path, inputs: list[str]) -> None:
 
 
 def refuse_overwriting(output: Path | None, inputs: list[str | Path]) -> None:
-    """Catch an output that would replace one of the inputs."""
+    """Catch an output that would replace one of the inputs, which may be globs."""
     if output is None or not output.is_file():
         return
+    matches = (match for name in inputs for match in glob.glob(str(name), recursive=True))  # noqa: PTH207
     # os.path, because pathlib raises on a name that is too long.
-    if any(os.path.isfile(path) and output.samefile(path) for path in inputs):  # noqa: PTH113
+    if any(os.path.isfile(path) and output.samefile(path) for path in [*inputs, *matches]):  # noqa: PTH113
         raise Error(f"{output} is one of the inputs; name another file with -o")

@@ -1,4 +1,4 @@
-"""The `predict` command."""
+"""The front of `seqsvm predict`."""
 
 from enum import StrEnum
 from typing import Annotated

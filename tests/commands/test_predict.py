@@ -155,3 +155,16 @@ def test_a_full_disk_gives_one_message(model, tmp_path, name, items, limit):
         full.stderr
     )
     assert [path.name for path in tmp_path.iterdir()] == ["new.txt"]
+
+
+def test_an_input_that_a_glob_matches_is_not_overwritten(cli, model):
+    Path("new1.csv").write_text(text := "subject,story\nnews,bank loan\n")
+    assert "one of the inputs" in cli("predict", model, "new*.csv", "-o", "new1.csv", code=2).err
+    assert Path("new1.csv").read_text() == text
+
+
+def test_a_private_output_stays_private(cli, model):
+    Path("calls.tsv").touch(mode=0o600)
+    predicted(cli, model, "subject,story\nnews,bank loan\n", "-o", "calls.tsv")
+    assert "money" in Path("calls.tsv").read_text()
+    assert Path("calls.tsv").stat().st_mode & 0o777 == 0o600
