@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from platformdirs import user_cache_path
 
 from seqsvm.core.errors import Error
 from seqsvm.core.scoped import scoped
+
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".bgz", ".zst")
+"""The endings of compressed files, which say nothing of what is inside."""
 
 _caching: ContextVar[bool] = ContextVar("caching", default=True)
 
@@ -37,6 +41,15 @@ def use_cache(enabled: bool) -> AbstractContextManager[None]:
     return scoped(_caching, enabled)
 
 
+def without_compression(path: Path) -> Path:
+    """The name that a file would have once it was unpacked.
+
+    >>> without_compression(Path("calls.csv.GZ")).name, without_compression(Path("calls.xlsx")).name
+    ('calls.csv', 'calls.xlsx')
+    """
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED_SUFFIXES else path
+
+
 def flush_to_disk(path: Path) -> None:
     """Wait until a closed file is really on the disk, so that a power cut cannot leave it empty."""
     with path.open("rb+") as written:
@@ -58,6 +71,8 @@ def written_aside(path: Path) -> Iterator[Path]:
         try:
             yield aside
             flush_to_disk(aside)
+            with suppress(OSError):  # there may be no earlier file, but a private one must stay private
+                shutil.copymode(final, aside)
             aside.replace(final)
         finally:
             aside.unlink(missing_ok=True)

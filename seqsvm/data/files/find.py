@@ -18,9 +18,9 @@ from typing import IO
 from unicodedata import normalize
 
 from seqsvm.core.errors import Error, did_you_mean
+from seqsvm.core.files import without_compression
 from seqsvm.data.files import limits
 
-_PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".bgz", ".zst")
 _TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _SYSTEM_NAMES = {
     "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "__macosx", "__pycache__", "$recycle.bin",
@@ -50,8 +50,7 @@ class Source:
 
     @cached_property
     def _unpacked(self) -> Path:
-        path = Path(self.name)
-        return path.with_suffix("") if path.suffix.lower() in _PACKED_SUFFIXES else path
+        return without_compression(Path(self.name))
 
     @cached_property
     def suffix(self) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from seqsvm.core.errors import Error
+from seqsvm.core.files import COMPRESSED_SUFFIXES
 from seqsvm.data.files.unpacked import UnpackedFile
 from seqsvm.data.formats.base import BinaryFormat, FileFormat
 from seqsvm.data.formats.foreign import FOREIGN_BINARY
@@ -36,5 +37,5 @@ def format_by_suffix(suffix: str) -> FileFormat | None:
 
 def named_like_data(name: str) -> bool:
     """Whether a file's name says that it is no pipeline. JSON does not, as it is YAML too."""
-    suffixes = {*_BY_SUFFIX, ".xlsx", ".xls", ".ods", ".parquet", ".zip", ".gz", ".bz2", ".xz"} - {".json"}
+    suffixes = {*_BY_SUFFIX, ".xlsx", ".xls", ".ods", ".parquet", ".zip", *COMPRESSED_SUFFIXES} - {".json"}
     return name.lower().endswith(tuple(suffixes))

@@ -3,19 +3,21 @@
 import re
 from collections.abc import Sequence
 
+from seqsvm.data.context.columns import is_missing
 from seqsvm.data.tables.numbers import is_number
 
-_MOST = 3
+_MOST_SUBHEADERS = 3
 _ROWS_COMPARED = 50
 _SURVEY_MARK = re.compile(r'\{"ImportId"\s*:|Open-Ended Response$')
 """Qualtrics' last header row, and SurveyMonkey's."""
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b")
-_MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "unknown", "inf", "-inf"))
+_NOT_A_HEADING = frozenset(("unknown", "inf", "-inf"))
+"""Among numbers these are values, as the marks for a missing one are."""
 
 
 def subheaders(header: Sequence[str], below: Sequence[Sequence[str]]) -> int:
     """How many of the rows below the header are surely a part of it."""
-    for position, cells in enumerate(below[:_MOST]):
+    for position, cells in enumerate(below[:_MOST_SUBHEADERS]):
         if any(map(_SURVEY_MARK.match, cells)):
             return position + 1
     if below and below[0] != header and looks_like_subheader(below):
@@ -27,14 +29,14 @@ def subheaders(header: Sequence[str], below: Sequence[Sequence[str]]) -> int:
 
 def looks_like_subheader(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first row has words above every column of numbers or dates, and shares no value."""
-    others = rows[_MOST : _MOST + _ROWS_COMPARED]
-    if len(others) < _MOST:
+    others = rows[_MOST_SUBHEADERS : _MOST_SUBHEADERS + _ROWS_COMPARED]
+    if len(others) < _MOST_SUBHEADERS:
         return False
     found = False
     for index, cell in enumerate(rows[0]):
         if _is_measured(cell):
             return False
-        if cell.strip().lower() not in _MISSING:
+        if not (is_missing(cell.strip()) or cell.strip().lower() in _NOT_A_HEADING):
             column = [row[index] for row in others if index < len(row) and row[index].strip()]
             if cell in column:
                 return False

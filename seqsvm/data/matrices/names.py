@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from seqsvm.core.errors import Error
+from seqsvm.core.files import COMPRESSED_SUFFIXES, without_compression
 
 MatrixFormat = Literal["npz", "npy", "tsv", "csv", "libsvm"]
 
-_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 _FORMATS: dict[str, MatrixFormat] = {
     "svm": "libsvm",
     "tab": "tsv",
@@ -21,8 +21,7 @@ def format_of(path: Path, format: str | None = None) -> MatrixFormat:
     >>> format_of(Path("k.tab.gz"))
     'tsv'
     """
-    unpacked = path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
-    found = _FORMATS.get(format or unpacked.suffix.lower().removeprefix("."))
+    found = _FORMATS.get(format or without_compression(path).suffix.lower().removeprefix("."))
     if found is None:
         choices = ", ".join(get_args(MatrixFormat))
         raise Error(f"cannot tell the format of {path}; give a format, or a suffix, out of {choices}")
@@ -31,7 +30,7 @@ def format_of(path: Path, format: str | None = None) -> MatrixFormat:
 
 def format_to_write(path: Path, format: str | None = None) -> MatrixFormat:
     """As `format_of`, but a compressed matrix can only be read."""
-    if path.suffix.lower() in _COMPRESSED_SUFFIXES:
+    if path.suffix.lower() in COMPRESSED_SUFFIXES:
         raise Error(f"cannot write {path} compressed; write {path.with_suffix('')} and compress that")
     return format_of(path, format)
 
