@@ -15,6 +15,7 @@ from seqsvm.core.state import State, require
 from seqsvm.features.base import Features
 from seqsvm.letters.alphabets import LETTERS
 from seqsvm.letters.residues import residues
+from seqsvm.letters.substitutions import letter_scores
 from seqsvm.letters.variants import consensus, letter_table
 
 _AMINO_ACIDS = LETTERS["protein"]
@@ -122,10 +123,7 @@ def _near_sites(length: int, spread: float) -> Sparse:
 @cache
 def _residue_vectors() -> Floats:
     """The symmetric square root of `exp(−D)`, so that each column is still most like its own residue."""
-    from Bio.Align import substitution_matrices
-
-    blosum = substitution_matrices.load("BLOSUM62")
-    scores = np.array([[blosum[a][b] for b in _AMINO_ACIDS] for a in _AMINO_ACIDS])
+    scores = letter_scores("BLOSUM62", "protein")
     distances = scores.diagonal()[:, None] + scores.diagonal() - 2 * scores
     values, vectors = np.linalg.eigh(np.exp(-distances / distances.mean()))
     root: Floats = (vectors * np.sqrt(values)) @ vectors.T

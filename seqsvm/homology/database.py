@@ -6,11 +6,10 @@ from typing import Self
 import numpy as np
 
 from seqsvm.core.arrays import Indices
-from seqsvm.core.errors import Error
 from seqsvm.core.items import take
 from seqsvm.core.state import State, remembered, require
 from seqsvm.homology.hits import MAX_EVALUE, Alignments, Hits
-from seqsvm.homology.scoring import Molecule
+from seqsvm.homology.scoring import Molecule, molecule_of
 from seqsvm.homology.search import Subjects, align, as_hits
 from seqsvm.homology.sharing import shared_search
 from seqsvm.letters.residues import Alphabet, residues
@@ -40,9 +39,7 @@ class Database(State, tag="sequence_database"):
     @classmethod
     def of(cls, strings: list[str], alphabet: Alphabet) -> Self:
         """From sequences as users give them."""
-        if alphabet == "text":
-            raise Error("a homology search reads protein or DNA, not text")
-        return cls([residues(string, alphabet) for string in strings], alphabet)
+        return cls([residues(string, alphabet) for string in strings], molecule_of(alphabet))
 
     def __len__(self) -> int:
         return len(self.sequences)

@@ -8,11 +8,21 @@ from typing import Literal
 import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.errors import Error
 from seqsvm.letters.alphabets import LETTERS
+from seqsvm.letters.residues import Alphabet
+from seqsvm.letters.substitutions import letter_scores
 
 Molecule = Literal["protein", "dna"]
 
 _PADDING_SCORE = -1000  # so low that no alignment runs on past the end of a sequence
+
+
+def molecule_of(alphabet: Alphabet) -> Molecule:
+    """The same alphabet, once it is known to be one that can be searched."""
+    if alphabet == "text":
+        raise Error("a homology search reads protein or DNA, not text")
+    return alphabet
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,14 +97,11 @@ def scoring_system(molecule: Molecule) -> ScoringSystem:
             alpha=0.8,
             beta=-2,
         )
-    from Bio.Align import substitution_matrices  # slow to import, and few runs need it
-
-    letters, table = LETTERS["protein"] + "X", substitution_matrices.load("BLOSUM62")
-    scores = np.array([[table[a, b] for b in letters] for a in letters], np.int64)
+    letters, scores = LETTERS["protein"] + "X", letter_scores("BLOSUM62", "protein", "X")
     return ScoringSystem(
         letters, _padded(scores), 11, 1, lambda_=0.267, k=0.041, ungapped_lambda=0.3176, alpha=1.9, beta=-30
     )
 
 
-def _padded(scores: Indices) -> Indices:
+def _padded(scores: Indices | Floats) -> Indices:
     return np.pad(scores, (0, 1), constant_values=_PADDING_SCORE).astype(np.int16)

@@ -12,6 +12,7 @@ from seqsvm.core.stage import Flow, Kind
 from seqsvm.core.state import remembered, require
 from seqsvm.gram.points import ExplicitPoints, FoldablePoints, Points, Weights
 from seqsvm.homology.database import Database
+from seqsvm.homology.scoring import molecule_of
 from seqsvm.kernels.base import Kernel
 from seqsvm.kernels.explaining import ByTrainingItem, ScoreTerm, TermExplainer
 from seqsvm.kernels.linear import FeatureExplainer, LinearWeights, VectorPoints
@@ -50,8 +51,7 @@ class Homology(Kernel[Database, list[str]]):
 
     def in_pipeline(self, kind: Kind, seed: int) -> Self:
         stage = super().in_pipeline(kind, seed)
-        Database.of([], stage.alphabet)  # which refuses text
-        return stage
+        return stage.replace(alphabet=molecule_of(stage.alphabet))
 
     def fit(self, *inputs: list[str]) -> Database:
         return Database.of(inputs[0], self.alphabet)

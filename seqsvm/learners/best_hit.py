@@ -12,6 +12,7 @@ from seqsvm.core.stage import Flow, Kind
 from seqsvm.core.state import require
 from seqsvm.homology.database import Database
 from seqsvm.homology.hits import MAX_EVALUE
+from seqsvm.homology.scoring import molecule_of
 from seqsvm.learners.base import Learner
 from seqsvm.learners.machine import Machine
 from seqsvm.learners.terms import InputNames, Terms
@@ -46,8 +47,7 @@ class BestHit(Learner[list[str]]):
 
     def in_pipeline(self, kind: Kind, seed: int) -> Self:
         stage = super().in_pipeline(kind, seed)
-        Database.of([], stage.alphabet)  # which refuses text
-        return stage
+        return stage.replace(alphabet=molecule_of(stage.alphabet))
 
     def train(self, inputs: list[str], rows: Indices, target: Target) -> "LabelledDatabase":
         return LabelledDatabase(

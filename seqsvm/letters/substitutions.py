@@ -6,7 +6,7 @@ from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.letters.alphabets import LETTERS
 
-_USUAL = {"protein": "BLOSUM62", "dna": "NUC.4.4"}
+USUAL_MATRICES = {"protein": "BLOSUM62", "dna": "NUC.4.4"}
 
 
 def known_matrix(name: str) -> str:
@@ -21,16 +21,23 @@ def known_matrix(name: str) -> str:
     return name.upper()
 
 
-def letter_scores(name: str, alphabet: str) -> Floats:
-    """A matrix's scores, with its rows and columns in the order of the alphabet's letters."""
+def load_matrix(name: str, alphabet: str) -> tuple[str, Floats]:
+    """A matrix's own letters, which may include ambiguous ones, and its scores in their order."""
     from Bio.Align import substitution_matrices
 
     if alphabet not in LETTERS:
         raise Error(f"a substitution matrix compares protein or DNA, not {alphabet}")
-    table, letters = substitution_matrices.load(name), LETTERS[alphabet]
+    table = substitution_matrices.load(name)
     if (alphabet == "protein") != ("L" in table.alphabet):
-        raise Error(f"{name} is no matrix for {alphabet}; try {_USUAL[alphabet]}")
-    return np.array([[table[a, b] for b in letters] for a in letters], np.float64)
+        raise Error(f"{name} is no matrix for {alphabet}; try {USUAL_MATRICES[alphabet]}")
+    return "".join(table.alphabet), np.array(table, np.float64)
+
+
+def letter_scores(name: str, alphabet: str, further_letters: str = "") -> Floats:
+    """A matrix's scores in the order of the alphabet's letters, and then of any further ones, such as X."""
+    letters, scores = load_matrix(name, alphabet)
+    order = [letters.index(letter) for letter in LETTERS[alphabet] + further_letters]
+    return scores[np.ix_(order, order)]
 
 
 def letter_vectors(name: str, alphabet: str) -> Floats:

@@ -16,9 +16,8 @@ from seqsvm.core.threads import in_threads
 from seqsvm.kernels.alignment.base import PairwiseKernel, PairwisePoints
 from seqsvm.kernels.alignment.lanes import lane_sums
 from seqsvm.kernels.alignment.wide import log_one_plus_sum, wide
-from seqsvm.letters.substitutions import known_matrix
+from seqsvm.letters.substitutions import USUAL_MATRICES, known_matrix, load_matrix
 
-_DEFAULT_MATRICES = {"protein": "BLOSUM62", "dna": "NUC.4.4"}
 _UNKNOWN = {"protein": "X", "dna": "N"}
 _MOST_EXPONENT = 1e9
 
@@ -95,14 +94,7 @@ class LocalAlignment(PairwiseKernel[Scoring]):
 
     def fit(self, *inputs: list[str]) -> Scoring:
         """The matrix is kept with the model, so that its scores do not depend on Biopython's version."""
-        from Bio.Align import substitution_matrices
-
-        table = substitution_matrices.load(self._matrix_name())
-        letters, scores = "".join(table.alphabet), np.array(table, dtype=np.float64)
-        if (self.alphabet == "protein") != ("L" in letters):
-            raise Error(
-                f"{self.matrix} is no matrix for {self.alphabet}; try {_DEFAULT_MATRICES[self.alphabet]}"
-            )
+        letters, scores = load_matrix(self._matrix_name(), self.alphabet)
         if _UNKNOWN[self.alphabet] in letters:
             order = [*range(len(letters)), letters.index(_UNKNOWN[self.alphabet])]
             scores = scores[np.ix_(order, order)]
@@ -123,7 +115,7 @@ class LocalAlignment(PairwiseKernel[Scoring]):
     def _matrix_name(self) -> str:
         if self.alphabet == "text":
             raise Error("local_alignment reads protein or DNA; for text, try the edit or substring kernel")
-        return self.matrix or _DEFAULT_MATRICES[self.alphabet]
+        return self.matrix or USUAL_MATRICES[self.alphabet]
 
 
 class AlignmentPoints(PairwisePoints, tag="aligned"):
