@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from seqsvm.core.wording import count
+from seqsvm.core.wording import count, listed
 from seqsvm.metrics.entries import CandidateEntry, SearchEntry
 
 
@@ -43,10 +43,10 @@ class Mix:
         >>> Mix("sum", (Candidate("a", 0.8, 0.25), Candidate("b", 0.9, 0.75)), "ROC", 0.92, 300).in_words()
         '‘sum’ is 75% b and 25% a, which did best in cross-validation on 300 training items (ROC 0.920).'
         """
-        *first, last = (
-            f"{part.share:.0%} {part.name}" for part in sorted(self.chosen, key=lambda part: -part.share)
-        )
-        parts = f"{', '.join(first)} and {last}" if first else f"{self.chosen[0].name} alone"
+        largest_first = sorted(self.chosen, key=lambda part: -part.share)
+        parts = listed([f"{part.share:.0%} {part.name}" for part in largest_first])
+        if len(largest_first) == 1:
+            parts = f"{largest_first[0].name} alone"
         return (
             f"‘{self.name}’ is {parts}, which did best in cross-validation on "
             f"{count(self.items, 'training item')} ({self.measure} {self.score:.3f})."

@@ -86,8 +86,8 @@ class _Part:
         return self._named(self.explainer.heaviest(output, top), subject=None)
 
     def contributions(self, subject: Subject, output: int) -> Shares:
-        breakdown = self.explainer.contributions(subject.outputs[self.node.name], subject.row, output)
-        factors = [scale(subject.output(node))[0] for node, scale in self.scales]
+        breakdown = self.explainer.contributions(subject.points(self.node), subject.row, output)
+        factors = [scale(subject.points(node))[subject.row] for node, scale in self.scales]
         return self._named(breakdown, subject).times(float(np.prod(factors)))
 
     def _named(self, breakdown: Breakdown, subject: Subject | None) -> Shares:

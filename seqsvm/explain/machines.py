@@ -10,9 +10,10 @@ import scipy.sparse
 from seqsvm.core.arrays import Floats, Matrix, dense
 from seqsvm.core.errors import Error
 from seqsvm.core.threads import checkpoint
-from seqsvm.explain.shares import Columns, Explainer, Shares, Subject, similarities, training_items
+from seqsvm.explain.shares import Columns, Explainer, Shares, Subject, training_items
 from seqsvm.gram.points import Points
 from seqsvm.gram.sources import GramSource, MatrixGram
+from seqsvm.kernels.explaining import similarities
 from seqsvm.learners.machine import LearnerInput
 from seqsvm.learners.terms import Terms, feature_terms
 from seqsvm.model.predictor import Predictor
@@ -54,7 +55,7 @@ class MachineExplainer(Explainer):
 
     def _input_for(self, subject: Subject) -> LearnerInput:
         """The one item, as the machine reads it."""
-        item: Points | Matrix | list[str] = subject.output(self._predictor.node)
+        item = subject.output(self._predictor.node)
         if not isinstance(item, Points):
             return item
         learned = self._predictor.learned

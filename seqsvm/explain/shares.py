@@ -3,19 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats
-from seqsvm.core.items import Items, take
+from seqsvm.core.arrays import Floats, Matrix
+from seqsvm.core.items import ContextTable, Items, take
 from seqsvm.core.stage import Flow
 from seqsvm.explain.results import Listing
 from seqsvm.features.base import Features
 from seqsvm.gram.points import Points
-from seqsvm.kernels.explaining import similarities as similarities
-from seqsvm.model.graph import Node
+from seqsvm.model.graph import Node, Value
 from seqsvm.model.predictor import Predictor
 
 _SNIPPET, _TERMS_NAMED = 24, 3
@@ -52,12 +50,20 @@ class Subject:
     """The item being explained: one row of a batch, with every stage's output for that batch."""
 
     items: Items
-    outputs: Mapping[str, Any]
+    outputs: Mapping[str, Value]
     row: int
 
-    def output(self, node: Node) -> Any:
+    def output(self, node: Node) -> Points | Matrix | list[str]:
         """The node's output for just this item. For the learner, its input."""
-        return take(self.outputs[node.name], np.array([self.row]))
+        batch = self.outputs[node.name]
+        assert not isinstance(batch, ContextTable)
+        return take(batch, np.array([self.row]))
+
+    def points(self, kernel: Node) -> Points:
+        """A kernel's output for the whole batch."""
+        points = self.outputs[kernel.name]
+        assert isinstance(points, Points)
+        return points
 
     def text(self, node: Node) -> str:
         texts = node.read(self.items.take(np.array([self.row])))

@@ -168,7 +168,7 @@ class Kmers(LetterSettings, Features[KmerList, list[str]]):
         if not self.within_words:
             return None
         telling = [
-            (kmers.shape[1] == self.k) | ((kmers[:, 0] == ord(" ")) & (kmers[:, -1] == ord(" ")))
+            (kmers.shape[1] == self.k) | _are_whole_words(kmers)
             for kmers in self._by_length(self._table(state).keys())
         ]
         return np.concatenate(telling)
@@ -203,8 +203,7 @@ class Kmers(LetterSettings, Features[KmerList, list[str]]):
     def _are_features(self, kmers: Indices) -> Mask:
         """Which of these (k-mers, letters) codes get a column."""
         if kmers.shape[1] < self._min_k:  # such short ones count only if they are whole words
-            whole_words: Mask = (kmers[:, 0] == ord(" ")) & (kmers[:, -1] == ord(" "))
-            return whole_words
+            return _are_whole_words(kmers)
         # A k-mer and its reverse complement have the same count, so one column serves both.
         return self.is_leading_strand(kmers)
 
@@ -217,3 +216,9 @@ class Kmers(LetterSettings, Features[KmerList, list[str]]):
         if self not in state.tables:
             state.tables[self] = WindowColumns(self._shapes(), state.keys)
         return state.tables[self]
+
+
+def _are_whole_words(kmers: Indices) -> Mask:
+    """Which of these (k-mers, letters) codes have a space at both ends."""
+    whole: Mask = (kmers[:, 0] == ord(" ")) & (kmers[:, -1] == ord(" "))
+    return whole

@@ -8,6 +8,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Array, Floats, Indices, Mask
 from seqsvm.core.state import State
+from seqsvm.homology.hits import ranks_within_queries
 from seqsvm.homology.scoring import Molecule, scoring_system
 
 _BUDGET_BITS = {"protein": 2**15, "dna": 2**13}
@@ -73,7 +74,7 @@ class Candidates(State, tag="search_candidates"):
         spent = np.cumsum(costs) - costs
         kept = spent - spent[firsts] < budget
         if most is not None:
-            kept &= np.arange(len(kept)) - firsts < most
+            kept &= ranks_within_queries(ranked.query) < most
         crowded = self.crowded.copy()
         crowded[ranked.query[~kept]] = True
         return replace(ranked.take(kept), crowded=crowded)

@@ -135,11 +135,8 @@ def as_hits(found: Candidates, subjects: Subjects, queries: list[str], least_bit
     pairs = found.query.astype(np.int64) * len(subjects.sequences) + found.subject
     found = found.take(np.sort(np.unique(pairs, return_index=True)[1]))
     lengths = lengths_of(subjects.sequences)
-    evalues = system.evalues(
-        found.score * found.lambda_ratio.astype(float),
-        lengths_of(queries)[found.query],
-        lengths[found.subject],
-    )
+    adjusted = found.score * found.lambda_ratio.astype(float)
+    evalues = system.evalues(adjusted, lengths_of(queries)[found.query], lengths[found.subject])
     # As in BLAST, the whole database gives as many chance hits as if it were all like this subject.
     evalues *= strands * lengths.sum() / lengths[found.subject]
     return Hits(
@@ -164,7 +161,7 @@ def align(subjects: Subjects, queries: list[str], hits: Hits) -> Alignments:
         columns = strand_rows, hits.subject[part], hits.diagonal[part], hits.score[part]
         jobs.append((take(queries, rows), np.column_stack(columns)))
     if jobs and not current_cluster():
-        _ = subjects.packed
+        _ = subjects.packed  # built here, or each thread would build its own
     counts = np.concatenate([np.empty((0, 4), np.int64), *spread(_align_batch, subjects, jobs)])
     identical, length, in_query, in_subject = counts.T
     query_coverage = in_query / lengths_of(queries)[hits.query]

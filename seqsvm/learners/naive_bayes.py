@@ -20,6 +20,7 @@ from seqsvm.learners.base import Learner
 from seqsvm.learners.machine import Machine
 from seqsvm.learners.selection import FeatureSelector
 from seqsvm.learners.terms import InputNames, Terms, feature_terms
+from seqsvm.solvers.softmax import softmax
 from seqsvm.tasks.base import Target, TaskName
 
 _CELLS_PER_STRIP, _CELLS_IN_CACHE = 2**21, 2**15
@@ -113,8 +114,7 @@ class _Bayes(Machine[Matrix]):
         is_own = np.arange(len(log_likelihoods)) == output
         contrast: Floats = is_own.astype(np.float64)
         if self.exclusive:
-            rivals = np.exp(np.where(is_own, -np.inf, log_likelihoods) - log_likelihoods[~is_own].max())
-            contrast -= rivals / rivals.sum()
+            contrast -= softmax(np.where(is_own, -np.inf, log_likelihoods))
         return contrast
 
     @abstractmethod

@@ -18,6 +18,10 @@ from seqsvm.features.base import Features
 from seqsvm.gram.points import Points
 from seqsvm.learners.base import Learner
 
+BYTES_PER_LETTER = 60
+"""About the most that a graph's stages hold for each letter that they read: counts of character n-grams or
+masked k-mers, and their copies."""
+
 Value: TypeAlias = list[str] | Matrix | Points | ContextTable
 """What passes from one stage to the next, with an entry for each item."""
 

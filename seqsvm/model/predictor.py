@@ -16,12 +16,11 @@ from seqsvm.learners.learned import Learned
 from seqsvm.learners.prediction import Prediction
 from seqsvm.model.familiarity.clues import Observed
 from seqsvm.model.familiarity.gauges import Familiarity
-from seqsvm.model.graph import Node, Value, featureless
+from seqsvm.model.graph import BYTES_PER_LETTER, Node, Value, featureless
 from seqsvm.model.training_items import TrainingItems
 
 _ITEMS_PER_BATCH = 4096
 _SCORES_TO_WRITE = 2**20
-_BYTES_PER_LETTER = 60  # for counts of character n-grams or masked k-mers, and their copies
 
 
 class About(TypedDict, total=False):
@@ -88,7 +87,7 @@ class Predictor:
         """`predict` in pieces of bounded size, each with the part of `items` that it covers."""
         size = min(len(items), self.learned.batch_size(), _ITEMS_PER_BATCH)
         letters = items.letters() / max(len(items), 1)
-        for batch in spans(len(items), ceil(size / pieces_needed(size * letters * _BYTES_PER_LETTER))):
+        for batch in spans(len(items), ceil(size / pieces_needed(size * letters * BYTES_PER_LETTER))):
             yield batch, self._predict_batch(items.take(np.arange(batch.start, batch.stop)), with_deviations)
 
     def _predict_batch(self, items: Items, with_deviations: bool) -> Prediction:

@@ -126,9 +126,6 @@ class Embedding(Features[Pretrained, list[str]]):
                     pooled[rows[text]] = vector
         return finish(pooled, state.usage)
 
-    def column_names(self, state: Pretrained, input_names: list[str] | None) -> None:
-        return None
-
     def _usage(self, folder: Path) -> Usage:
         """What the model declares, but for what the settings say."""
         usage = declared.intended_usage(self.model, folder)

@@ -11,7 +11,7 @@ from seqsvm.core.memory import reserve
 from seqsvm.core.progress import step, without_warnings
 from seqsvm.core.wording import count
 from seqsvm.evaluation.mixes import Candidate, Mix
-from seqsvm.model.graph import Node
+from seqsvm.model.graph import BYTES_PER_LETTER, Node
 from seqsvm.tasks.base import Target
 from seqsvm.training.gram_store import GramStore
 from seqsvm.training.kernel_weights import searched_sums
@@ -29,7 +29,6 @@ from seqsvm.training.training_set import TrainingSet
 _INDEFINITE = "it is too far from positive semi-definite"
 _TOO_SLOW = f"on over {MOST_FOR_MATRIX:,} items it gains too little to do without the linear solver"
 _GAIN_WORTH_A_SLOW_ROUTE = 0.1  # as a share of the way to a perfect score
-_BYTES_PER_LETTER = 60  # for the candidates' features and counts
 _WORKING_MATRICES = 6  # on two threads, each with a mix, a term of it and a factor
 
 
@@ -89,7 +88,7 @@ def _choose_mix(
 ) -> Mix:
     """The best mix that suits the models which read it."""
     size = 4 * len(sample.rows) ** 2 * (len(kernel.inputs) + _WORKING_MATRICES)
-    size += _BYTES_PER_LETTER * trial.sample.items.letters()
+    size += BYTES_PER_LETTER * trial.sample.items.letters()
     reserve(size, f"comparing the candidates of {kernel.name}", "use `preset: quick`, or give its weights")
     linear = next((model.name for model in readers if model.learner.takes_rows), None)
     tried, left_out = _try_candidates(kernel, trial, linear, is_large)
