@@ -67,15 +67,9 @@ class Predictor:
 
     def predict(self, items: Items, with_deviations: bool = False) -> Prediction:
         """The predictions for all the items. Standard deviations are costly, and given only on request."""
-        learned = self.learned
-        with_deviations = with_deviations and learned.machine.gives_deviations
+        with_deviations = with_deviations and self.learned.machine.gives_deviations
         if not len(items):
-            scores = np.zeros((0, len(learned.categories) or 1))
-            probabilities = None if learned.decision.calibration is None else scores
-            deviations = np.zeros(0) if with_deviations else None
-            familiarity = None if self.familiarity is None else np.zeros(0)
-            empty = Prediction(scores, scores > 0, probabilities, np.zeros(0, bool), deviations, familiarity)
-            return empty.decided_by(learned.decision) if learned.decision.lineages else empty
+            return self._predict_for_no_items(with_deviations)
         return Prediction.joined([batch for _, batch in self.batches(items, with_deviations)])
 
     @property
@@ -89,6 +83,19 @@ class Predictor:
         letters = items.letters() / max(len(items), 1)
         for batch in spans(len(items), ceil(size / pieces_needed(size * letters * BYTES_PER_LETTER))):
             yield batch, self._predict_batch(items.take(np.arange(batch.start, batch.stop)), with_deviations)
+
+    def _predict_for_no_items(self, with_deviations: bool) -> Prediction:
+        """Empty arrays, with the columns and the parts that any other prediction of this model has."""
+        decision, scores = self.learned.decision, np.zeros((0, len(self.learned.categories) or 1))
+        prediction = Prediction(
+            scores=scores,
+            chosen=None,
+            probabilities=None if decision.calibration is None else scores,
+            blank=np.zeros(0, bool),
+            deviations=np.zeros(0) if with_deviations else None,
+            familiarity=None if self.familiarity is None else np.zeros(0),
+        )
+        return prediction if self.learned.tested_as.numeric else prediction.decided_by(decision)
 
     def _predict_batch(self, items: Items, with_deviations: bool) -> Prediction:
         outputs = self.transform(items)

@@ -28,8 +28,11 @@ def test_a_stored_model_gives_the_answers_that_it_gave_then(path, need, cli, mon
         need(find_spec("torch"), "needs the embeddings extra")
     monkeypatch.chdir(path.parents[1])
     expected = json.loads((path.parents[1] / "expected.json").read_text())[path.stem]
-    found = answers(seqsvm.load(path), expected["items"])
-    assert path.stem.startswith(("values", "variants")) or found["labels"] == expected["labels"]
+    model = seqsvm.load(path)
+    found = answers(model, expected["items"])
+    assert not model.categories or found["labels"] == expected["labels"]  # a regression's are its scores
+    assert model.predict([]) == []
+    assert model.decision_function([]).shape == (0, len(expected["scores"][0]))
     for key in expected.keys() & {"scores", "probabilities", "familiarity", "confidences"}:
         np.testing.assert_allclose(found[key], expected[key], atol=1e-4, err_msg=key)
     assert read_model(path).node.stage.type in cli("inspect", path).out
