@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import scipy.sparse
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error, did_you_mean
@@ -71,6 +71,12 @@ class SVM(Learner[GramSource]):
             return {str(label): weight for label, weight in weights.items()}
         return weights
 
+    @model_validator(mode="after")
+    def _only_low_rank_has_landmarks(self) -> Self:
+        if self.landmarks and self.solver not in ("auto", "low_rank"):
+            raise ValueError(f"landmarks is for solver: low_rank, and {self.solver} would not use it")
+        return self
+
     @property
     def takes_rows(self) -> bool:
         return self.solver == "linear"
@@ -95,7 +101,7 @@ class SVM(Learner[GramSource]):
         if self.solver != "auto":
             return self
         has_features = source.points is not None and source.points.explicit
-        return self.replace(solver="linear" if avoid_matrix and has_features else "smo")
+        return self.replace(solver="linear" if avoid_matrix and has_features else "smo", landmarks=None)
 
     def check_target(self, target: Target) -> None:
         if self.multiclass == "ovo" and target.task.overlapping:

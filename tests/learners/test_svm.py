@@ -143,6 +143,18 @@ def test_the_linear_solver_on_a_fold_is_close_to_smo(settings):
     assert (by_smo == by_descent).mean() >= 0.95
 
 
+@pytest.mark.parametrize("solver", ["smo", "linear"])
+def test_landmarks_are_refused_by_a_solver_that_has_none(solver):
+    with pytest.raises(Error, match="landmarks is for solver: low_rank"):
+        SVM(solver=solver, landmarks=100)
+
+
+def test_landmarks_under_auto_are_kept_for_the_low_rank_route_alone():
+    learner = SVM(landmarks=100)
+    assert [each.landmarks for each in learner.at_low_rank()] == [100]
+    assert learner.with_solver(source_of(GRAM), avoid_matrix=False) == SVM(solver="smo")
+
+
 def test_the_linear_solver_needs_features():
     with pytest.raises(Error, match="explicit features"):
         SVM(solver="linear").train(
