@@ -49,7 +49,8 @@ def similar_groups(dataset: Dataset, threshold: float | None, folds: int) -> Gro
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     note(f"Grouped {count(size, 'item')} by {similarity.name} into {count(len(sizes), 'group')}")
     if outgrows_a_fold(groups, folds):
-        _warn_of_uneven_folds(dataset, "group_similar", int(sizes.max()), folds)
+        remedy = _remedy(dataset, "group_similar", has_threshold=similarity.name != EXACT)
+        _warn_of_uneven_folds("group_similar", sizes, folds, remedy)
     if similarity.name == EXACT:
         return Grouping(groups, "the same content")
     return Grouping(groups, f"a {similarity.name} of {threshold:g} or more")
@@ -81,7 +82,7 @@ def identity_groups(dataset: Dataset, identity: float, folds: int) -> Grouping:
             f"too few are left to test on or to learn from; {_remedy(dataset, 'max_identity')}"
         )
     if outgrows_a_fold(groups, folds):
-        _warn_of_uneven_folds(dataset, "max_identity", largest, folds)
+        _warn_of_uneven_folds("max_identity", sizes, folds, _remedy(dataset, "max_identity"))
     return Grouping(groups, f"{percent(identity)} identity or more {COVERAGE_IN_WORDS}")
 
 
@@ -99,19 +100,19 @@ def outgrows_a_fold(groups: Indices, folds: int) -> bool:
     return bool(np.bincount(groups).max() > math.ceil(len(groups) / folds))
 
 
-def _warn_of_uneven_folds(dataset: Dataset, setting: str, largest: int, folds: int) -> None:
+def _warn_of_uneven_folds(setting: str, sizes: Indices, folds: int, remedy: str) -> None:
     warn(
-        f"{setting} put {largest:,} of the {len(dataset.items):,} items in one group, which is more than one "
-        f"of {folds} folds holds, so the folds are uneven; {_remedy(dataset, setting)}"
+        f"{setting} put {sizes.max():,} of the {sizes.sum():,} items in one group, which is more than one "
+        f"of {folds} folds holds, so the folds are uneven; {remedy}"
     )
 
 
-def _remedy(dataset: Dataset, setting: str) -> str:
+def _remedy(dataset: Dataset, setting: str, has_threshold: bool = True) -> str:
+    """How to get smaller groups. Where only exact copies are joined, there is no threshold to raise."""
     sequences = Sequences.of(dataset)
     if sequences and sequences.are_variants:
         return f"they are variants of one sequence, which are meant to be alike, so leave out {setting}"
+    remedy = f"give {setting} a higher threshold" if has_threshold else "remove the repeated items"
     if dataset.groups is not None:
-        return (
-            f"give {setting} a higher threshold, or leave out the other groups, which it joins with its own"
-        )
-    return f"give {setting} a higher threshold"
+        remedy += ", or leave out the other groups, which it joins with its own"
+    return remedy

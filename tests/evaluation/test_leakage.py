@@ -135,6 +135,11 @@ def test_without_a_similarity_only_exact_copies_count(content, kind):
     assert same_partition(similar_groups(dataset, None, 2).groups, np.array([0, 1, 0, 2]))
 
 
+def test_many_copies_of_a_vector_are_not_blamed_on_a_threshold():
+    with pytest.warns(UserWarning, match="put 3 of the 4 items in one group.*; remove the repeated items$"):
+        similar_groups(dataset_of(np.eye(2)[[0, 0, 0, 1]], "vectors"), None, 2)
+
+
 def test_vectors_take_no_threshold():
     with pytest.raises(Error, match="group_similar: true"):
         similar_groups(dataset_of(np.eye(3), "vectors"), 0.8, 2)
