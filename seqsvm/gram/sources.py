@@ -65,9 +65,13 @@ class GramSource(ABC):
             yield strip, block, np.arange(len(block))
 
     @property
-    def stored_matrix(self) -> Floats | None:
-        """The whole matrix if the source holds one, which compiled code can then read in place."""
+    def stored(self) -> "MatrixGram | None":
+        """The matrix that holds all the values, if there is one. Compiled loops read it in place."""
         return None
+
+    def places(self, items: Indices) -> Indices:
+        """Where some rows, or some columns, lie in the `stored` matrix."""
+        return items
 
     @property
     def stored_diagonal(self) -> Floats:
@@ -98,8 +102,8 @@ class MatrixGram(GramSource):
         yield slice(None), self.matrix, rows
 
     @property
-    def stored_matrix(self) -> Floats:
-        return self.matrix
+    def stored(self) -> "MatrixGram":
+        return self
 
     @cached_property
     def stored_diagonal(self) -> Floats:

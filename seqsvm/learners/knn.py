@@ -104,10 +104,9 @@ class Neighbours(SupportMachine, tag="neighbours"):
 
     def outputs(self, inputs: GramSource, rows: Indices) -> Floats:
         out = np.empty((len(rows), len(self.mean)))
-        matrix = inputs.stored_matrix
-        if matrix is not None:  # it is read in place, since copying a block costs more than searching it
+        if stored := inputs.stored:  # it is read in place, since copying a block costs more than searching it
             require(self.support.max() < inputs.shape[1], "the kernel matrix has too few columns")
-            self._vote(matrix, rows, self.support, out)
+            self._vote(stored.matrix, inputs.places(rows), inputs.places(self.support), out)
             return out
         for strip, block in inputs.strips(rows, self.support):
             checkpoint()

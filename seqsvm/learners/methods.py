@@ -8,7 +8,7 @@ import numpy as np
 
 from seqsvm.core.executor import spread
 from seqsvm.core.threads import spans
-from seqsvm.gram.sources import GramSource, MatrixGram
+from seqsvm.gram.sources import GramSource
 from seqsvm.learners.miniature import categories_stood_for
 from seqsvm.learners.multiclass import BinaryProblems, one_vs_rest
 from seqsvm.solvers.dual import AgainstRest, DualProblem, DualSolution, is_hard
@@ -66,11 +66,11 @@ class Method(Generic[Data]):
         return {category: path for category, path in zip(rare.tolist(), paths, strict=True) if path}
 
 
-AnyMethod = Method[GramSource] | Method[MatrixGram] | Method[FeatureRows] | Method[Sketch]
+AnyMethod = Method[GramSource] | Method[FeatureRows] | Method[Sketch]
 
 
 def by_smo(source: GramSource) -> AnyMethod:
-    if isinstance(source, MatrixGram):
+    if source.stored:
         return Method(source, _each_by_smo, 1, smo.solve_rare_by_smo, smo.PROBLEMS_PER_CALL)
     return Method(source, _each_by_smo)
 

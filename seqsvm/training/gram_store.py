@@ -12,8 +12,9 @@ from seqsvm.core.progress import step, warn
 from seqsvm.core.stage import Flow
 from seqsvm.gram.fill import gram_matrix
 from seqsvm.gram.mercer import check_mercer
-from seqsvm.gram.points import DerivedPoints
-from seqsvm.gram.sources import MatrixGram
+from seqsvm.gram.points import DerivedPoints, Points
+from seqsvm.gram.repeats import GramWithRepeats
+from seqsvm.gram.sources import GramSource, MatrixGram
 from seqsvm.model.graph import Node
 from seqsvm.training import plan
 from seqsvm.training.route import FloatType
@@ -24,6 +25,7 @@ class _Key(NamedTuple):
     results: StageResults
     kernel: str
     dtype: FloatType
+    skips_repeats: bool = False
 
 
 class GramStore:
@@ -46,6 +48,21 @@ class GramStore:
         self._held.move_to_end(key)
         return self._held[key]
 
+    def get_without_repeats(self, results: StageResults, kernel: Node, dtype: FloatType) -> GramWithRepeats:
+        """As `get`, from a matrix of only the distinct items. It is never cut or derived from another."""
+        key, points, repeats = (
+            _Key(results, kernel.key, dtype, True),
+            results.points(kernel),
+            results.repeats(kernel),
+        )
+        assert repeats is not None
+        if key not in self._held:
+            distinct = points.take(repeats.firsts)
+            matrix = self._fill(results, kernel, distinct, repeats.training, dtype)
+            self._held[key] = MatrixGram(matrix, distinct.diagonal())
+        self._held.move_to_end(key)
+        return GramWithRepeats(self._held[key], repeats, points, results.training)
+
     def keep(self, results: StageResults, kernel: Node, matrix: Floats) -> None:
         """Hold a matrix that was computed elsewhere."""
         points = results.points(kernel)
@@ -53,12 +70,13 @@ class GramStore:
             matrix, points.diagonal(), points
         )
 
-    def warn_if_indefinite(self, kernel: Node, source: MatrixGram) -> None:
+    def warn_if_indefinite(self, kernel: Node, source: GramSource) -> None:
         """Look at a kernel's eigenvalues, once, unless they are sure to be positive."""
-        if kernel.key in self._checked or (source.points and source.points.definite):
+        stored = source.stored
+        if stored is None or kernel.key in self._checked or (source.points and source.points.definite):
             return
         self._checked.add(kernel.key)
-        found = check_mercer(source.matrix[: source.shape[1]])
+        found = check_mercer(stored.matrix[: stored.shape[1]])
         if not found.definite:
             warn(
                 f"{kernel.name} is not positive semi-definite: its eigenvalues run from {found.smallest:.3g} "
@@ -100,11 +118,18 @@ class GramStore:
             parts_are_held = all(_Key(results, part.key, dtype) in self._held for part in kernel.inputs)
             if plan.should_derive(points, size, self._size(), parts_are_held):
                 return self._derive(results, kernel, points, dtype, expendable)
+        return self._fill(results, kernel, points, results.training, dtype)
+
+    def _fill(
+        self, results: StageResults, kernel: Node, points: Points, columns: int, dtype: FloatType
+    ) -> Floats:
+        """Some points against the first `columns` of them, from the cache on disk if they are there."""
+        size = len(points) * columns * np.dtype(dtype).itemsize
         self.make_room(plan.room_to_fill(points, size, self._size()))
         memory.reserve(size, f"the Gram matrix of {kernel.name}")
-        title = f"{kernel.name}: Gram matrix, {len(points):,} × {results.training:,}"
-        variant = np.dtype(dtype).name
-        return results.cached(kernel, variant, title, lambda: gram_matrix(points, results.training, dtype))
+        title = f"{kernel.name}: Gram matrix, {len(points):,} × {columns:,}"
+        variant = np.dtype(dtype).name + ("" if len(points) == len(results.items) else " distinct")
+        return results.cached(kernel, variant, title, lambda: gram_matrix(points, columns, dtype))
 
     def _derive(
         self,

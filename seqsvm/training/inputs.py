@@ -50,7 +50,11 @@ class ComputedInputs(Inputs):
         points = results.points(kernel)
         dtype = route.float_type(points)
         if route.kind is RouteKind.WHOLE_MATRIX:
-            source = self.store.get(results, kernel, dtype, route.expendable)
+            source: GramSource
+            if route.skips_repeats:
+                source = self.store.get_without_repeats(results, kernel, dtype)
+            else:
+                source = self.store.get(results, kernel, dtype, route.expendable)
             if route.checks_eigenvalues:
                 self.store.warn_if_indefinite(kernel, source)
             return source

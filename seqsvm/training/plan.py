@@ -18,6 +18,7 @@ from seqsvm.core.stage import Flow
 from seqsvm.core.state import size_in_bytes
 from seqsvm.core.threads import thread_count
 from seqsvm.gram.points import DerivedPoints, Points
+from seqsvm.gram.repeats import Repeats
 from seqsvm.gram.sources import LazyGram
 from seqsvm.learners.base import Learner
 from seqsvm.training.kernel_weights import evenly_weighted
@@ -41,6 +42,8 @@ _ROW_CACHE_SHARE = 0.6  # of the spare memory, for kernel rows that are computed
 _LEAST_ROW_CACHE = 10**7
 _IDLE_SHARE = 1 / 3  # of the budget, for Gram matrices that no model is using just now
 _MOST_FOLDS_AT_ONCE = 5
+# A matrix without its repeats cannot be shared, so this pays only if it is large and they are many.
+_FEWEST_TO_SKIP_REPEATS, _MOST_DISTINCT_SHARE = 5000, 0.85
 
 
 def refuse_what_cannot_fit(specs: Sequence[ModelSpec], training: int) -> None:
@@ -73,13 +76,17 @@ def plan_routes(
             routes.append(feature_routes[position])
             continue
         final, later = versions[-1], [others[-1] for others in models[position + 1 :]]
+        own_room = room - (beside[position] if beside else 0)
+        # Folds cut their matrices from the plain one, so they keep it for as long as it fits.
+        if len(versions) == 1 or size.on_whole_matrix(final.node.learner) > own_room:
+            size = replace(size, repeats=_many_repeats(final, results))
         route = replace(
-            _kernel_route(final, size, room - (beside[position] if beside else 0)),
+            _kernel_route(final, size, own_room),
             float64=float64 or final.node.learner.needs().float64,
             expendable=_read_once(final, later),
             checks_eigenvalues=not final.mixes,
         )
-        if route.kind is RouteKind.WHOLE_MATRIX:
+        if route.kind is RouteKind.WHOLE_MATRIX and not route.skips_repeats:
             others = _matrices_held(models, position, route.expendable) - 1
             route = replace(route, optional_bytes=others * size.matrix)
         routes.append(route)
@@ -103,6 +110,14 @@ def _kernel_sizes(versions: Sequence[ModelSpec], results: StageResults, float64:
     precise = float64 or learner.needs().float64 or any(points.precise for points in every)
     points = max(every, key=lambda points: (not points.explicit, points.scratch_bytes()))
     return KernelSizes(points, results.training, np.float64 if precise else np.float32)
+
+
+def _many_repeats(spec: ModelSpec, results: StageResults) -> Repeats | None:
+    """The items that are the same under the model's kernel, if they are worth leaving out of its matrix."""
+    if not (spec.has_fixed_inputs and _FEWEST_TO_SKIP_REPEATS <= results.training <= MOST_FOR_MATRIX):
+        return None
+    repeats = results.repeats(spec.node.inputs[0])
+    return repeats if repeats and repeats.training <= _MOST_DISTINCT_SHARE * results.training else None
 
 
 def _kernel_route(spec: ModelSpec, sizes: KernelSizes, room: int) -> Route:
@@ -155,6 +170,9 @@ def _exact_routes(learner: Learner, sizes: KernelSizes, room: int, why: str) -> 
         return [Route(RouteKind.LINEAR_SOLVER, learner, description, sizes.on_feature_rows())]
     description = f"uses the whole Gram matrix ({format_size(sizes.matrix)})"
     whole = Route(RouteKind.WHOLE_MATRIX, learner, description, sizes.on_whole_matrix(learner))
+    if sizes.repeats:
+        description += f", of the {sizes.repeats.training:,} distinct training items"
+        whole = replace(whole, description=description, skips_repeats=True)
 
     least, single_pass = sizes.on_kernel_rows(learner), learner.needs().single_pass
     cache = 0 if single_pass else min(int(max(room - least, 0) * _ROW_CACHE_SHARE), sizes.training_matrix)

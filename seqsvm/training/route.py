@@ -42,6 +42,8 @@ class Route:
     """The memory without which it cannot train, beside the features and its scores."""
     optional_bytes: int = 0
     """What more it takes if the budget allows, to save time: cached rows, and other kernels' matrices."""
+    skips_repeats: bool = False
+    """Whether items that are the same share one row and column of the whole matrix."""
     float64: bool = False
     """Whether kernel values are in float64 even if the kernel does not ask for that."""
     expendable: frozenset[str] = frozenset()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from math import prod
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from seqsvm.core.state import size_in_bytes
 from seqsvm.core.threads import thread_count
 from seqsvm.data.dataset import Dataset
 from seqsvm.gram.points import DerivedPoints, Points
+from seqsvm.gram.repeats import Repeats
 from seqsvm.learners.base import Learner
 from seqsvm.metrics.tables import Keeping
 from seqsvm.solvers.low_rank.sketch import WHOLE_PER_LANDMARK
@@ -67,15 +69,23 @@ class KernelSizes:
     points: Points
     training: int
     dtype: FloatType
+    repeats: Repeats | None = None
+    """If the whole matrix is to have only the distinct items."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Of the whole matrix: all the items against the training items."""
+        if self.repeats:
+            return len(self.repeats.firsts), self.repeats.training
+        return len(self.points), self.training
 
     @property
     def matrix(self) -> int:
-        """All the items against the training items."""
-        return len(self.points) * self.training * np.dtype(self.dtype).itemsize
+        return prod(self.shape) * np.dtype(self.dtype).itemsize
 
     @property
     def training_matrix(self) -> int:
-        return self.training**2 * np.dtype(self.dtype).itemsize
+        return self.shape[1] ** 2 * np.dtype(self.dtype).itemsize
 
     @property
     def working(self) -> int:
@@ -83,7 +93,9 @@ class KernelSizes:
 
     def on_whole_matrix(self, learner: Learner) -> int:
         to_fill = bytes_directly(self.points, self.matrix)
-        if isinstance(self.points, DerivedPoints):
+        if self.repeats:
+            to_fill += self.stored  # a copy of the distinct points
+        elif isinstance(self.points, DerivedPoints):
             to_fill = min(to_fill, bytes_from_parts(self.points, self.matrix))
         return self.working + max(to_fill, self.matrix + own_bytes(learner, self.training))
 

@@ -13,6 +13,7 @@ from seqsvm.core.progress import note, step
 from seqsvm.core.stage import Flow
 from seqsvm.core.state import State, size_in_bytes
 from seqsvm.gram.points import Points
+from seqsvm.gram.repeats import Repeats
 from seqsvm.model.graph import Node, Value, digest, featureless
 from seqsvm.storage.cache import cached
 
@@ -35,6 +36,7 @@ class StageResults:
         self.from_cache: dict[str, bool] = {}
         """For each stage computed so far, by name, whether it came from the cache."""
         self._results: dict[str, tuple[State | None, Value]] = {}
+        self._repeats: dict[str, Repeats] = {}
         self._digests: dict[tuple[str | None, bool, bool], str] = {}
 
     def subset(self, train: Indices, test: Indices) -> "StageResults":
@@ -85,6 +87,19 @@ class StageResults:
         leaves = [node for node in model.walk()[:-1] if not node.inputs]
         outputs = {node.name: self._result(node)[1] for node in leaves}
         return featureless(model, self.items, outputs, {node.name: self.state(node) for node in leaves})
+
+    def repeats(self, kernel: Node) -> Repeats | None:
+        """The items that a kernel cannot tell apart, because they are the same strings.
+
+        It gives None if the kernel reads anything but strings.
+        """
+        if kernel.key not in self._repeats:
+            contents = [node.read(self.items) for node in kernel.walk() if not node.inputs]
+            strings = [content for content in contents if isinstance(content, list)]
+            if len(strings) < len(contents):
+                return None
+            self._repeats[kernel.key] = Repeats.of(zip(*strings, strict=True), self.training)
+        return self._repeats[kernel.key]
 
     def keep_only(self, keys: Iterable[str]) -> None:
         self._results = {key: self._results[key] for key in keys if key in self._results}

@@ -7,7 +7,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.compiled import compiled
-from seqsvm.gram.sources import MatrixGram
+from seqsvm.gram.sources import GramSource
 from seqsvm.solvers.dual import AgainstRest, DualSolution, warm_start_factor
 from seqsvm.solvers.rare import negatives
 from seqsvm.solvers.smo import steps
@@ -33,42 +33,46 @@ class _Found(NamedTuple):
     iterations: Indices
     figures: Floats
     """The bias, `tᵀβ`, `βᵀKβ` and the violation."""
-    items: Indices
+    positions: Indices
+    """Of the support vectors, among the problems' items."""
     coefficients: Floats
 
 
 def solve_rare_by_smo(
-    source: MatrixGram, problems: AgainstRest, costs: Sequence[float], tolerance: float
+    source: GramSource, problems: AgainstRest, costs: Sequence[float], tolerance: float
 ) -> list[list[DualSolution] | None]:
-    """For each problem, a solution for each rising value of C; or None if it needs `solve_smo`."""
+    """For each problem, a solution for each rising value of C; or None if it needs `solve_smo`.
+
+    The source must have a stored matrix.
+    """
+    stored = source.stored
+    assert stored is not None
     shape = (len(problems.member_weights), len(costs))
     found = _Found(
         vectors=np.full(shape, -1, np.int64),
         iterations=np.zeros(shape, np.int64),
         figures=np.zeros((*shape, 4)),
-        items=np.empty((*shape, _CAPACITY), np.int64),
+        positions=np.empty((*shape, _CAPACITY), np.int64),
         coefficients=np.empty((*shape, _CAPACITY)),
     )
-    # Kβ is kept for every column up to the last item. The columns that are no item have no weight.
-    item_weights = np.zeros(problems.items.max() + 1)
-    item_weights[problems.items] = problems.item_weights
-    scale = float(np.abs(source.stored_diagonal[problems.items]).max()) or 1.0
+    columns = source.places(problems.items).astype(np.int64)
+    scale = float(np.abs(stored.stored_diagonal[columns]).max()) or 1.0
     kernel = np.empty((_CAPACITY, _CAPACITY + 16), source.dtype)  # padded, as in `solve_smo`
     _solve_each(
-        source.matrix, source.stored_diagonal, scale, problems, item_weights, np.array(costs, float),
+        stored.matrix, stored.stored_diagonal, scale, problems, columns, np.array(costs, float),
         tolerance, kernel, found,
     )  # fmt: skip
-    return [_path(found, problem) for problem in range(shape[0])]
+    return [_path(found, problem, problems.items) for problem in range(shape[0])]
 
 
-def _path(found: _Found, problem: int) -> list[DualSolution] | None:
+def _path(found: _Found, problem: int, items: Indices) -> list[DualSolution] | None:
     if found.vectors[problem, -1] < 0:
         return None
     path = []
     for step, (bias, linear_term, squared_norm, violation) in enumerate(found.figures[problem].tolist()):
         support = problem, step, slice(found.vectors[problem, step])
         solution = DualSolution(
-            items=found.items[support].copy(),
+            items=items[found.positions[support]],
             coefficients=found.coefficients[support].copy(),
             bias=bias,
             objective=linear_term - squared_norm / 2,
@@ -83,26 +87,30 @@ def _path(found: _Found, problem: int) -> list[DualSolution] | None:
 
 @compiled()
 def _solve_each(
-    matrix: Floats, diagonal: Floats, scale: float, problems: AgainstRest, item_weights: Floats,
+    matrix: Floats, diagonal: Floats, scale: float, problems: AgainstRest, columns: Indices,
     costs: Floats, tolerance: float, kernel: Floats, found: _Found,
 ) -> None:  # fmt: skip
-    # The working set, which begins with the category's members. `filled` counts each row of `kernel`.
-    items, filled, slots = np.empty(_CAPACITY, np.int64), np.empty(_CAPACITY, np.int64), np.arange(_CAPACITY)
+    """`columns` has the place in `matrix` of each of the problems' items. Two may share one."""
+    # The working set begins with the category's members. It lists each variable's position among the
+    # problems' items, and in `items` its place in the matrix. `filled` counts each row of `kernel`.
+    positions, items = np.empty(_CAPACITY, np.int64), np.empty(_CAPACITY, np.int64)
+    filled, slots = np.empty(_CAPACITY, np.int64), np.arange(_CAPACITY)
     own_diagonal, variables = np.empty(_CAPACITY, matrix.dtype), np.empty((6, _CAPACITY))
     beta, signed_weights, signs = variables[0], variables[1], variables[2]
     lower, upper, gradient = variables[3], variables[4], variables[5]
     # Room for a list of items with a number each: those that changed, or those to admit.
     listed, numbers = np.empty(_CAPACITY, np.int64), np.empty(_CAPACITY)
-    k_beta, outside = np.empty(len(item_weights)), np.empty(len(item_weights))
+    k_beta, outside = np.empty(columns.max() + 1), np.empty(len(columns))
     zero = int(np.int64(0))  # for a literal, numba would compile each step a second time
 
     for problem in range(len(problems.member_weights)):
         members = problems.starts[problem + 1] - problems.starts[problem]
-        ready, size = 0, _first_set(matrix, problems, problem, item_weights, k_beta, outside, items)
+        ready, size = 0, _first_set(matrix, problems, problem, columns, k_beta, outside, positions)
         step, effort, is_due_a_check = 0, _EFFORT, False
         while step < len(costs) and effort > 0:
             for t in range(ready, size):  # those just admitted
-                rest_weight = problems.rest_weights[problem] * item_weights[items[t]]
+                items[t] = columns[positions[t]]
+                rest_weight = problems.rest_weights[problem] * problems.item_weights[positions[t]]
                 signed_weights[t] = problems.member_weights[problem] if t < members else -rest_weight
                 beta[t], own_diagonal[t], filled[t] = 0.0, diagonal[items[t]], 0
             _set_bounds(costs[step], signed_weights[:size], signs, lower, upper)
@@ -114,12 +122,14 @@ def _solve_each(
                 offset = gradient[i] + 1  # a negative outside the set violates by its Kβ plus this
                 floor = min(violation, -negatives.SLACK) - offset
                 worst = _hardest(
-                    k_beta, item_weights, items[:size], floor, outside, numbers[:quota], listed[:quota]
+                    k_beta, columns, positions[:size], floor, outside, numbers[:quota], listed[:quota]
                 )
                 violation = max(violation, worst + offset)
                 if violation <= tolerance:
                     bias = bias if free else gradient[i] - violation / 2
-                    _record(items[:size], beta, signs, k_beta, bias, violation, found, problem, step)
+                    _record(
+                        positions[:size], items, beta, signs, k_beta, bias, violation, found, problem, step
+                    )
                     step += 1
                     if step < len(costs):
                         figures = found.figures[problem, step - 1]
@@ -127,10 +137,12 @@ def _solve_each(
                         _rescale(beta[:size], signed_weights, k_beta, costs[step - 1], costs[step], factor)
                     continue
                 if size + quota > _CAPACITY:
-                    ready = size = _drop_idle(items[:size], beta, signed_weights, own_diagonal, filled)
+                    ready = size = _drop_idle(
+                        positions[:size], items, beta, signed_weights, own_diagonal, filled
+                    )
                 if size + quota > _CAPACITY:
                     break
-                size, is_due_a_check = negatives.admit(listed[:quota], items, size), False
+                size, is_due_a_check = negatives.admit(listed[:quota], positions, size), False
                 continue
 
             ready, is_due_a_check = size, True
@@ -148,19 +160,21 @@ def _solve_each(
 
 @compiled()
 def _first_set(
-    matrix: Floats, problems: AgainstRest, problem: int, item_weights: Floats, k_beta: Floats,
-    outside: Floats, items: Indices,
+    matrix: Floats, problems: AgainstRest, problem: int, columns: Indices, k_beta: Floats,
+    outside: Floats, positions: Indices,
 ) -> int:  # fmt: skip
-    """List a category's members in `items`, and then the items most like them. Gives their number."""
+    """List a category's members in `positions`, and then the items most like them. Gives their number."""
     first, members = problems.starts[problem], problems.starts[problem + 1] - problems.starts[problem]
+    rows = np.empty(members, np.int64)
     for t in range(members):
-        items[t] = problems.items[problems.members[first + t]]
+        positions[t] = problems.members[first + t]
+        rows[t] = columns[positions[t]]
     k_beta.fill(0)
-    steps.add_rows(matrix, items[:members], np.full(members, 1.0), int(np.int64(0)), k_beta)
+    steps.add_rows(matrix, rows, np.full(members, 1.0), int(np.int64(0)), k_beta)
     scores, nearest = np.empty(_FEWEST_ADMITTED + members), np.empty(_FEWEST_ADMITTED + members, np.int64)
-    _hardest(k_beta, item_weights, items[:members], -np.inf, outside, scores, nearest)
+    _hardest(k_beta, columns, positions[:members], -np.inf, outside, scores, nearest)
     k_beta.fill(0)
-    return negatives.admit(nearest, items, members)
+    return negatives.admit(nearest, positions, members)
 
 
 @compiled()
@@ -172,26 +186,28 @@ def _set_bounds(cost: float, signed_weights: Floats, signs: Floats, lower: Float
 
 @compiled()
 def _hardest(
-    k_beta: Floats, item_weights: Floats, members: Indices, floor: float, outside: Floats, scores: Floats,
-    items: Indices,
+    k_beta: Floats, columns: Indices, working_set: Indices, floor: float, outside: Floats, scores: Floats,
+    positions: Indices,
 ) -> float:  # fmt: skip
-    """`negatives.find_highest` of Kβ, among the items that are not `members` of the working set."""
-    for column in range(len(k_beta)):
-        outside[column] = k_beta[column] if item_weights[column] > 0 else -np.inf
-    for item in members:
-        outside[item] = -np.inf
-    return negatives.find_highest(outside, floor, scores, items)
+    """`negatives.find_highest` of Kβ, among the items whose positions are not in the working set."""
+    for position in range(len(columns)):
+        outside[position] = k_beta[np.uint64(columns[position])]
+    for position in working_set:
+        outside[position] = -np.inf
+    return negatives.find_highest(outside, floor, scores, positions)
 
 
 @compiled()
 def _drop_idle(
-    items: Indices, beta: Floats, signed_weights: Floats, diagonal: Floats, filled: Indices
-) -> int:
+    positions: Indices, items: Indices, beta: Floats, signed_weights: Floats, diagonal: Floats,
+    filled: Indices,
+) -> int:  # fmt: skip
     """Drop the negatives whose β is 0 from the working set, and give the size that is left."""
     kept = 0
-    for t in range(len(items)):
+    for t in range(len(positions)):
         if signed_weights[t] > 0 or beta[t] != 0:
-            items[kept], beta[kept], signed_weights[kept] = items[t], beta[t], signed_weights[t]
+            positions[kept], items[kept] = positions[t], items[t]
+            beta[kept], signed_weights[kept] = beta[t], signed_weights[t]
             diagonal[kept], filled[kept] = diagonal[t], 0
             kept += 1
     return kept
@@ -212,16 +228,14 @@ def _rescale(
 
 @compiled()
 def _record(
-    items: Indices, beta: Floats, signs: Floats, k_beta: Floats, bias: float, violation: float, found: _Found,
-    problem: int, step: int,
+    positions: Indices, items: Indices, beta: Floats, signs: Floats, k_beta: Floats, bias: float,
+    violation: float, found: _Found, problem: int, step: int,
 ) -> None:  # fmt: skip
     vectors, linear_term, squared_norm = 0, 0.0, 0.0
-    for t in range(len(items)):
+    for t in range(len(positions)):
         if beta[t] != 0:
-            found.items[problem, step, vectors], found.coefficients[problem, step, vectors] = (
-                items[t],
-                beta[t],
-            )
+            found.positions[problem, step, vectors] = positions[t]
+            found.coefficients[problem, step, vectors] = beta[t]
             linear_term += beta[t] * signs[t]
             squared_norm += beta[t] * k_beta[items[t]]
             vectors += 1

@@ -48,10 +48,11 @@ class _Smo:
 
     def __init__(self, source: GramSource, problem: DualProblem) -> None:
         self.problem = problem
-        self.items = problem.items.astype(np.int64, copy=False)
+        self.items = source.places(problem.items).astype(np.int64, copy=False)
+        source = source.stored or source
         count = len(self.items)
         # A source that computes its values is slow to ask, so it is asked just once if the block is small.
-        if count <= (steps.LARGEST_SET if source.stored_matrix is None else _SMALL_PROBLEM):
+        if count <= (_SMALL_PROBLEM if source.stored else steps.LARGEST_SET):
             block = source.block(self.items, self.items)
             source = MatrixGram(block, block.diagonal().astype(np.float64))
             self.items = np.arange(count)
@@ -178,9 +179,9 @@ class _WorkingSet:
         # The rows are padded, since rows whose length is a power of two compete for the same cache lines.
         self.kernel = np.empty((self.capacity, self.capacity + 16), source.dtype)
         self.filled = np.zeros(self.capacity, np.int64)  # how many values each row of `kernel` holds
-        stored = source.stored_matrix
+        stored = source.stored
         self.copies_on_demand = stored is not None
-        self.matrix = self.kernel if stored is None else stored  # what missing rows are copied from
+        self.matrix = stored.matrix if stored else self.kernel  # what missing rows are copied from
 
     @property
     def members(self) -> Indices:
