@@ -18,13 +18,14 @@ class LeaveGroupOut:
     """
 
     def __init__(self, values: Floats, *groupings: Indices | None) -> None:
-        self._values = values.reshape(len(values), -1).astype(np.float64)
+        are_marks = values.dtype == np.bool_
+        self._values = values.reshape(len(values), -1).astype(np.float32 if are_marks else np.float64)
         # Memberships are nearly all 0, so they are centred only after their product with the factor.
         # Numbers are centred first, as they may lie too far from 0 for float32.
-        sparse = self._values if values.dtype == np.bool_ else self._values - self._values.mean(axis=0)
+        sparse = self._values if are_marks else self._values - self._values.mean(axis=0)
         self._by_output = scipy.sparse.csr_array(sparse.T, dtype=np.float32)
         self._means = sparse.mean(axis=0).astype(np.float32)
-        self._groupings = [_shared_groups(groups) for groups in groupings]
+        self._groupings = [_groups_by_size(groups) for groups in groupings]
 
     def predict(self, kernel: Floats, penalty: float) -> Floats | None:
         """(items, outputs) for one grouping after another, or None if `kernel` is too far from definite."""
@@ -35,21 +36,26 @@ class LeaveGroupOut:
             return None
         root = lapack.strtri(lower, lower=True, overwrite_c=True)[0]  # A = rootᵀ root
         halfway = self._by_output @ root.T - np.outer(self._means, root.sum(axis=1))
-        dual = blas.strmm(1.0, root, halfway.T, lower=True, trans_a=True, overwrite_b=True)
+        dual = blas.strmm(1.0, root, halfway, side=1, lower=True, overwrite_b=True).T  # A Y
         alone = self._values - dual / np.einsum("ij,ij->j", root, root)[:, None]
         predictions = np.stack([alone] * len(self._groupings))
-        for predicted, groups in zip(predictions, self._groupings, strict=True):
-            for members in groups:
-                columns = root[:, members].astype(np.float64)
-                predicted[members] = self._values[members] - np.linalg.solve(
-                    columns.T @ columns, dual[members]
-                )
+        for predicted, grouping in zip(predictions, self._groupings, strict=True):
+            for groups in grouping:
+                columns = root.T[groups].astype(np.float64)  # (groups, members, items)
+                inverses = np.linalg.inv(columns @ columns.transpose(0, 2, 1))
+                predicted[groups] = self._values[groups] - inverses @ dual[groups]
         return predictions.reshape(-1, alone.shape[1])
 
 
-def _shared_groups(groups: Indices | None) -> list[Indices]:
-    """The members of each group that has several, but not all."""
+def _groups_by_size(groups: Indices | None) -> list[Indices]:
+    """A (groups, members) array for each size of group, but for groups of one item or of all.
+
+    >>> [each.tolist() for each in _groups_by_size(np.array([7, 5, 7, 9, 5, 8, 8, 8]))]
+    [[[1, 4], [0, 2]], [[5, 6, 7]]]
+    """
     if groups is None:
         return []
-    names, sizes = np.unique(groups, return_counts=True)
-    return [np.flatnonzero(groups == name) for name in names[(sizes > 1) & (sizes < len(groups))]]
+    _, numbers, counts = np.unique(groups, return_inverse=True, return_counts=True)
+    by_group = np.argsort(numbers, kind="stable")
+    sizes = counts[numbers[by_group]]
+    return [by_group[sizes == size].reshape(-1, size) for size in np.unique(sizes) if 1 < size < len(groups)]
