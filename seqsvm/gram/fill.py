@@ -9,7 +9,7 @@ from seqsvm.core.executor import Cluster, current_cluster
 from seqsvm.core.items import take
 from seqsvm.core.threads import spans
 from seqsvm.gram.points import DerivedPoints, Points
-from seqsvm.gram.terms import fill_by_terms, mirror
+from seqsvm.gram.terms import fill_by_terms, mirror, terms_to_fill
 
 _TILES_PER_SIDE = 8
 _SHORTEST_SIDE, _LONGEST_SIDE = 256, 4096  # of a tile
@@ -25,7 +25,7 @@ def gram_matrix(points: Points, columns: int, dtype: type[np.floating]) -> Float
         _fill_on(cluster, points, out)
         return out
     has_parts = isinstance(points, DerivedPoints) and len(points.parts) > 1  # each needs a block of its own
-    if has_parts or len(points.terms()) > 1:
+    if has_parts or len(terms_to_fill(points, out)) > 1:
         fill_by_terms(points, out)
         return out
     rows = np.arange(len(points))

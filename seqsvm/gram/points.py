@@ -6,6 +6,7 @@ for feature rows, `FoldablePoints` for weights, and `DerivedPoints` for a kernel
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Self
 
 import numpy as np
@@ -88,8 +89,11 @@ class Points(State):
         """
         self.cross(take(other, np.arange(out.shape[1])), out)
 
-    def terms(self) -> list[Term]:
-        """Kernels that add up to this one. A Gram matrix is filled with one of them at a time."""
+    def terms(self, room: float = inf) -> list[Term]:
+        """Kernels that add up to this one. A Gram matrix is filled with one of them at a time.
+
+        A kernel that can be divided further does so until each term's counts fit in `room` bytes.
+        """
         return [Term(self)]
 
     # What the kernel says of itself and of the items.
@@ -123,7 +127,7 @@ class Points(State):
     # For planning memory.
 
     def scratch_bytes(self) -> int:
-        """Roughly the most that its counts and indexes take while it fills a Gram matrix."""
+        """Roughly the room for counts and indexes without which it cannot fill a Gram matrix."""
         return 0
 
     def total_scratch_bytes(self) -> int:

@@ -15,12 +15,18 @@ from seqsvm.core.progress import step
 from seqsvm.core.state import remembered
 from seqsvm.core.threads import in_threads, spans, strips
 from seqsvm.gram import engine_loops
-from seqsvm.gram.points import Points
+from seqsvm.gram.points import Points, Term
 
 _CELLS_TO_ANNOUNCE = 10**8
 _CELLS_PER_PIECE = 2**19
 _MOST_STRIP_ROWS = 512  # a strip also covers a corner above the diagonal, which grows with its square
 _MIRRORED_ROWS = 256
+_SHARE_FOR_COUNTS = 0.6  # of the memory that a matrix leaves
+
+
+def terms_to_fill(points: Points, out: Floats) -> list[Term]:
+    """As few terms as the budget allows beside a new matrix `out`. Only rounding turns on their number."""
+    return points.terms(room=(memory.headroom() - out.nbytes) * _SHARE_FOR_COUNTS)
 
 
 def fill_by_terms(points: Points, out: Floats) -> None:
@@ -36,7 +42,7 @@ def fill_by_terms(points: Points, out: Floats) -> None:
     below = [slice(columns + rows.start, columns + rows.stop) for rows in strips(total - columns, columns)]
     pieces = [*spans(columns, height), *below]
     cells = [(rows.stop - rows.start) * min(rows.stop, columns) for rows in pieces]
-    space, diagonal, terms = np.empty(max(cells), out.dtype), points.diagonal(), points.terms()
+    space, diagonal, terms = np.empty(max(cells), out.dtype), points.diagonal(), terms_to_fill(points, out)
     work = len(terms) * sum(cells)
     # Writing the pages first makes them count against the budget when a term asks how much is left.
     in_threads(lambda rows: out[rows].fill(0), pieces)
@@ -85,10 +91,13 @@ class TermwisePoints(Points):
                 theirs.points.drop_scratch()
 
     def scratch_bytes(self) -> int:
-        return max(points.scratch_bytes() for points in self.summands())
+        return max(points.total_scratch_bytes() for points in self.summands())
+
+    def least_cross_bytes(self) -> int:
+        return self.scratch_bytes()
 
     def total_scratch_bytes(self) -> int:
-        return sum(points.scratch_bytes() for points in self.summands())
+        return sum(points.total_scratch_bytes() for points in self.summands())
 
     def drop_scratch(self) -> None:
         for points in self.summands():

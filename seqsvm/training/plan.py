@@ -29,6 +29,7 @@ from seqsvm.training.sizes import (
     bytes_from_parts,
     bytes_on_features,
     own_bytes,
+    undivided_scratch_bytes,
     working_bytes,
 )
 from seqsvm.training.spec import ModelSpec
@@ -86,9 +87,10 @@ def plan_routes(
             expendable=_read_once(final, later),
             checks_eigenvalues=not final.mixes,
         )
-        if route.kind is RouteKind.WHOLE_MATRIX and not route.skips_repeats:
-            others = _matrices_held(models, position, route.expendable) - 1
-            route = replace(route, optional_bytes=others * size.matrix)
+        if route.kind is RouteKind.WHOLE_MATRIX:
+            others = 0 if route.skips_repeats else _matrices_held(models, position, route.expendable) - 1
+            counts = undivided_scratch_bytes(size.points) - size.points.scratch_bytes()
+            route = replace(route, optional_bytes=others * size.matrix + counts)
         routes.append(route)
         room -= size.stored
     return routes
@@ -108,7 +110,7 @@ def _kernel_sizes(versions: Sequence[ModelSpec], results: StageResults, float64:
     variants = [each for spec in reversed(versions) for each in (spec.node, *spec.kernel_variants())]
     every = [results.points(evenly_weighted(variant.inputs[0])) for variant in variants]
     precise = float64 or learner.needs().float64 or any(points.precise for points in every)
-    points = max(every, key=lambda points: (not points.explicit, points.scratch_bytes()))
+    points = max(every, key=lambda points: (not points.explicit, points.total_scratch_bytes()))
     return KernelSizes(points, results.training, np.float64 if precise else np.float32)
 
 

@@ -41,7 +41,7 @@ class Route:
     least_bytes: int = 0
     """The memory without which it cannot train, beside the features and its scores."""
     optional_bytes: int = 0
-    """What more it takes if the budget allows, to save time: cached rows, and other kernels' matrices."""
+    """What more it takes if the budget allows, to save time: cached rows, other matrices, more counts."""
     skips_repeats: bool = False
     """Whether items that are the same share one row and column of the whole matrix."""
     float64: bool = False

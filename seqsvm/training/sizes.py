@@ -57,6 +57,11 @@ def bytes_directly(points: Points, size: int) -> int:
     return size + _bytes_to_index(points)
 
 
+def undivided_scratch_bytes(points: Points) -> int:
+    """What a kernel's counts take while it fills a matrix, given room to do that in the fewest passes."""
+    return max(term.points.least_cross_bytes() for term in points.terms())
+
+
 def _bytes_to_index(points: Points) -> int:
     """Counts and their index; or for feature rows, an index and the copies that are made on the way."""
     return points.scratch_bytes() + 2 * size_in_bytes(points)
@@ -113,7 +118,9 @@ class KernelSizes:
         if isinstance(self.points.content(), np.ndarray):
             copies += _COPIES_OF_DENSE_FEATURES
         # A kernel of many terms lets its counts go once it has its rows.
-        counts = self._counts + max(self._counts // 2, min(self.points.scratch_bytes(), self._counts))
+        counts = self._counts + max(
+            self._counts // 2, min(undivided_scratch_bytes(self.points), self._counts)
+        )
         return self.working + self._linear_solver + counts + copies * self.stored
 
     def at_low_rank(self, landmarks: int) -> int:

@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from seqsvm.gram.fill import gram_matrix
-from seqsvm.kernels import Edit, GappyPair, Linear, Positional, Product, Rbf, Spectrum, Sum
+from seqsvm.gram.terms import fill_by_terms
+from seqsvm.kernels import Edit, GappyPair, Linear, Mismatch, Positional, Product, Rbf, Spectrum, Sum
 from seqsvm.kernels.base import fit_kernel
 from seqsvm.kernels.counting.base import CountingPoints
 from tests.kernels import slow
@@ -63,3 +64,18 @@ def test_scratch_bytes_is_what_is_held_at_once(nested):
     points = fit_kernel(kernel, STRINGS)[1]
     assert points.scratch_bytes() == (sum(sizes) if nested else max(sizes))
     assert points.total_scratch_bytes() == sum(sizes)
+
+
+@pytest.mark.parametrize("normalize", [True, False])
+@pytest.mark.parametrize("kernel", [GappyPair(max_distance=11), Mismatch(k=4, m=1)])
+def test_counts_that_do_not_fit_are_taken_a_few_shapes_at_a_time(monkeypatch, kernel, normalize):
+    points = fit_kernel(kernel.replace(normalize=normalize), STRINGS)[1]
+    whole = gram_matrix(points, COLUMNS, np.float64)
+    monkeypatch.setattr("seqsvm.kernels.counting.windowed.FEW_BYTES", 0)
+    room = points.total_scratch_bytes() / 3
+    assert points.scratch_bytes() < room
+    assert max(term.points.total_scratch_bytes() for term in points.terms(room)) <= room
+    monkeypatch.setattr("seqsvm.gram.terms.terms_to_fill", lambda points, out: points.terms(room))
+    divided = np.empty_like(whole)
+    fill_by_terms(points, divided)
+    assert_allclose(divided, whole, atol=1e-12 if normalize else 0)

@@ -111,7 +111,7 @@ def test_counts_too_many_to_hold_fold_into_the_same_scores(kernel):
     fitted, points = fit_kernel(kernel, support)
     coefficients = np.random.default_rng(0).normal(size=(2, len(support)))
     scores = fitted.points(items).score(points.collapse(scipy.sparse.csr_array(coefficients)))
-    assert points.scratch_bytes() > 2**26 and points.scratch.counts is None
+    assert points.total_scratch_bytes() > 2**26 and points.scratch.counts is None
     assert_allclose(scores, kernel.gram(items, support) @ coefficients.T, atol=1e-9)
 
 

@@ -145,6 +145,36 @@ def test_learning_weights_with_little_memory_computes_each_part_once(monkeypatch
     assert computed == [WindowPoints] * 3
 
 
+@pytest.mark.parametrize(
+    "model", [{"tol": 1e-6, "tune": {"C": [0.1, 1]}}, {"tol": 1e-6, "multiclass": "ovo"}, {"type": "knn"}]
+)
+@pytest.mark.parametrize("many_rare", [1, 1000])
+def test_repeated_items_share_a_row_of_the_matrix_and_give_the_same_model(monkeypatch, model, many_rare):
+    distinct, test = samples.documents(200, noise=0.6), samples.documents(60, seed=1, noise=0.6)
+    rows = np.random.default_rng(0).integers(200, size=500)
+    train = {name: [column[row] for row in rows] for name, column in distinct.items()}
+    train["label"][:30] = train["label"][30:60]  # so some copies disagree
+    test["content"][:10] = train["content"][:10]
+    pipeline = samples.text_pipeline(train, test) | {"kernels": KERNELS}
+    pipeline["models"] = {"model": {"type": "svm", "input": "rbf", **model}}
+    monkeypatch.setattr("seqsvm.learners.methods._MANY_RARE", many_rare)
+    plain = seqsvm.run(pipeline)
+
+    shapes = []
+    monkeypatch.setattr("seqsvm.training.plan._FEWEST_TO_SKIP_REPEATS", 100)
+    monkeypatch.setattr(
+        "seqsvm.training.gram_store.gram_matrix",
+        lambda points, columns, dtype: (
+            shapes.append((len(points), columns)) or gram_matrix(points, columns, dtype)
+        ),
+    )
+    shared = seqsvm.run(pipeline)
+    assert shapes == [(len({*train["content"], *test["content"]}), len({*train["content"]}))]
+    assert shared.metrics["models"]["model"]["accuracy"] == plain.metrics["models"]["model"]["accuracy"]
+    scores = [done.models["model"].decision_function(test["content"]) for done in (plain, shared)]
+    np.testing.assert_allclose(*scores, atol=1e-3)
+
+
 def test_deriving_a_matrix_in_place_changes_no_model_in_any_order():
     pipeline = samples.text_pipeline(samples.documents(noise=0.6), samples.documents(30, seed=1, noise=0.6))
     kernels = KERNELS | {"both": {"type": "sum", "input": ["linear", "rbf"]}}

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, groupby
-from math import comb, sqrt
+from math import comb, inf, sqrt
 from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
@@ -18,7 +18,7 @@ from seqsvm.gram.points import Term
 from seqsvm.gram.terms import TermwisePoints
 from seqsvm.kernels.counting.base import FEW_BYTES
 from seqsvm.kernels.counting.mismatch import MOST_MASKS
-from seqsvm.kernels.counting.windowed import AlphabetSize, WindowKernel, WindowPoints
+from seqsvm.kernels.counting.windowed import AlphabetSize, SomeShapes, WindowKernel, WindowPoints
 from seqsvm.letters.windows import LONGEST_WINDOW, Shape, Shapes, WindowColumns
 
 _MASKS_PER_TERM = 2  # fewer take more passes over the matrix, and more take more memory
@@ -84,14 +84,8 @@ class GappedKmer(WindowKernel):
         return GappedPoints(self, inputs[0], self.radix)
 
 
-class _SomeMasks(WindowPoints):
+class _SomeMasks(SomeShapes):
     """The same strings under a few of the masks, each of weight 1."""
-
-    shapes: Shapes
-
-    @property
-    def _shapes(self) -> Shapes:
-        return self.shapes
 
     @property
     def _mostly_ones(self) -> bool:
@@ -104,7 +98,7 @@ class _SomeMasks(WindowPoints):
 class GappedPoints(TermwisePoints, WindowPoints, tag="gapped_windows"):
     """The counts of all the masks are many times the size of the Gram matrix, so a few are held at a time."""
 
-    def terms(self) -> list[Term]:
+    def terms(self, room: float = inf) -> list[Term]:
         scales, groups = self.scales(), _group_masks(self._shapes)
         return [
             Term(points, weight, scales) for points, (weight, _) in zip(self._summands, groups, strict=True)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import lru_cache
+from math import ceil, inf
 
 import numpy as np
 import scipy.sparse
@@ -11,13 +12,15 @@ from seqsvm.core.arrays import Floats, Sparse
 from seqsvm.core.memory import reserve
 from seqsvm.core.state import State, require
 from seqsvm.core.threads import checkpoint, in_threads, spans, thread_count
-from seqsvm.gram.points import MOST_WEIGHTS, ExplicitPoints, FoldablePoints, Weights
+from seqsvm.gram.points import MOST_WEIGHTS, ExplicitPoints, FoldablePoints, Term, Weights
 from seqsvm.kernels.counting.base import BYTES_PER_COUNT, FEW_BYTES, CountingKernel, CountingPoints, Counts
 from seqsvm.kernels.counting.explainer import WindowExplainer
 from seqsvm.kernels.counting.weights import WindowWeights, add_to_scores, add_to_weights
 from seqsvm.kernels.explaining import ScoreTerm, TermExplainer
 from seqsvm.letters.alphabets import Encoded
 from seqsvm.letters.windows import Shape, Shapes, WindowColumns, stack
+
+_MOST_TERMS = 8  # each takes another pass over the Gram matrix
 
 
 class AlphabetSize(State, tag="alphabet_size"):
@@ -52,7 +55,8 @@ class WindowKernel(CountingKernel[AlphabetSize | None]):
 
     def fit(self, *inputs: list[str]) -> AlphabetSize | None:
         state = self.alphabet_size(inputs[0])
-        self.apply(state, *inputs).reserve_counts()  # now, since even measuring too many takes minutes
+        points = self.apply(state, *inputs)
+        points.reserve_counts(points.scratch_bytes())  # now, since even measuring too many takes minutes
         return state
 
     def apply(self, state: AlphabetSize | None, *inputs: list[str]) -> "WindowPoints":
@@ -155,7 +159,30 @@ class WindowPoints(CountingPoints[WindowColumns], ExplicitPoints, FoldablePoints
     def _encode(self, batch: slice) -> Encoded:
         return self.stage.encode(self.sequences[batch])
 
+    def terms(self, room: float = inf) -> list[Term]:
+        """If the counts do not fit, those of a few shapes at a time."""
+        size, shapes = self.total_scratch_bytes(), self._shapes
+        if size <= max(room, self.scratch_bytes()):
+            return [Term(self)]
+        per_term = max(int(len(shapes.each) * room / size), self._fewest_shapes_per_term)
+        stage, terms = self.stage.replace(normalize=False), []
+        for few in spans(len(shapes.each), per_term):
+            some = SomeShapes(stage, self.sequences, self.letters, Shapes(shapes.each[few], shapes.radix))
+            terms.append(Term(some, scales=self.scales()))
+        return terms
+
+    @property
+    def _fewest_shapes_per_term(self) -> int:
+        return ceil(len(self._shapes.each) / _MOST_TERMS)
+
     def scratch_bytes(self) -> int:
+        size = self.total_scratch_bytes()
+        return max(size * self._fewest_shapes_per_term // len(self._shapes.each), min(size, FEW_BYTES))
+
+    def least_cross_bytes(self) -> int:
+        return self.total_scratch_bytes()
+
+    def total_scratch_bytes(self) -> int:
         stage = self.stage
         lengths = np.fromiter(map(len, self.sequences), np.int64, len(self))
         if most_read := (stage.first or 0) + (stage.last or 0):
@@ -163,9 +190,8 @@ class WindowPoints(CountingPoints[WindowColumns], ExplicitPoints, FoldablePoints
         strands = 2 if stage.reverse_complement else 1
         return BYTES_PER_COUNT * self._shapes.most_entries(lengths * strands)
 
-    def reserve_counts(self) -> None:
-        """Refuse counts that would not fit."""
-        size = self.scratch_bytes()
+    def reserve_counts(self, size: int) -> None:
+        """Refuse counts of so many bytes if they would not fit."""
         if size > FEW_BYTES:
             reserve(size, f"counting for the {self.stage.type} kernel", "use a smaller k, m or distance")
 
@@ -175,7 +201,7 @@ class WindowPoints(CountingPoints[WindowColumns], ExplicitPoints, FoldablePoints
         return WindowColumns(self._shapes, complete=self._shapes.possible <= most_columns)
 
     def _count(self) -> tuple[Counts[WindowColumns], Floats]:
-        self.reserve_counts()
+        self.reserve_counts(self.total_scratch_bytes())
         columns = self._new_columns()
         blocks = [block for _, block in self._count_in_batches(columns)]
         return Counts(stack(blocks, columns.size), columns), self._squares()
@@ -213,3 +239,13 @@ class WindowPoints(CountingPoints[WindowColumns], ExplicitPoints, FoldablePoints
 
     def _column_weights(self, columns: WindowColumns) -> Floats | None:
         return columns.column_weights()
+
+
+class SomeShapes(WindowPoints):
+    """The same strings under a few of a kernel's shapes. It is one term of that kernel."""
+
+    shapes: Shapes
+
+    @property
+    def _shapes(self) -> Shapes:
+        return self.shapes

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from math import sqrt
+from math import inf, sqrt
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
@@ -144,12 +144,12 @@ class SumPoints(DerivedPoints, ExplicitPoints, FoldablePoints, tag="summed"):
         for block, weight in zip(blocks[1:], self.weights[1:], strict=True):
             out += block * weight
 
-    def terms(self) -> list[Term]:
+    def terms(self, room: float = inf) -> list[Term]:
         return [
             replace(term, weight=weight * term.weight)
             for part, weight in zip(self.parts, self.weights, strict=True)
             if weight
-            for term in part.terms()
+            for term in part.terms(room)
         ]
 
     def gram(self, out: Floats) -> None:

@@ -19,6 +19,7 @@ from seqsvm.letters.alphabets import short_length
 from seqsvm.model.graph import Node
 from seqsvm.training.gram_store import GramStore
 from seqsvm.training.search.families import Families
+from seqsvm.training.sizes import undivided_scratch_bytes
 from seqsvm.training.stage_results import StageResults
 
 _MOST_SCRATCH_BYTES = 25 * 10**8
@@ -61,7 +62,8 @@ class Trial:
             points = self.sample.points(kernel)
         except NothingFound:
             raise LeftOut("it finds nothing in the training items") from None
-        self._check_size(points, points.total_scratch_bytes() if holds_all_counts else points.scratch_bytes())
+        counts = points.total_scratch_bytes() if holds_all_counts else undivided_scratch_bytes(points)
+        self._check_size(points, counts)
         matches = points.matches()
         families = None if matches is None else Families.of(matches)
         if families and (reason := families.why_not_to_search()):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from math import sqrt
+from math import inf, sqrt
 from typing import Self
 
 import numpy as np
@@ -60,7 +60,7 @@ class PositionalPoints(TermwisePoints, ExplicitPoints, FoldablePoints, tag="posi
         )
         return diagonal
 
-    def terms(self) -> list[Term]:
+    def terms(self, room: float = inf) -> list[Term]:
         return [Term(part, scales=self.scales(part)) for part in self.lengths]
 
     def summands(self) -> list[PlacedPoints]:
