@@ -21,6 +21,8 @@ ON_REQUEST = (
     "abstaining",
     "scaling",
     "classes",
+    "million",
+    "banking",
     "defaults",
 )
 

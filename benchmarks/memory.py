@@ -74,6 +74,11 @@ def run(folder: Path, pipeline: dict[str, Any], *options: str) -> Cost:
     return seqsvm("run", folder / "pipeline.yaml", "--out", folder / "run", *options)
 
 
+def svm_accuracy(folder: Path) -> float:
+    """Of the last `run` in this folder."""
+    return json.loads((folder / "run/metrics.json").read_text())["models"]["svm"]["accuracy"]
+
+
 def low_rank_route(folder: Path) -> str:
     """The route that the plan takes by itself, against kernel rows on demand."""
     pipeline = on_documents(folder, 40_000)

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,3 +35,9 @@ def python(*arguments: object) -> Cost:
 
 def seqsvm(*arguments: object) -> Cost:
     return python("-m", "seqsvm", *arguments, "--no-cache", "--quiet")
+
+
+def quickest_of(rounds: int, *processes: Callable[[], Cost]) -> list[Cost]:
+    """Each one's quickest run. They run in turn, so that a slow spell of the machine falls on them all."""
+    costs = [[process() for process in processes] for _ in range(rounds)]
+    return [min(runs, key=lambda cost: cost.seconds) for runs in zip(*costs, strict=True)]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import Ratio, verdict
-from benchmarks.processes import python, seqsvm
+from benchmarks.processes import python, quickest_of, seqsvm
 from seqsvm.core.memory import format_size
 from seqsvm.core.threads import thread_count
 from seqsvm.data.corpora.manifests import find_manifest
@@ -18,12 +18,11 @@ def measure() -> Iterator[Ratio]:
         out, stop_words = Path(name, "run"), Path(name, "stop-words.txt")
         stop_words.write_text("\n".join(STOP_WORDS))
         script = "-m", "benchmarks.peer_table", find_manifest("reuters21578").locate(), stop_words
-        rounds = [  # in turn, so that a slow spell of the machine falls on all three
-            (seqsvm("run", "reuters", "--out", out), python(*script, 1), python(*script, thread_count()))
-            for _ in range(5)
-        ]
-        ours, plain, threaded = (
-            min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds, strict=True)
+        ours, plain, threaded = quickest_of(
+            3,
+            lambda: seqsvm("run", "reuters", "--out", out),
+            lambda: python(*script, 1),
+            lambda: python(*script, thread_count()),
         )
         models = json.loads((out / "metrics.json").read_text())["models"]
     for model, column in json.loads(plain.output).items():
@@ -34,4 +33,4 @@ def measure() -> Iterator[Ratio]:
     )
     work = "The whole Reuters table, as a process"
     yield Ratio(work, "a scikit-learn script", 4, ours.seconds, plain.seconds, remark)
-    yield Ratio(work, "that script, with its categories on threads", None, ours.seconds, threaded.seconds)
+    yield Ratio(work, "that script, with its categories on threads", 3, ours.seconds, threaded.seconds)

@@ -1,4 +1,7 @@
-"""What a user would write in scikit-learn for a task, at its default settings: python -m ... TASK"""
+"""What a user would write in scikit-learn for a task, at its default settings: python -m ... TASK [JOBS]
+
+With JOBS, a model of text trains that many classes at once.
+"""
 
 import sys
 from statistics import fmean
@@ -9,6 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import RidgeCV
 from sklearn.metrics import accuracy_score, matthews_corrcoef
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.svm import LinearSVC
@@ -22,11 +26,12 @@ MEASURES = {
 }
 
 
-def model_for(kind):
+def model_for(kind, jobs):
     if kind == "text":
         words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
         characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
-        return make_pipeline(make_union(words, characters), LinearSVC())
+        machine = OneVsRestClassifier(LinearSVC(), n_jobs=jobs) if jobs else LinearSVC()
+        return make_pipeline(make_union(words, characters), machine)
     if kind == "variants":
         letters = FunctionTransformer(lambda sequences: [list(sequence) for sequence in sequences])
         return make_pipeline(letters, OneHotEncoder(handle_unknown="ignore"), RidgeCV())
@@ -34,8 +39,8 @@ def model_for(kind):
     return make_pipeline(TfidfVectorizer(analyzer="char", ngram_range=(k, k)), LinearSVC())
 
 
-def score(task, data):
-    model, column = model_for(task.kind), "text" if task.kind == "text" else "sequence"
+def score(task, data, jobs):
+    model, column = model_for(task.kind, jobs), "text" if task.kind == "text" else "sequence"
     train = pd.read_csv(data["train"], keep_default_na=False)
     if "test" in data:
         test = pd.read_csv(data["test"], keep_default_na=False)
@@ -46,4 +51,5 @@ def score(task, data):
 
 if __name__ == "__main__":
     (task,) = (task for task in SUITE if task.name == sys.argv[1])
-    print(fmean(score(task, data) for data in task.sections()))
+    jobs = int(sys.argv[2]) if sys.argv[2:] else None
+    print(fmean(score(task, data, jobs) for data in task.sections()))
