@@ -19,6 +19,7 @@ ON_REQUEST = (
     "search",
     "sites",
     "abstaining",
+    "review",
     "scaling",
     "classes",
     "million",

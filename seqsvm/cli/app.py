@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from seqsvm import __version__
-from seqsvm.cli import check, compare, evaluate, explain, gram, init, inspect, predict, reference, run
+from seqsvm.cli import check, compare, evaluate, explain, gram, init, inspect, predict, reference, review, run
 from seqsvm.cli.console import ConsoleListener, say
 from seqsvm.cli.interrupt import INTERRUPTED, watch_for_interrupt
 from seqsvm.core.errors import Error
@@ -32,7 +32,7 @@ def _add_commands(panel: str, *commands: Callable[..., None]) -> None:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 
 
-_add_commands("Pipelines", init.init, check.check, run.run, compare.compare, gram.gram)
+_add_commands("Pipelines", init.init, check.check, run.run, compare.compare, review.review, gram.gram)
 _add_commands("Saved models", predict.predict, evaluate.evaluate, explain.explain, inspect.inspect)
 _add_commands("Reference", reference.list_, reference.schema, reference.cache)
 

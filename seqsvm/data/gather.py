@@ -16,7 +16,7 @@ from seqsvm.data.guess.rows import wanted_rows
 from seqsvm.data.in_memory import memory_table, table_digest
 from seqsvm.data.inputs import following, open_inputs
 from seqsvm.data.records import Record, flattened
-from seqsvm.data.settings import DataSettings, in_memory
+from seqsvm.data.settings import Column, DataSettings, in_memory
 from seqsvm.data.splits import choose_test_side, require_real_labels, sides_from_column
 from seqsvm.data.tables.rows import table_blocks
 from seqsvm.data.variants.expand import with_whole_sequences
@@ -64,6 +64,11 @@ class Gathered:
         """Whether the training items all came from formats that hold only sequences."""
         files = self.training_files
         return bool(files) and all(file.format.sequences for file in files)
+
+    def spare_cells(self, record: Record) -> dict[Column, str]:
+        """What a row holds in the columns that are not read. It needs `Clues.keep_spare`."""
+        table = self.table_of.get(record.source)
+        return dict(zip(table.spare, record.kept, strict=True)) if table else {}
 
     def leave_out(self, unwanted: Callable[[Record], bool], why: str, loud: bool = True) -> None:
         """Drop some records, with a warning or else a note. It is an error if that empties a side."""

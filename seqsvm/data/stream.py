@@ -14,7 +14,7 @@ from seqsvm.core.progress import warn
 from seqsvm.core.threads import spans
 from seqsvm.core.wording import first_few
 from seqsvm.data.dataset import Dataset
-from seqsvm.data.gather import gather
+from seqsvm.data.gather import Gathered, gather
 from seqsvm.data.guess.clues import Clues
 from seqsvm.data.inputs import open_inputs
 from seqsvm.data.items import assemble
@@ -123,6 +123,14 @@ def read_labelled(sources: list[str], reading: Reading, overrides: Mapping[str, 
     _look_at(data.records, KindWatch(reading.kind))
     warn_of_long_items(dataset.items, reading)
     return dataset
+
+
+def read_unlabelled(sources: object, reading: Reading, overrides: Mapping[str, object]) -> Gathered:
+    """The records of new items, whole and with all their columns. `sources` is as `data.train` is."""
+    settings = _settings(overrides, reading).replace(train=sources)
+    data = gather(Clues(settings, reading, labelled=False, training=False, keep_spare=True), hashed=False)
+    _look_at(data.records, KindWatch(reading.kind))
+    return data
 
 
 def _settings(overrides: Mapping[str, object], reading: Reading, also: Sequence[str] = ()) -> DataSettings:

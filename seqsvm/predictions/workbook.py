@@ -1,7 +1,7 @@
 """Predictions as an Excel workbook."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -19,16 +19,29 @@ CELL_CHARACTERS = 32_767
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_workbook(parts: Iterable[Columns], path: Path, title: str = "predictions") -> None:
-    """One sheet, whose first row is a header. Every string is stored as text, whatever it looks like."""
+def fits_a_cell(text: str) -> bool:
+    """Whether a sheet would hold it unchanged."""
+    return len(text) <= CELL_CHARACTERS and not _NOT_XML.search(text)
+
+
+def write_workbook(
+    parts: Iterable[Columns], path: Path, title: str = "predictions", widths: Sequence[int] = ()
+) -> None:
+    """One sheet, whose first row is a header. Every string is stored as text, whatever it looks like.
+
+    `widths` are those of the columns, in characters.
+    """
     # openpyxl is slow to import, and the other formats do without it.
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
     from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet(title)
     sheet.freeze_panes = "A2"
+    for number, width in enumerate(widths, 1):
+        sheet.column_dimensions[get_column_letter(number)].width = width
     cut = 0
 
     def stored(value: object) -> object:

@@ -12,6 +12,7 @@ from seqsvm.data.guess.clues import ALL_USUAL_NAMES, Clues
 from seqsvm.data.guess.subheaders import looks_like_subheader, subheaders
 from seqsvm.data.kinds import infer_kind
 from seqsvm.data.tables.numbers import is_number
+from seqsvm.data.tables.review_sheet import is_review_sheet
 from seqsvm.data.tables.table import TITLE_ROWS, Grid, TableShape, filled_width, name_key
 
 
@@ -69,6 +70,8 @@ def guess_shape(grid: Grid, clues: Clues) -> TableShape:
 def _first_item(grid: Grid, header: int, clues: Clues) -> int:
     """The position of the first row below the header and any further rows of it."""
     rows = [cells for _, cells in grid.top]
+    if is_review_sheet(rows[header]):
+        return header + 1
     first = header + 1 + subheaders(rows[header], rows[header + 1 :])
     if first > header + 1:
         where = grid.source.at(grid.top[first - 1][0])

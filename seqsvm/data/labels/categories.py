@@ -12,6 +12,7 @@ from seqsvm.data.labels.cells import labels_within, written_structures
 from seqsvm.data.labels.sources import matched
 from seqsvm.data.records import Record, WrittenLabel
 from seqsvm.data.tables.numbers import PLAIN_NUMBER
+from seqsvm.data.tables.review_sheet import TO_LABEL
 
 _SPREADSHEET_ERRORS = frozenset(
     ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
@@ -32,6 +33,8 @@ def set_categories(data: Gathered) -> None:
         data.leave_out(
             lambda record: record.label in errors, "whose label is a spreadsheet's error, as #N/A is"
         )
+    if TO_LABEL in examples:
+        data.leave_out(lambda record: record.label == TO_LABEL, f"whose label is still {TO_LABEL}")
     in_order = dict.fromkeys([record.label for record in data.records])
     examples = {label: examples[label] for label in in_order}
     pattern = _pattern(data)
