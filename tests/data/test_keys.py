@@ -304,3 +304,8 @@ def test_settings_that_cannot_hold(settings, message):
 def test_labels_that_cannot_be_learned(classes, message):
     with pytest.raises(Error, match=message):
         load({"content": ["some words"] * len(classes), "label": list(classes)})
+
+
+def test_dates_that_repeat_are_no_rival_for_the_label():
+    rows = [f"2025-01-0{1 + n // 4},the story of day {n} is told,{'ab'[n % 2]}" for n in range(12)]
+    assert labels(load(write("t.csv", "\n".join(["opened,story,team", *rows])))) == ["a", "b"] * 6

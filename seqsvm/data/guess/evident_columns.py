@@ -104,7 +104,7 @@ class EvidentColumns:
         if len(likely) > 1 and self.taken and self.table.names and all(profiles[i].flags for i in likely):
             return likely if likely == free else None
         if len(likely) > 1:
-            likely = [index for index in likely if profiles[index].distinct != 1]
+            likely = [i for i in likely if profiles[i].distinct != 1 and profiles[i].measures != "dates"]
         if len(likely) > 1 and all(profiles[index].numeric for index in free if index not in likely):
             # Among measurements, some of which repeat, the label is the column of words.
             worded = [index for index in likely if not profiles[index].numeric]
