@@ -28,7 +28,7 @@ def write_parquet(parts: Iterable[Columns], path: Path) -> None:
         import pyarrow.parquet
     except ImportError:
         raise Error(
-            'writing Parquet needs pyarrow: pip install "seqsvm[parquet]", or write .tsv or .csv instead'
+            "writing Parquet needs pyarrow: pip install pyarrow, or write .tsv or .csv instead"
         ) from None
 
     tables = (pyarrow.table({name: _array(column) for name, column in part.items()}) for part in parts)

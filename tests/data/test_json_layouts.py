@@ -153,5 +153,5 @@ def test_parquet_that_cannot_be_read_is_named(monkeypatch):
     with pytest.raises(Error, match=r"t.parquet is truncated or damaged"):
         load(write("t.parquet", content[:-20]))
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(Error, match=r"pip install \"seqsvm\[parquet\]\""):
+    with pytest.raises(Error, match="pip install pyarrow"):
         load(write("t.parquet", content))

@@ -232,7 +232,7 @@ def unread():
 
 def test_without_pyarrow_the_extra_is_named_before_the_work(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(Error, match=r"seqsvm\[parquet\]"):
+    with pytest.raises(Error, match="pip install pyarrow"):
         write_predictions(unread(), tmp_path / "p.parquet")
     assert not list(tmp_path.iterdir())
 

@@ -21,9 +21,7 @@ def read_parquet(source: Source, content: bytes) -> Iterator[dict[str, object]]:
         from pyarrow import ArrowException
         from pyarrow.parquet import ParquetFile
     except ImportError:
-        raise Error(
-            f'{source.name} is a Parquet file, which needs pyarrow: pip install "seqsvm[parquet]"'
-        ) from None
+        raise Error(f"{source.name} is a Parquet file, which needs pyarrow: pip install pyarrow") from None
     try:
         file = ParquetFile(io.BytesIO(content))
         groups = map(file.metadata.row_group, range(file.num_row_groups))
