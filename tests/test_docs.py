@@ -6,7 +6,6 @@ import subprocess
 import sys
 from importlib import import_module
 from operator import attrgetter
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -18,40 +17,31 @@ from seqsvm.cli.app import app
 from seqsvm.pipeline.extends import bundled_files
 from seqsvm.pipeline.load import load_pipeline
 from seqsvm.pipeline.schema import json_schema
-from tests import samples
+from tests.pages import JOBS, PAGES, ROOT, blocks
 
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+OTHER_THAN_JOBS = [page for page in PAGES if page not in JOBS]  # tests/jobs follows those from start to end
 
 
-def pages_with(language):
-    return pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, language)], ids=lambda p: p.name)
+def pages_with(language, pages=PAGES):
+    return pytest.mark.parametrize("page", [p for p in pages if blocks(p, language)], ids=lambda p: p.name)
 
 
 def commands(page):
-    lines = (line.removeprefix("$ ") for block in blocks(page, "console") for line in block.splitlines())
-    words = (
-        shlex.split(re.split(r" [|>] ", line)[0], comments=True)
-        for line in lines
-        if line.startswith("seqsvm ")
-    )
-    return [command[1:] for command in words]
+    lines = (command for block in blocks(page, "console") for command, _ in block.commands())
+    words = (shlex.split(part, comments=True) for line in lines for part in re.split(r" [|>] ", line))
+    return [command[1:] for command in words if command[0] == "seqsvm"]
 
 
-@pages_with("python")
+@pages_with("python", OTHER_THAN_JOBS)
 def test_python_examples_run(page, tmp_path):
-    script = "\n".join(blocks(page, "python"))
+    script = "\n".join(block.text for block in blocks(page, "python"))
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
-@pages_with("yaml")
+@pages_with("yaml", OTHER_THAN_JOBS)
 def test_yaml_examples_are_valid_pipelines(page, tmp_path):
-    for block in blocks(page, "yaml"):
+    for block in (found.text for found in blocks(page, "yaml")):
         jsonschema.validate(yaml.safe_load(block), json_schema())
         has_data = re.search("^(data|extends):", block, re.M)
         (tmp_path / "example.yaml").write_text(
@@ -67,28 +57,9 @@ def test_commands_parse(page):
         known[name].make_context(name, arguments)
 
 
-def test_getting_started_can_be_followed(cli, tmp_path):
-    import pandas as pd
-
-    tickets = pd.DataFrame(samples.documents(45, noise=0.3)).set_axis(["body", "team"], axis=1)
-    tickets.to_excel(tmp_path / "tickets.xlsx", index=False)
-    tickets[["body"]].to_excel(tmp_path / "new-tickets.xlsx", index=False)
-    proteins = samples.proteins(45)
-    samples.write_fasta(tmp_path / "all.fasta", proteins)
-    samples.write_fasta(tmp_path / "new.fasta", samples.proteins(3, seed=1))
-    for first, name in enumerate(["kinases", "proteases"]):
-        samples.write_fasta(
-            tmp_path / f"{name}.fasta", {key: part[first::3] for key, part in proteins.items()}
-        )
-    (tmp_path / "labels.tsv").write_text(
-        "".join(f"p{n}\t{label}\n" for n, label in enumerate(proteins["label"]))
-    )
-    for command in commands(ROOT / "docs/getting-started.md"):
-        if command[0] == "init":
-            (tmp_path / "pipeline.yaml").unlink(missing_ok=True)
-        cli(*command)
-    assert (pd.read_excel(tmp_path / "labelled.xlsx")["label"] == tickets["team"]).mean() > 0.9
-    assert (tmp_path / "why.html").exists()
+def test_the_readme_leads_to_every_page():
+    linked = re.findall(r"\]\((docs/[^)#]*)", (ROOT / "README.md").read_text("utf-8"))
+    assert {page.relative_to(ROOT).as_posix() for page in PAGES[1:]} <= set(linked)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
