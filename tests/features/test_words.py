@@ -2,6 +2,7 @@ import subprocess
 import sys
 import unicodedata
 from collections import Counter
+from itertools import product
 from typing import get_args
 
 import nltk
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 
 from seqsvm.core.errors import Error
 from seqsvm.features import counts as counts_module
+from seqsvm.features.words.porter import porter_stem
 from seqsvm.features.words.stage import Vocabulary, Words
 from seqsvm.features.words.stemmers import Stemmer, stemmer
 
@@ -191,13 +193,27 @@ def test_a_stem_is_nltks_whatever_came_before(name):
         assert {word: stemmer(name)(word) for word in words} == alone
 
 
-def test_nltk_is_imported_only_by_a_stage_that_stems():
+def test_porter_gives_nltks_stem_for_every_pair_of_suffixes():
+    roots = ["", "a", "b", "y", "ab", "by", "ay", "hop", "box", "fall", "fizz", "tyy", "geo", "relat", "é2"]
+    suffixes = """s ss sses ies ied eed ed ing y e l at bl iz ational tional enci anci izer bli abli alli ally
+        entli eli ousli fulli logi logy ization ation ator alism iveness fulness ousness aliti iviti biliti
+        icate ative alize iciti ical ful ness al ance ence er ic able ible ant ement ment ent ion sion ou ism
+        ate iti ous ive ize"""
+    endings = ["", *suffixes.split()]
+    words = {"".join(parts) for parts in product(roots, endings, endings)}
+    words |= {"sky", "skies", "dying", "lying", "tying", "news", "howe", "proceed", "exceed", "succeed"}
+    words |= {"inning", "innings", "outing", "outings", "canning", "cannings"}
+    theirs = nltk.stem.PorterStemmer().stem
+    assert [word for word in words if porter_stem(word) != theirs(word)] == []
+
+
+def test_nltk_is_imported_only_for_its_own_stemmers():
     script = """
 import sys
 from seqsvm.features import Words
-Words().fit(["rising prices"])
-assert "nltk" not in sys.modules
 assert Words(stem="porter").fit(["rising prices"]).terms == ["price", "rise"]
+assert "nltk" not in sys.modules
+assert Words(stem="english").fit(["rising prices"]).terms == ["price", "rise"]
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -1,8 +1,10 @@
-"""NLTK's stemmers."""
+"""Porter's stemmer, and NLTK's others."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Literal
+
+from seqsvm.features.words.porter import porter_stem
 
 Stemmer = Literal[
     "porter", "lancaster", "arabic", "danish", "dutch", "english", "finnish", "french", "german",
@@ -19,24 +21,22 @@ def stemmer(name: Stemmer) -> Callable[[str], str]:
     >>> stemmer("porter")("rising"), stemmer("german")("häuser")
     ('rise', 'haus')
     """
-    nltk_stem = _nltk_stemmer(name)
+    stem_of = porter_stem if name == "porter" else _nltk_stemmer(name)
 
     @lru_cache(maxsize=2**17)
     def stem(word: str) -> str:
         if len(word) > _LONGEST_WORD:
             return word
-        return nltk_stem(word) or word  # a word that is all affixes stays as it is
+        return stem_of(word) or word  # a word that is all affixes stays as it is
 
     return stem
 
 
 def _nltk_stemmer(name: Stemmer) -> Callable[[str], str]:
-    from nltk import stem  # over a second, which only a run that stems should pay
+    from nltk import stem  # over a second, which only a run that needs it should pay
 
     function: Callable[[str], str]
-    if name == "porter":
-        function = stem.PorterStemmer().stem
-    elif name == "lancaster":
+    if name == "lancaster":
         function = stem.LancasterStemmer().stem
         function("word")  # it parses its rules on first use, which is not safe on two threads at once
     elif name == "arabic":
