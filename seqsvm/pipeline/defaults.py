@@ -29,6 +29,7 @@ MOST_LETTERS = {"protein": 20_000_000, "dna": 1_000_000}
 
 _QUICK_CONFIGS = ("text", "protein", "dna", "vectors")
 _FEW_PER_CLASS = 30
+_MOST_NEIGHBOURS = 30_000  # kNN compares every pair of items, so on a million it would take hours
 _MOST_LETTERS_KEPT = 30_000_000  # for `predict --nearest`; more would make a model slow to open
 
 
@@ -115,6 +116,9 @@ def choose_defaults(dataset: Dataset, preset: Preset) -> Defaults:
         document = apply_overrides(document, {"models.nb": None, "models.tree": None}, "defaults")
     if strings and task.supervised and sum(map(len, strings)) <= _MOST_LETTERS_KEPT:
         document = apply_overrides(document, {"models.svm.keep_items": True}, "defaults")
+    if preset != "quick" and len(items) > _MOST_NEIGHBOURS and "knn" in document.stages("models"):
+        sampled = {"models.knn.most_items": _MOST_NEIGHBOURS, "models.knn.keep_items": False}
+        document = apply_overrides(document, sampled, "defaults")
     if shortened := _shorter_kmers(document, strings):
         document = apply_overrides(document, shortened, "defaults")
         remarks.append(

@@ -66,6 +66,8 @@ def _model_keys(spec: ModelSpec) -> YamlMapping:
     keys.update(spec.labelling.model_dump(exclude_defaults=True))
     if spec.keep_items is not None:
         keys["keep_items"] = spec.keep_items
+    if spec.most_items:
+        keys["most_items"] = spec.most_items
     if spec.tune:
         keys["tune"] = {key: plain(values) for key, values in spec.tune.items()}
     return keys

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from seqsvm import features, kernels, learners  # noqa: F401  (importing them registers every stage)
 from seqsvm.core.errors import Error, did_you_mean
@@ -47,6 +47,9 @@ class ModelWiring(Wiring):
     keep_items: bool | None = None
     """Whether its file keeps every training item's id, label and sequence or words, as `predict --nearest`
     needs. Unless set, it does if it holds some training items anyway. The default `svm` sets it."""
+    most_items: int | None = Field(None, ge=2)
+    """With more training items than this, tune and train on a random sample of so many, in which every
+    category has a member. Except under `preset: quick`, the default `knn` sets it on large data."""
 
     @field_validator("tune", mode="before")
     @classmethod

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.stage import FLOW_FROM, Flow, Stage
@@ -51,8 +51,10 @@ def _model_specs(
             default_title = node.stage.label if type_counts[entry.stage_type] == 1 else name
             grid = read_grid(errors, node, entry.wiring.tune or {})
             labelling = entry.labelling or Labelling()
-            title, keep_items = entry.wiring.title or default_title, entry.wiring.keep_items
-            specs.append(ModelSpec(node, title, labelling, grid, keep_items=keep_items))
+            spec = ModelSpec(node, entry.wiring.title or default_title, labelling, grid)
+            specs.append(
+                replace(spec, keep_items=entry.wiring.keep_items, most_items=entry.wiring.most_items)
+            )
     return specs
 
 

@@ -13,7 +13,6 @@ from seqsvm.model.caution import withholding
 from seqsvm.storage.codec import plain
 from seqsvm.training.experiment import ModelRun
 from seqsvm.training.kernel_weights import open_sums
-from seqsvm.training.splits import training_size
 from seqsvm.training.tuning import edge_remarks
 
 METRICS_FORMAT = 1
@@ -49,7 +48,7 @@ def model_result(model_run: ModelRun, dataset: Dataset, splits: Sequence[Split])
         title=spec.title,
         predictions=model_run.held_out,
         metrics=metrics,
-        trained_on=training_size(dataset, splits),
+        trained_on=model_run.trained_on,
         kept=kept,
         summary=summary,
         tuning=tuning,

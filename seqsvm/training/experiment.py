@@ -41,6 +41,8 @@ class ModelRun:
     training: Training
     """Of the model that is saved."""
     predictor: Predictor
+    trained_on: int
+    """How many items it learned from."""
 
 
 class Experiment:
@@ -81,7 +83,7 @@ class Experiment:
             jobs = [
                 SplitJob(
                     spec.with_learner(route.learner),
-                    training_set,
+                    training_set.sample(spec.most_items),
                     known,
                     split.test,
                     held_out.keeper(split.test, known),
@@ -134,9 +136,10 @@ class Experiment:
         with step(title, len(self._splits) * len(models)) as advance:
             for number, split in enumerate(self._splits):
                 results = self.results.subset(split.train, split.test)
-                rows, test = np.split(np.arange(len(results.items)), [results.training])
+                test = np.arange(results.training, len(results.items))
                 for model in models:
                     job = model.folds[number]
+                    rows = np.searchsorted(split.train, job.training_set.rows)
                     job = replace(job, training_set=job.training_set.at(rows), test=test)
                     inputs = self._inputs(replace(model.route, expendable=frozenset()), results)
                     model.held_out.add(number, _run_split(inputs, job))
@@ -163,17 +166,23 @@ class Experiment:
         spec, inputs = job.spec, self._inputs(route, self.results)
         if spec.has_fixed_inputs:
             inputs.of(spec.node)  # now, so that its stages are announced and timed by themselves
+        trained_on = len(job.training_set.rows)
         work = "tuning and training" if spec.tune else "training"
-        with step(f"{name}: {work} on {count(self.results.training, 'item')}"):
+        with step(f"{name}: {work} on {count(trained_on, 'item')}"):
             training = train_to_save(spec, job.training_set, inputs, with_curve)
             if not model.folds:
                 model.held_out.add(0, _test(training, inputs, job))
         model.held_out.warn(name, training.remarks.warnings)
         if route.kind not in (RouteKind.FEATURES, RouteKind.WHOLE_MATRIX):
             training.remarks.notes.append(f"It {route.description}.")
+        if job.training_set.population:
+            training.remarks.notes.append(
+                f"It learned from a random {trained_on:,} of the {self.results.training:,} training items; "
+                "to use more, raise its `most_items`."
+            )
         self._warn_of_blank_items(training.node)
         predictor = as_predictor(training, inputs, self._dataset.reading)
-        return ModelRun(spec, model.held_out.predictions(), training, predictor)
+        return ModelRun(spec, model.held_out.predictions(), training, predictor, trained_on)
 
     def _inputs(self, route: Route, results: StageResults) -> ComputedInputs:
         return ComputedInputs(route, results, self._store)

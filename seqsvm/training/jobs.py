@@ -42,6 +42,11 @@ class PlannedModel:
         return [*self.folds, self.final]
 
     @property
+    def population(self) -> TrainingSet:
+        """All the run's training items, though the model may train on only a sample of them."""
+        return self.final.training_set.population or self.final.training_set
+
+    @property
     def kernel(self) -> Node:
         """What the saved model reads, if it reads a kernel, with any weights yet to be learned made even."""
         return evenly_weighted(self.final.spec.node.inputs[0])

@@ -84,6 +84,8 @@ class ModelSpec:
     """What searches chose, for sums that had `weights: search`."""
     keep_items: bool | None = None
     """Whether the saved model keeps all its training items. With None, it does if it holds any."""
+    most_items: int | None = None
+    """With more training items than this, it is tuned and trained on a sample of them."""
 
     @property
     def has_fixed_inputs(self) -> bool:

@@ -13,6 +13,7 @@ from seqsvm.tasks.periods import period_folds, period_starts
 
 _SCORED_SHARE = 0.5  # of items in order of time; a fold that trained on fewer would tell little of the whole
 _MANY_CLASSES, _MANY_SCORES, _ENOUGH_SCORED = 1000, 50_000_000, 5000
+_PLENTY_SCORED = 100_000
 
 
 def enough_to_tune_on(target: Target) -> int | None:
@@ -20,10 +21,13 @@ def enough_to_tune_on(target: Target) -> int | None:
 
     Thousands of exclusive classes make every fold costly. They are mostly too small to learn anything of
     their own from out-of-fold scores, and a few thousand items settle the settings that they share.
+    Among fewer classes, 100,000 items measure accuracy to within 0.3 points.
     """
+    if not target.task.exclusive:
+        return None
     classes = len(target.categories)
     is_costly = classes >= _MANY_CLASSES and classes * len(target) > _MANY_SCORES
-    return _ENOUGH_SCORED if target.task.exclusive and is_costly else None
+    return _ENOUGH_SCORED if is_costly else _PLENTY_SCORED
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +50,8 @@ class TrainingSet:
     """In place of the inner folds that it would make."""
     original: "TrainingSet | None" = None
     """The same items at other rows, if `at` made this from those."""
+    population: "TrainingSet | None" = None
+    """All the items, if this is a `sample` of them."""
 
     @cached_property
     def folds(self) -> list[Split]:
@@ -94,6 +100,16 @@ class TrainingSet:
     def at(self, rows: Indices) -> "TrainingSet":
         """The same items at other rows of the inputs. It shares the folds, which are slow to make."""
         return replace(self, rows=rows, original=self)
+
+    def sample(self, size: int | None) -> "TrainingSet":
+        """A random `size` of the items, or all if there are no more. Every category keeps a member."""
+        if size is None or size >= len(self.rows):
+            return self
+        order = np.random.default_rng(self.seed).permutation(len(self.rows))
+        shuffled, is_needed = self.target.take(order), np.zeros(len(order), bool)
+        is_needed[[shuffled.members_of(category)[0] for category in shuffled.present()]] = True
+        chosen = np.concatenate([order[is_needed], order[~is_needed]])[: max(size, is_needed.sum())]
+        return replace(self.take(np.sort(chosen)), population=self)
 
     def take(self, positions: Indices) -> "TrainingSet":
         """Some of the items, less the categories that have no member among them."""

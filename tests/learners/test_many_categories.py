@@ -64,11 +64,11 @@ def test_rare_categories_get_the_same_trees_from_histograms(select, monkeypatch)
     ("task", "items", "classes", "enough"),
     [
         (MULTICLASS, 30_000, 2000, 5000),
-        (MULTICLASS, 20_000, 2000, None),
-        (MULTICLASS, 200_000, 500, None),
+        (MULTICLASS, 20_000, 2000, 100_000),
+        (MULTICLASS, 200_000, 500, 100_000),
         (MULTILABEL, 30_000, 2000, None),
     ],
 )
-def test_only_very_many_exclusive_classes_are_tuned_on_fewer_items(task, items, classes, enough):
+def test_very_many_exclusive_classes_are_tuned_on_fewer_items(task, items, classes, enough):
     members = marks_at(np.arange(items), np.arange(items) % classes, (items, classes))
     assert enough_to_tune_on(Target(task, tuple(map(str, range(classes))), members)) == enough

@@ -127,7 +127,7 @@ class Rehearsal:
             )
         spec = model.final.spec.with_learner(route.learner.with_landmarks(len(rows) // _ITEMS_PER_LANDMARK))
         inputs = ComputedInputs(route, sample.results, sample.store)
-        training_set = replace(model.final.training_set.take(sample.positions), rows=rows)
+        training_set = replace(model.population.take(sample.positions), rows=rows)
         typical = model.jobs[0]
         tested = rows[: max(len(rows) * len(typical.test) // len(typical.training_set.rows), 1)]
         train = train_model if model.folds else train_to_save  # whichever most of the time will go on

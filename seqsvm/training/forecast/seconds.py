@@ -44,7 +44,7 @@ def time_training(models: Sequence[PlannedModel], results: StageResults, spent: 
     rehearsal = Rehearsal(models, results)
     costs: list[Cost] = []
     with step("Timing a sample"), unheard(), use_cache(False), running_on(None), one_blas_thread():
-        for positions in samples_of(models[0].final.training_set.target):
+        for positions in samples_of(models[0].population.target):
             rehearsal.time_on(positions, spent + sum(cost.seconds for cost in costs))
             costs = list(_costs(models, rehearsal))
     return costs
