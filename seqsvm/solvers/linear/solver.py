@@ -35,6 +35,7 @@ from seqsvm.solvers.linear.index import ScoringIndex
 _PROGRESS = 0.1  # a round cuts the violation within the active set to this share
 _FEWEST_ADMITTED = 200  # from each class; or as many as there are support vectors, if that is more
 _LEAST_COUPLING = 0.1
+_MOST_VALUES_PACKED = 2**21
 _MOST_FEATURES_TOGETHER = 2**20  # with more, the weights of several problems take too much memory
 
 # Training must end even if it does not converge, so each value of C has a budget of effort. The unit is one
@@ -77,6 +78,18 @@ class FeatureRows:
         starts = self.starts.astype(np.int32 if len(self.values) < 2**31 else np.int64)
         arrays = self.values, self.columns.view(np.int32), starts
         return ScoringIndex.of(scipy.sparse.csr_array(arrays, (len(self.squared_norms), self.width)))
+
+    def packed(self, items: Indices) -> tuple["FeatureRows", Indices]:
+        """Rows that hold these items, and their places there. Few enough are copied, to lie side by side."""
+        starts = np.zeros(len(items) + 1, np.uint64)
+        np.cumsum(self.starts[items + 1] - self.starts[items], out=starts[1:])
+        if starts[-1] > _MOST_VALUES_PACKED:
+            return self, items
+        columns, values = np.empty(starts[-1], np.uint32), np.empty(starts[-1], self.values.dtype)
+        steps.copy_rows(self.starts, self.columns, self.values, items, columns, values)
+        return FeatureRows(starts, columns, values, self.width, self.squared_norms[items]), np.arange(
+            len(items)
+        )
 
     def products(self, items: Indices, weights: Sequence[Floats]) -> Floats:
         """The (weights, items) dot products."""
@@ -163,20 +176,24 @@ class _Descent:
 
     def _optimise_active(self, active: Indices, violation: float, tolerance: float) -> tuple[int, int]:
         """Sweep over the active set, and give the number of updates and the effort spent."""
-        rows, goal = self.rows, max(0.7 * tolerance, _PROGRESS * violation)
+        goal = max(0.7 * tolerance, _PROGRESS * violation)
         # The active set may be the wrong one, so a round gets only a limited effort.
         allowed = int(10 * self.effort_per_pass + 1e6)
-        updates, spent = 0, 0
+        # Sweeps read the active set in a random order, so they get a copy of it that fits the caches.
+        rows, items = self.rows.packed(self.items[active])
+        y, upper, alpha = self.problem.targets[active], self.upper[active], self.alpha[active]
+        order, updates, spent = np.arange(len(active)), 0, 0
         while violation > goal and spent < allowed:
             checkpoint()
             count, violation, self.bias, self.beta_sum, more_updates, more_spent = steps.sweep(
-                rows.starts, rows.columns, rows.values, rows.squared_norms, self.items, self.weights,
-                self.problem.targets, self.upper, self.alpha, self.bias, self.beta_sum, self.random_state,
-                active, self.coupling, violation, goal, min(_EFFORT_PER_CALL, allowed - spent),
+                rows.starts, rows.columns, rows.values, rows.squared_norms, items, self.weights,
+                y, upper, alpha, self.bias, self.beta_sum, self.random_state,
+                order, self.coupling, violation, goal, min(_EFFORT_PER_CALL, allowed - spent),
             )  # fmt: skip
-            active = active[:count]
+            order = order[:count]
             updates += more_updates
             spent += more_spent
+        self.alpha[active] = alpha
         if violation > goal:
             self.coupling = min(1.5 * self.coupling, 1.0)
         return updates, spent

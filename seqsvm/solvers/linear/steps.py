@@ -36,6 +36,22 @@ def squared_norms(starts: Indices, values: Floats, out: Floats) -> None:
         out[row] = total
 
 
+@compiled()
+def copy_rows(
+    starts: Indices,
+    columns: Indices,
+    values: Floats,
+    items: Indices,
+    new_columns: Indices,
+    new_values: Floats,
+) -> None:
+    place = np.uint64(0)
+    for item in items:
+        for k in range(starts[item], starts[item + 1]):
+            new_columns[place], new_values[place] = columns[k], values[k]
+            place += np.uint64(1)
+
+
 @compiled(fastmath={"contract"})
 def _dot(columns: Indices, values: Floats, start: np.uint64, stop: np.uint64, weights: Floats) -> float:
     """One sparse row times `weights`. It keeps two sums, so that neither addition waits for the other."""
