@@ -33,15 +33,26 @@ def infer_kind(strings: Sequence[str], known_sequences: bool = False) -> Literal
     >>> infer_kind(["GATTACAGAT", "MKVLAAGIW"]), infer_kind(["gattacagat"]), infer_kind(["a cat at a tag"])
     ('protein', 'dna', 'text')
     """
-    if not known_sequences:  # a few cells such as `n/a` do not make a column of sequences into text
-        unbroken = list(filter(_UNBROKEN.fullmatch, map(if_modified, strings)))
-        strings = unbroken if len(unbroken) >= 0.9 * sum(map(bool, strings)) else strings
+    if not known_sequences:
+        strings = _without_odd_cells(strings)
     counts = byte_counts(strings)
     letters = _total(counts, ascii_letters)
     are_nucleotides = letters > 0 and _total(counts, "ACGTUNacgtun") >= 0.9 * letters
     if not known_sequences and _look_like_text(counts, sum(map(bool, strings)), are_nucleotides):
         return "text"
     return "dna" if are_nucleotides else "protein"
+
+
+def _without_odd_cells(strings: Sequence[str]) -> Sequence[str]:
+    """A few cells such as `n/a` do not make a column of sequences into text. If they are many, all stay."""
+    filled, unbroken = sum(map(bool, strings)), []
+    left = filled
+    for residues in map(if_modified, filter(None, strings)):
+        if _UNBROKEN.fullmatch(residues):
+            unbroken.append(residues)
+        elif (left := left - 1) < 0.9 * filled:
+            return strings
+    return unbroken
 
 
 def _look_like_text(counts: Array, strings: int, are_nucleotides: bool) -> bool:

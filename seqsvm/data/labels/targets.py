@@ -111,7 +111,9 @@ def _large_enough(training: Sequence[Record], labels: Labels) -> set[str]:
 def _class_target(records: Sequence[Record], task: Task, categories: Collection[str]) -> Target:
     names = tuple(sorted(categories))
     columns = {name: column for column, name in enumerate(names)}
-    labels = [[columns[name] for name in record.categories if name in columns] for record in records]
+    written = [record.categories for record in records]
+    numbered = {each: [columns[name] for name in each if name in columns] for each in set(written)}
+    labels = list(map(numbered.__getitem__, written))
     items = np.arange(len(records)).repeat(list(map(len, labels)))
     members = marks_at(items, np.fromiter(chain.from_iterable(labels), np.intp), (len(records), len(names)))
     return Target(task, names, members)

@@ -1,9 +1,10 @@
 """A table's rows as records, given what each column holds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from seqsvm.core.errors import Error
 from seqsvm.data.records import Block, FieldValue, SparseRow, WrittenLabel
 from seqsvm.data.tables.numbers import check_sizes, read_number, surely_usable
 from seqsvm.data.tables.table import Cell, InputTable, Row, cell_text
+
+Value = TypeVar("Value")
 
 YES = frozenset(("1", "1.0", "1,0", "+1", "true", "yes", "y", "x"))
 NO = frozenset(("0", "0.0", "0,0", "-1", "false", "no", "n", ""))
@@ -113,7 +116,12 @@ def _field(table: InputTable, rows: list[Row], columns: int | VectorColumns) -> 
 
 
 def _texts(rows: list[Row], index: int | None) -> list[str]:
-    return [] if index is None else [cell_text(cells[index]) for _, cells in rows]
+    return [] if index is None else _read_column(rows, index, cell_text)
+
+
+def _read_column(rows: list[Row], index: int, read: Callable[[Cell], Value]) -> list[Value | str]:
+    """A cell of text, as nearly all are, is stripped without a call to `read`."""
+    return [cell.strip() if type(cell := cells[index]) is str else read(cell) for _, cells in rows]
 
 
 def _labels(
@@ -125,7 +133,7 @@ def _labels(
         return [columns.read(cells) for _, cells in rows]
     if isinstance(columns, list):
         return [_flagged(table, row, columns) for row in rows]
-    return [written_label(cells[columns]) for _, cells in rows]
+    return _read_column(rows, columns, written_label)
 
 
 def written_label(cell: Cell) -> WrittenLabel:
