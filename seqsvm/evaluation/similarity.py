@@ -111,9 +111,9 @@ def _block_width(items: Items, bytes_per_letter: int) -> int:
 
 
 def _tfidf_rows(items: Items, width: int) -> Callable[[Indices], Matrix]:
-    """Past `width` items, the texts are read again when they are wanted, so that no matrix holds them all."""
+    """If one matrix of all the texts would not fit, each is read again when it is wanted."""
     words, tfidf = Words(), Tfidf()
-    if len(items) <= width:
+    if len(items) <= width or _BYTES_PER_CHARACTER * items.letters() <= headroom() // 2:
         matrix = tfidf.fit_apply(words.fit_apply(items.strings())[1])[1]
         return lambda rows: matrix[rows]
     frequencies: Counter[str] = Counter()

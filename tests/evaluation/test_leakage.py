@@ -201,7 +201,9 @@ def test_nothing_is_checked_when_nothing_is_held_out():
     assert check_leakage(families(), [Split("all", np.arange(100), np.arange(100))]) is None
 
 
-def test_text_read_in_parts_is_weighted_as_a_whole():
+@pytest.mark.parametrize("bytes_per_character", [8, 10**15], ids=["at once", "in parts"])
+def test_text_is_weighted_as_a_whole(monkeypatch, bytes_per_character):
+    monkeypatch.setattr(similarity, "_BYTES_PER_CHARACTER", bytes_per_character)
     random = np.random.default_rng(0)
     words = [a + b for a in "abcdefghij" for b in "klmnopqrst"]
     texts = ["12"] * 41 + [" ".join(random.choice(words[: 20 + row], 12)) for row in range(80)]

@@ -36,6 +36,7 @@ _PROGRESS = 0.1  # a round cuts the violation within the active set to this shar
 _FEWEST_ADMITTED = 200  # from each class; or as many as there are support vectors, if that is more
 _LEAST_COUPLING = 0.1
 _MOST_VALUES_PACKED = 2**21
+_TABLE_ROWS_IN_CACHE = 2**13
 _MOST_FEATURES_TOGETHER = 2**20  # with more, the weights of several problems take too much memory
 
 # Training must end even if it does not converge, so each value of C has a budget of effort. The unit is one
@@ -87,9 +88,8 @@ class FeatureRows:
             return self, items
         columns, values = np.empty(starts[-1], np.uint32), np.empty(starts[-1], self.values.dtype)
         steps.copy_rows(self.starts, self.columns, self.values, items, columns, values)
-        return FeatureRows(starts, columns, values, self.width, self.squared_norms[items]), np.arange(
-            len(items)
-        )
+        copy = FeatureRows(starts, columns, values, self.width, self.squared_norms[items])
+        return copy, np.arange(len(items))
 
     def products(self, items: Indices, weights: Sequence[Floats]) -> Floats:
         """The (weights, items) dot products."""
@@ -97,8 +97,9 @@ class FeatureRows:
             table = np.ascontiguousarray(weights[0][:, None])
         else:
             table = np.zeros((self.width, LANES))
-            for lane, vector in enumerate(weights):
-                table[:, lane] = vector
+            for part in spans(self.width, _TABLE_ROWS_IN_CACHE):
+                for lane, vector in enumerate(weights):
+                    table[part, lane] = vector[part]
         out = np.empty((len(weights), len(items)))
 
         def fill(part: slice) -> None:

@@ -42,13 +42,13 @@ def copy_rows(
     columns: Indices,
     values: Floats,
     items: Indices,
-    new_columns: Indices,
-    new_values: Floats,
+    to_columns: Indices,
+    to_values: Floats,
 ) -> None:
     place = np.uint64(0)
     for item in items:
         for k in range(starts[item], starts[item + 1]):
-            new_columns[place], new_values[place] = columns[k], values[k]
+            to_columns[place], to_values[place] = columns[k], values[k]
             place += np.uint64(1)
 
 
