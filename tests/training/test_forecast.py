@@ -16,7 +16,7 @@ from seqsvm.learners import KNN
 from seqsvm.pipeline.load import load_pipeline
 from seqsvm.tasks import MULTICLASS
 from seqsvm.tasks.base import Target
-from seqsvm.training.forecast.growth import Growth
+from seqsvm.training.forecast.growth import Parabola, PowerLaw
 from seqsvm.training.forecast.samples import samples_of
 from tests import samples
 
@@ -28,8 +28,17 @@ def test_growth_finds_a_power_law_beneath_a_fixed_cost(fixed, power):
     def seconds(items):
         return fixed + (items / 2000) ** power
 
-    growth = Growth(2, timed=[(items, seconds(items)) for items in (100, 300, 900)])
+    growth = PowerLaw(2, timed=[(items, seconds(items)) for items in (100, 300, 900)])
     assert growth.seconds(8100) == pytest.approx(seconds(8100), rel=0.3)
+
+
+@pytest.mark.parametrize("samples", [(300, 900), (33, 100, 300, 900)])
+def test_a_matrix_is_timed_as_counting_items_and_multiplying_pairs(samples):
+    def seconds(items):
+        return items / 1000 + (items / 2000) ** 2
+
+    growth = Parabola(timed=[(items, seconds(items)) for items in samples])
+    assert growth.seconds(20_000) == pytest.approx(seconds(20_000))
 
 
 def test_compiling_is_not_timed(monkeypatch):
@@ -44,7 +53,7 @@ def test_compiling_is_not_timed(monkeypatch):
             with global_compiler_lock:
                 clock[0] += 100
 
-    growth = Growth(2)
+    growth = PowerLaw(2)
     growth.time(10, work)
     assert growth.timed == [(10, 1)]
 

@@ -1,8 +1,10 @@
 """How the time of some work grows with the number of items, from timing it on samples."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from math import log
 
 from numba.core import event
@@ -13,17 +15,10 @@ _TICK = 1e-6  # seconds
 
 
 @dataclass
-class Growth:
-    """`seconds = fixed + scale × items^power`, through the largest samples that were timed.
+class Growth(ABC):
+    """The times of some work on samples, and the law by which they are carried over to more items."""
 
-    >>> round(Growth(most_power=2, timed=[(10, 2.0), (30, 4.0), (90, 10.0)]).seconds(900))
-    91
-    """
-
-    most_power: float
-    usual_power: float | None = None
-    """If it is known, the power that is measured counts for only half, as small samples can mislead."""
-    timed: list[tuple[int, float]] = field(default_factory=list)
+    timed: list[tuple[int, float]] = field(default_factory=list, kw_only=True)
     """Items and processor seconds, smallest first."""
 
     def time(self, items: int, work: Callable[[], object]) -> None:
@@ -39,8 +34,46 @@ class Growth:
 
     def seconds(self, items: float) -> float:
         """Processor seconds for so many items."""
-        if not self.timed:
-            return 0.0
+        return self._extrapolate(items) if self.timed else 0.0
+
+    @abstractmethod
+    def _extrapolate(self, items: float) -> float: ...
+
+
+class Parabola(Growth):
+    """`seconds = a + b × items + c × items²`, through the three largest samples that were timed.
+
+    That is a Gram matrix's law: each item is counted and indexed, and then each pair is multiplied. On a
+    sample the first part is the larger, so one power fitted to both would fall far short on all the items.
+
+    >>> round(Parabola(timed=[(10, 1.1), (30, 3.9), (90, 17.1)]).seconds(900))
+    900
+    """
+
+    def _extrapolate(self, items: float) -> float:
+        points = [(0, 0.0), *self.timed][-3:]
+        slopes = [(longer - short) / (more - few) for (few, short), (more, longer) in pairwise(points)]
+        (before, _), (largest, seconds) = points[-2:]
+        curvature = (slopes[-1] - slopes[0]) / (largest - points[0][0])
+        curvature = min(max(curvature, 0), seconds / largest**2)
+        if items < largest:
+            return seconds * items / largest
+        return seconds + (items - largest) * (max(slopes[-1], 0) + curvature * (items - before))
+
+
+@dataclass
+class PowerLaw(Growth):
+    """`seconds = fixed + scale × items^power`, through the largest samples that were timed.
+
+    >>> round(PowerLaw(most_power=2, timed=[(10, 2.0), (30, 4.0), (90, 10.0)]).seconds(900))
+    91
+    """
+
+    most_power: float
+    usual_power: float | None = None
+    """If it is known, the power that is measured counts for only half, as small samples can mislead."""
+
+    def _extrapolate(self, items: float) -> float:
         largest, seconds = self.timed[-1]
         fixed, power = 0.0, 1.0
         for _ in range(_ROUNDS if len(self.timed) > 1 else 0):  # each of the two depends on the other

@@ -10,7 +10,7 @@ import numpy as np
 from seqsvm.core.arrays import Indices
 from seqsvm.gram.fill import gram_matrix
 from seqsvm.learners.miniature import each_category_standing_for
-from seqsvm.training.forecast.growth import Growth
+from seqsvm.training.forecast.growth import Growth, Parabola, PowerLaw
 from seqsvm.training.forecast.samples import class_growth
 from seqsvm.training.gram_store import GramStore
 from seqsvm.training.inputs import ComputedInputs
@@ -18,6 +18,7 @@ from seqsvm.training.jobs import PlannedModel
 from seqsvm.training.route import RouteKind
 from seqsvm.training.stage_results import StageResults
 from seqsvm.training.trainer import train_model, train_to_save
+from seqsvm.training.training_set import TrainingSet
 
 # Of the run's time, for one piece of work on one sample. Only a large sample shows a matrix's square law.
 _SHARE_FOR_TRAINING, _SHARE_FOR_A_MATRIX = 0.02, 0.06
@@ -36,12 +37,18 @@ def _training_growth(model: PlannedModel) -> Growth:
     needs, by_classes = model.route.learner.needs(), class_growth(model.final.training_set.target)
     if needs.landmarks and by_classes:
         # Each class is finished on most of a sample but on few of all the items, so time follows the classes.
-        return Growth(_POWER_ON_ROWS, usual_power=by_classes)
+        return PowerLaw(_POWER_ON_ROWS, usual_power=by_classes)
     if not reads_kernel_values(model):
-        return Growth(_POWER_ON_ROWS + by_classes / 2)
+        return PowerLaw(_POWER_ON_ROWS + by_classes / 2)
     if needs.own_matrices:  # which it factorises
-        return Growth(3, usual_power=2.5)
-    return Growth(2) if needs.single_pass else Growth(2.3, usual_power=2)
+        return PowerLaw(3, usual_power=2.5)
+    return PowerLaw(2) if needs.single_pass else PowerLaw(2.3, usual_power=2)
+
+
+def _in_miniature(whole: TrainingSet, positions: Indices) -> TrainingSet:
+    """A sample at the first rows of its own inputs. It is tuned on as many inner folds as the whole."""
+    enough = whole.enough_scored and whole.enough_scored * len(positions) // len(whole.rows)
+    return replace(whole.take(positions), rows=np.arange(len(positions)), enough_scored=enough)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +77,9 @@ class Rehearsal:
 
     def __init__(self, models: Sequence[PlannedModel], results: StageResults) -> None:
         self._models, self._results = models, results
-        self.matrices = {model.kernel.key: Growth(2) for model in models if reads_kernel_values(model)}
+        self.matrices = {model.kernel.key: Parabola() for model in models if reads_kernel_values(model)}
         """Of filling a Gram matrix, by the kernel's key."""
-        self.refitting = Growth(_POWER_ON_ROWS)
+        self.refitting = PowerLaw(_POWER_ON_ROWS)
         """Of fitting again, as each fold does, all the stages that learn from items."""
         self.training = {model.name: _training_growth(model) for model in models}
         """Of tuning and training each model on its input, by its name."""
@@ -127,7 +134,7 @@ class Rehearsal:
             )
         spec = model.final.spec.with_learner(route.learner.with_landmarks(len(rows) // _ITEMS_PER_LANDMARK))
         inputs = ComputedInputs(route, sample.results, sample.store)
-        training_set = replace(model.population.take(sample.positions), rows=rows)
+        training_set = _in_miniature(model.population, sample.positions)
         typical = model.jobs[0]
         tested = rows[: max(len(rows) * len(typical.test) // len(typical.training_set.rows), 1)]
         train = train_model if model.folds else train_to_save  # whichever most of the time will go on

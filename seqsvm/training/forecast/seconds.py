@@ -10,6 +10,7 @@ from seqsvm.core.threads import one_blas_thread, thread_count
 from seqsvm.training.forecast.rehearsal import Rehearsal, reads_kernel_values
 from seqsvm.training.forecast.samples import samples_of
 from seqsvm.training.jobs import PlannedModel, SplitJob
+from seqsvm.training.plan import MOST_FOR_MATRIX
 from seqsvm.training.route import RouteKind
 from seqsvm.training.stage_results import StageResults
 
@@ -46,7 +47,7 @@ def time_training(models: Sequence[PlannedModel], results: StageResults, spent: 
     with step("Timing a sample"), unheard(), use_cache(False), running_on(None), one_blas_thread():
         for positions in samples_of(models[0].population.target):
             rehearsal.time_on(positions, spent + sum(cost.seconds for cost in costs))
-            costs = list(_costs(models, rehearsal))
+            costs = list(_costs(models, results, rehearsal))
     return costs
 
 
@@ -57,7 +58,7 @@ def time_reporting(tested: int, scores: int, saved_bytes: int) -> Cost:
     return Cost("scoring and writing", seconds, None, "keep fewer models")
 
 
-def _costs(models: Sequence[PlannedModel], rehearsal: Rehearsal) -> Iterator[Cost]:
+def _costs(models: Sequence[PlannedModel], results: StageResults, rehearsal: Rehearsal) -> Iterator[Cost]:
     first = models[0]
     if refitted := next((model for model in models if model.refits), None):
         seconds = sum(rehearsal.refitting.seconds(_size(job) + len(job.test)) for job in refitted.folds)
@@ -69,17 +70,19 @@ def _costs(models: Sequence[PlannedModel], rehearsal: Rehearsal) -> Iterator[Cos
         if reads_kernel_values(model) and model.kernel.key not in filled:
             if model.route.kind is RouteKind.WHOLE_MATRIX:
                 filled.add(model.kernel.key)
-            yield _kernel_cost(model, rehearsal)
+            yield _kernel_cost(model, results, rehearsal)
         yield from _training_costs(model, first.name, rehearsal)
 
 
-def _kernel_cost(model: PlannedModel, rehearsal: Rehearsal) -> Cost:
+def _kernel_cost(model: PlannedModel, results: StageResults, rehearsal: Rehearsal) -> Cost:
     kernel = model.kernel
     growth = rehearsal.matrices[kernel.key]
+    repeats = results.repeats(kernel) if model.route.skips_repeats else None
+    distinct_share = repeats.training / results.training if repeats else 1
 
     def matrix(job: SplitJob) -> float:
         """Only half of the training items' square is computed."""
-        return growth.seconds(_size(job)) * (1 + 2 * len(job.test) / _size(job))
+        return growth.seconds(_size(job) * distinct_share) * (1 + 2 * len(job.test) / _size(job))
 
     if model.route.kind is RouteKind.KERNEL_ROWS:
         seconds = sum(matrix(job) * _matrices_on_demand(model, job) for job in model.jobs)
@@ -109,10 +112,12 @@ def _training_costs(model: PlannedModel, first: str, rehearsal: Rehearsal) -> It
 
     if model.name != first:
         remedy = f"leave it out, with `models: {{{model.name}: null}}`"
-    elif spec.needs_inner_folds:
+    elif model.route.kind is RouteKind.LINEAR_SOLVER and _size(model.final) <= MOST_FOR_MATRIX:
+        remedy = f"let it use a Gram matrix, which may need a larger {option('memory')}"
+    elif spec.needs_inner_folds and len(model.final.training_set.folds) > 2:
         remedy = "set `evaluation.inner_folds` to 2, or try fewer values under `tune`"
     else:
-        remedy = "train on fewer items"
+        remedy = "try fewer values under `tune`" if spec.tune else "train on fewer items"
     yield Cost(f"training {model.name}", seconds(model.final), model.name, remedy)
     if model.folds:
         # Folds with stages of their own are trained for all the models together, before any saved model.
