@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seqsvm.core import memory
 from seqsvm.core.arrays import Indices, lengths_of
 from seqsvm.core.executor import current_cluster, spread
 from seqsvm.core.items import take
@@ -22,6 +23,7 @@ from seqsvm.letters.alphabets import batches
 
 _LETTERS_PER_JOB = 2**15
 _HITS_PER_JOB = 512
+_MOST_IDLE_SHARE = 0.05  # of the budget, for an index between searches
 _CHEAP_IF_IDENTICAL = np.iinfo(np.int32).max
 
 
@@ -47,6 +49,12 @@ class Subjects:
         for row, sequence in enumerate(self.sequences):
             rows.setdefault(sequence, []).append(row)
         return rows
+
+    def drop_costly_index(self) -> None:
+        """Let the index go if it takes much of the budget. Another search would build it again."""
+        index = vars(self).get("index", ())
+        if sum(array.nbytes for array in index) > _MOST_IDLE_SHARE * memory.budget():
+            del vars(self)["index"]
 
     def __getstate__(self) -> dict[str, object]:
         # A cluster's workers build the index again, which is quicker than sending it.

@@ -116,6 +116,8 @@ def _cached_search(
 
     def compute() -> Candidates:
         with step(f"Searching {len(queries):,} sequences against {len(subjects.sequences):,}"):
-            return search(subjects, queries, most, align_crowded)
+            found = search(subjects, queries, most, align_crowded)
+        subjects.drop_costly_index()  # a run seldom searches the same subjects again, and needs the room
+        return found
 
     return cached(key, compute)[0]
