@@ -98,6 +98,11 @@ class LetterSettings(Settings):
         """One more than the largest code."""
         return 0x110000 if self.alphabet == "text" else len(LETTERS[self.alphabet])
 
+    @property
+    def distinct_codes(self) -> int:
+        """How many codes are in use, since the letters of a group share one."""
+        return self.radix - sum(len(group) - 1 for group in self.alike or ())
+
     def encode(self, strings: Sequence[str]) -> Encoded:
         """Residues lose their case, gaps, white space, position numbers and final stops."""
         if self.reverse_complement and self.alphabet != "dna":

@@ -58,9 +58,10 @@ class Shapes:
         """Runs of items whose windows take little memory to count."""
         return batches(strings, min(_LETTERS_PER_BATCH, _WINDOWS_PER_BATCH // len(self.each)))
 
-    def most_entries(self, lengths: Indices) -> int:
-        """A bound on the distinct words, added up over items of these lengths."""
-        kinds, repeats = np.unique([min(size, 2**40) for size in self.sizes], return_counts=True)
+    def most_entries(self, lengths: Indices, letters: int) -> int:
+        """A bound on the distinct words, added up over items of these lengths in so many letters."""
+        sizes = [min(letters ** len(shape.offsets), 2**40) for shape in self.each]
+        kinds, repeats = np.unique(sizes, return_counts=True)
         return sum(int(np.minimum(lengths, size).sum() * n) for size, n in zip(kinds, repeats, strict=True))
 
     def letters(self, keys: Indices, shape: int) -> Indices:
@@ -138,7 +139,7 @@ class WindowColumns:
 
     def _count_at_once(self, codes: Indices, starts: Indices, learn: bool) -> tuple[Sparse, Floats]:
         shapes, lengths = self.shapes, np.diff(starts)
-        most = shapes.most_entries(lengths)
+        most = shapes.most_entries(lengths, shapes.radix)
         if most > 2**25:
             reserve(most * 8, "counting the windows of a long item", "use a smaller k, m or distance")
         if learn and not self.complete:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from seqsvm.core.arrays import Floats, Indices, Sparse
+from seqsvm.core.arrays import Floats, Indices, Sparse, lengths_of
 from seqsvm.core.threads import checkpoint, in_threads, spans
 from seqsvm.gram.points import Points
 from seqsvm.kernels.counting.base import CountingKernel, CountingPoints
@@ -174,9 +174,8 @@ class WindowExplainer(TermExplainer):
         return self._term.support
 
     def _most_words(self, sequences: list[str]) -> int:
-        lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
         strands = 2 if self._stage.reverse_complement else 1
-        return self._shapes.most_entries(lengths * strands)
+        return self._shapes.most_entries(lengths_of(sequences) * strands, self._stage.distinct_codes)
 
 
 def _masked_keys(shapes: Shapes, letters: Indices, number: int) -> Indices:
