@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from seqsvm.core.arrays import Floats
 from seqsvm.data.dataset import Dataset
 from seqsvm.data.files.find import Source
 from seqsvm.data.gather import Gathered
@@ -18,7 +19,9 @@ from seqsvm.data.tables.review_sheet import ACTION, DOUBT, REVIEW_COLUMNS, SUGGE
 from seqsvm.data.tables.table import name_key
 from seqsvm.labelling.label_cells import LabelCells
 from seqsvm.labelling.rows import Row
-from seqsvm.predictions.batch import Columns
+
+SheetColumns = dict[str, list[str] | Floats]
+"""By heading. An empty string or NaN is an empty cell."""
 
 LABEL = "label"
 _ROLES: dict[str, Callable[[Record], str]] = {
@@ -34,8 +37,8 @@ _STILL_APPLY = {"kind", "task", "positive", "negatives", "vectors", "reference"}
 class Sheet:
     """All that a run read, to be corrected and trained on."""
 
-    columns: Columns
-    test: Columns | None
+    columns: SheetColumns
+    test: SheetColumns | None
     """The test items have a sheet of their own, so that nobody trains on them by mistake."""
     data: Mapping[str, object]
     """A pipeline's `data` section for the two, less their paths."""
@@ -66,7 +69,7 @@ def make_sheet(
     roles = _role_names(data, named)
     others = _other_columns(records, data, reading, roles, cells)
     heading_of = {name: headings.claim(name) for name in others}
-    columns: Columns = {
+    columns: SheetColumns = {
         id_heading: [record.id for record in records],
         LABEL: [row.label for row in rows],
         SUGGESTED: [row.suggested for row in rows],
@@ -84,17 +87,17 @@ def make_sheet(
     if labels := cells.settings.model_dump(mode="json", exclude_defaults=True):
         settings["labels"] = labels
 
-    def part(span: slice) -> Columns:
+    def part(span: slice) -> SheetColumns:
         return {heading: column[span] for heading, column in columns.items()}
 
     return Sheet(part(slice(len(training))), part(slice(len(training), None)) if test else None, settings)
 
 
-def _content(records: Sequence[Record], reading: Reading, headings: _Headings) -> tuple[Columns, object]:
+def _content(records: Sequence[Record], reading: Reading, headings: _Headings) -> tuple[SheetColumns, object]:
     """The columns of the items' fields, and `data.columns.content` for them."""
     named = reading.columns.content if reading.columns else None
     names = named if isinstance(named, dict) else {"content": named}
-    columns: Columns = {}
+    columns: SheetColumns = {}
     setting: dict[str, str | list[str]] = {}
     for field, values in assemble(records, reading.without_context(), {}).fields.items():
         name = names.get(field)

@@ -9,7 +9,7 @@ from typing import Self
 from seqsvm.core.errors import Error
 from seqsvm.core.files import written_aside
 from seqsvm.data.tables.formulas import guarded
-from seqsvm.labelling.sheet import Sheet
+from seqsvm.labelling.sheet import Sheet, SheetColumns
 from seqsvm.pipeline.dump import dump_yaml
 from seqsvm.predictions.batch import Columns
 from seqsvm.predictions.delimited import write_delimited
@@ -56,7 +56,7 @@ def write_sheet(sheet: Sheet, stages: Mapping[str, object], files: SheetFiles) -
             write_text(columns, path, delimiter)
             continue
         with written_aside(path) as aside:
-            write_workbook([columns], aside, "review", _widths(columns))
+            write_workbook([{**columns}], aside, "review", _widths(columns))
     # A spreadsheet may save the file with another encoding or delimiter, so those are left to be detected.
     data = {side: path.name for side, (path, _) in tables.items()} | ({"quote": '"'} if delimiter else {})
     with opened_for_text(files.pipeline) as stream:
@@ -64,7 +64,7 @@ def write_sheet(sheet: Sheet, stages: Mapping[str, object], files: SheetFiles) -
         stream.write(dump_yaml({"data": {**data, **sheet.data}, **stages}))
 
 
-def write_text(columns: Columns, path: Path | None, delimiter: str) -> None:
+def write_text(columns: SheetColumns, path: Path | None, delimiter: str) -> None:
     """To a file, or to standard output. `guarded` is the form of protection that reads back exactly."""
     safe: Columns = {
         guarded(heading): list(map(guarded, cells)) if isinstance(cells, list) else cells
@@ -74,7 +74,7 @@ def write_text(columns: Columns, path: Path | None, delimiter: str) -> None:
         write_delimited([safe], stream, delimiter=delimiter)
 
 
-def _refuse_what_cells_cannot_hold(columns: Columns, path: Path) -> None:
+def _refuse_what_cells_cannot_hold(columns: SheetColumns, path: Path) -> None:
     if len(columns) > _MOST_COLUMNS:
         raise Error(f"cannot write {path}: a workbook cannot have {len(columns):,} columns; write .csv")
     ids = next(iter(columns.values()))
@@ -87,6 +87,6 @@ def _refuse_what_cells_cannot_hold(columns: Columns, path: Path) -> None:
                 )
 
 
-def _widths(columns: Columns) -> list[int]:
+def _widths(columns: SheetColumns) -> list[int]:
     longest = (max(map(len, map(str, [heading, *cells]))) for heading, cells in columns.items())
     return [min(length + 2, _WIDEST_COLUMN) for length in longest]
