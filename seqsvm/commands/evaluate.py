@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from seqsvm.commands.predict import open_model
+from seqsvm.commands.saved import open_model
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
 from seqsvm.core.memory import reserve
-from seqsvm.core.progress import current_listener, listening, step
+from seqsvm.core.progress import current_listener, listening, option, step
 from seqsvm.data.labels.non_members import in_known_classes
-from seqsvm.data.stream import read_labelled
+from seqsvm.data.new_items import NewItems
 from seqsvm.evaluation.metrics import measure
 from seqsvm.evaluation.results import ModelResult, RunResult
 from seqsvm.model.caution import Caution, withholding
+from seqsvm.model.predictor import Predictor
 from seqsvm.pipeline.dump import dump_yaml
 from seqsvm.report.model_wording import saved_model_in_words
 from seqsvm.runs.folder import check_destination, run_files
@@ -38,16 +39,29 @@ def evaluate_model(
     precision: float | None = None,
 ) -> RunResult:
     """Score a saved model on labelled files, and write a run folder with no models if there is an `out`."""
-    predictor, reading = open_model(path, overrides)
+    predictor, items = open_model(path, sources, overrides)
+    return evaluate_items(predictor, items, None, out, abstain, precision, path)
+
+
+def evaluate_items(
+    predictor: Predictor,
+    items: NewItems,
+    labels: object,
+    out: Path | None,
+    abstain: bool,
+    precision: float | None,
+    path: Path | None = None,
+) -> RunResult:
+    """The same for any model and items. `labels` is as for `NewItems.labelled`, and `path` is the model's."""
     name, learned, recorder = predictor.node.name, predictor.learned, Recorder(current_listener())
     if out:
         if (out / "models").exists():
-            raise Error(f"{out} holds a run's models; choose another --out for this evaluation")
+            raise Error(f"{out} holds a run's models; choose another {option('out')} for this evaluation")
         check_destination(out, run_files([name], trained=False))
     with listening(recorder):
         caution = Caution(predictor, abstain, precision)
         with step("Reading the data"):
-            dataset = in_known_classes(read_labelled(sources, predictor.reading, reading), learned.classes)
+            dataset = in_known_classes(items.labelled(predictor.reading, labels), learned.classes)
         dataset = replace(dataset, target=learned.tested_as.in_model_terms(dataset.target, learned.classes))
         target = dataset.target
         splits = (Split("test", np.arange(0), np.arange(len(target))),)
@@ -73,11 +87,12 @@ def evaluate_model(
         )
         metrics = all_metrics(dataset, splits, [model], None, seed=0)
         asked = {key: value for key, value in [("abstain", abstain), ("precision", precision)] if value}
-        config = dump_yaml(plain({"model": path.absolute(), **asked, "data": dataset.settings.written()}))
-        hashes = {path.name: hashlib.sha256(path.read_bytes()).hexdigest(), **dataset.hashes}
-        dataset = replace(dataset, splits=splits, hashes=hashes)
+        named = {"model": path.absolute()} if path else {}
+        config = dump_yaml(plain({**named, **asked, "data": dataset.settings.written()}))
+        hashes = {path.name: hashlib.sha256(path.read_bytes()).hexdigest()} if path else {}
+        dataset = replace(dataset, splits=splits, hashes={**hashes, **dataset.hashes})
         result = RunResult(
-            path.stem,
+            path.stem if path else name,
             dataset,
             splits,
             (model,),

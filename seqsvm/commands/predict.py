@@ -1,27 +1,23 @@
-"""`seqsvm predict`: using a saved model on files."""
+"""`seqsvm predict`: the one path from new items to predictions, for the command and for Python."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from seqsvm.core import memory
+from seqsvm.commands.saved import open_model
 from seqsvm.core.errors import Error
 from seqsvm.core.executor import current_cluster, spread
 from seqsvm.core.items import Items
-from seqsvm.core.progress import note, step
+from seqsvm.core.progress import note, option, step
 from seqsvm.core.wording import count
 from seqsvm.data.lengths import LengthWatch
-from seqsvm.data.stream import NOT_RESIDUES, Batch, read_batches
+from seqsvm.data.new_items import NewItems
+from seqsvm.data.stream import NOT_RESIDUES, Batch
 from seqsvm.learners.prediction import Prediction
 from seqsvm.model.caution import Caution, unfamiliar
-from seqsvm.model.file import read_model
 from seqsvm.model.predictor import Predictor
-from seqsvm.pipeline.extends import nested
 from seqsvm.predictions.batch import Added, Addition, Columns, Predicted
 from seqsvm.predictions.nearest import nearest_adder
 from seqsvm.predictions.scans.base import Scan
@@ -31,7 +27,6 @@ from seqsvm.predictions.write import write_predictions
 from seqsvm.tasks import TASKS
 
 _BATCHES_ON_A_CLUSTER = 32
-_LEAST_TO_PREDICT = 60 * 10**6  # bytes beside the model, for compiled code and the smallest batches
 
 
 @dataclass(frozen=True)
@@ -57,6 +52,19 @@ class PredictOptions:
     abstain: bool = False
     precision: float | None = None
     nearest: bool = False
+    deviations: bool = True
+    """Whether a model that has standard deviations gives them. They can cost far more than the values."""
+    gives_labels: bool = True
+    """If only scores are wanted, there is no warning that the labels are in doubt."""
+
+    def __post_init__(self) -> None:
+        for name, value in [("top", self.top), ("window", self.window), ("step", self.step)]:
+            if value is not None and value < 1:
+                raise Error(f"{option(name)} should be at least 1, not {value}")
+
+    @property
+    def row_for_each_item(self) -> bool:
+        return not (self.window or self.mutations)
 
 
 def predict(
@@ -64,18 +72,24 @@ def predict(
     sources: list[str],
     output: Path | None,
     options: PredictOptions,
-    overrides: Mapping[str, Any] | None = None,
+    overrides: Mapping[str, object] | None = None,
 ) -> PredictResult:
     """Write a saved model's prediction for every item in `sources`, which are files, folders or globs.
 
     `overrides` holds what `--set` gives, by dotted key.
     """
-    predictor, reading = open_model(model, overrides or {})
-    batches = predict_files(predictor, sources, reading, options)
-    for addition in _additions(predictor, options):
-        batches = map(addition, batches)
+    predictor, items = open_model(model, sources, overrides or {})
+    batches = predict_batches(predictor, items, options)
     rows = write_predictions(batches, output, options.format, options.top, options.rank)
     return PredictResult(rows, output)
+
+
+def predict_batches(predictor: Predictor, items: NewItems, options: PredictOptions) -> Iterator[Predicted]:
+    """Predictions in the order of the input, a batch at a time. An empty input gives one empty batch."""
+    batches = _predicted_batches(predictor, items, options)
+    for addition in _additions(predictor, options):
+        batches = map(addition, batches)
+    return batches
 
 
 def _additions(predictor: Predictor, options: PredictOptions) -> list[Addition]:
@@ -110,75 +124,40 @@ def _add_familiarity(batch: Predicted, in_tables: bool) -> Predicted:
     return batch if familiarity is None else batch.adding(Added("familiarity", familiarity, in_tables))
 
 
-def open_model(path: Path, overrides: Mapping[str, Any]) -> tuple[Predictor, dict[str, Any]]:
-    """The model, and what `--set` changes in how its input is read.
-
-    Nothing that was learned can be changed: only `data`, and where a stage finds its files.
-    """
-    predictor = read_model(path)
-    if (needed := memory.resident() + _LEAST_TO_PREDICT) > memory.budget():
-        raise memory.beyond_budget(needed, f"predicting with {path.name}", "use a smaller model")
-    movable = {
-        f"{node.stage.section}.{node.name}.{key}": f"{node.name}.{key}"
-        for node in predictor.node.walk()
-        for key in node.stage.paths
-    }
-    if refused := [key for key in overrides if not key.startswith("data.") and key not in movable]:
-        raise Error(f"--set {refused[0]}: a trained model can only take {' or '.join(['data.…', *movable])}")
-    node = predictor.node.changed({movable[key]: value for key, value in overrides.items() if key in movable})
-    return replace(predictor, node=node), nested(overrides).get("data", {})
-
-
-def predict_files(
-    predictor: Predictor, sources: list[str], reading: Mapping[str, Any], options: PredictOptions
-) -> Iterator[Predicted]:
-    """Predictions in the order of the input, a batch at a time. An empty input gives one empty batch."""
+def _predicted_batches(predictor: Predictor, items: NewItems, options: PredictOptions) -> Iterator[Predicted]:
     scan, lengths = _scan(predictor, options), LengthWatch(predictor.reading)
     caution = Caution(predictor, options.abstain, options.precision)
-    waiting = chain.from_iterable(map(scan.rows, _read(predictor, sources, reading, options)))
+    batches = items.batches(predictor.reading, options.keep, bool(options.window), predictor.rows_at_once)
+    waiting = chain.from_iterable(map(scan.rows, batches))
+    predict_items = _with_deviations if options.deviations else Predictor.predict
     at_once = _BATCHES_ON_A_CLUSTER if current_cluster() else 1
     total = 0
     with step("Predicting"):
         while some := list(islice(waiting, at_once)):
-            predictions = spread(_predict_items, predictor, [rows.batch.items for rows in some])
+            predictions = spread(predict_items, predictor, [rows.batch.items for rows in some])
             for (batch, describe), prediction in zip(some, predictions, strict=True):
                 total += len(batch.items)
                 lengths.look_at(batch.items)
                 yield describe(_predicted(predictor, caution, batch, prediction))
     lengths.report()
-    if not (options.window or options.mutations):  # whose rows are no sample of anything
+    if options.gives_labels and options.row_for_each_item:  # a scan's rows are no sample of anything
         caution.warn_of_drift()
     note(f"Predicted {count(total, scan.noun)}")
 
 
 def _scan(predictor: Predictor, options: PredictOptions) -> Scan:
     if options.window and options.mutations:
-        raise Error("--window and --mutations each make their own rows; give one of them")
+        raise Error(
+            f"{option('window')} and {option('mutations')} each make their own rows; give one of them"
+        )
     if options.step and not options.window:
-        raise Error("--step is the distance between windows, so it needs --window")
+        raise Error(f"{option('step')} is the distance between windows, so it needs {option('window')}")
     if options.window:
         return WindowScan(predictor, options.window, options.step)
     return MutationScan(predictor, options.rank) if options.mutations else Scan()
 
 
-def _read(
-    predictor: Predictor, sources: list[str], reading: Mapping[str, Any], options: PredictOptions
-) -> Iterator[Batch]:
-    """The input's batches, of which there is always one."""
-    batches = read_batches(
-        sources,
-        predictor.reading,
-        reading,
-        keep=options.keep,
-        in_parts=bool(options.window),
-        most=predictor.rows_at_once,
-    )
-    no_items = Items([], {name: [] for name in predictor.reading.fields})
-    yield next(batches, Batch(no_items, {name: [] for name in options.keep}, np.empty(0, object)))
-    yield from batches
-
-
-def _predict_items(predictor: Predictor, items: Items) -> Prediction:
+def _with_deviations(predictor: Predictor, items: Items) -> Prediction:
     return predictor.predict(items, with_deviations=True)
 
 

@@ -1,23 +1,18 @@
 """`seqsvm run`: training and evaluating a pipeline's models."""
 
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from seqsvm.commands.prepare import preparing
 from seqsvm.core.items import Split
 from seqsvm.core.progress import current_listener, expect, listening, note, step
-from seqsvm.core.resources import resources
 from seqsvm.core.threads import in_threads
 from seqsvm.data.dataset import Dataset
-from seqsvm.data.settings import in_memory
 from seqsvm.evaluation.results import EigenMap, ModelResult, RunResult
-from seqsvm.model.model import Model
 from seqsvm.model.predictor import About, Predictor
 from seqsvm.pipeline.dump import resolved_config
-from seqsvm.pipeline.load import Pipeline, PipelineSource, load_pipeline
+from seqsvm.pipeline.load import Pipeline
 from seqsvm.pipeline.wiring import Graph
 from seqsvm.report.model_wording import trained_models_in_words
 from seqsvm.runs.folder import check_destination, run_files
@@ -30,64 +25,9 @@ from seqsvm.training.forecast.whole import Forecast
 from seqsvm.training.kept_items import with_training_items
 
 
-@dataclass(frozen=True, repr=False)
-class Run:
-    """What `seqsvm.run` gives.
-
-    >>> train = {"content": ["wheat crop", "wheat barn", "bank loan", "bank rate"], "label": list("ffmm")}
-    >>> done = run({"data": {"train": train}, "evaluation": {"folds": 2}})
-    >>> done, done.metrics["data"]["categories"], done.folder
-    (<seqsvm.Run: svm, nb, knn, tree>, 2, None)
-    """
-
-    metrics: dict[str, Any]
-    """What metrics.json holds."""
-    models: dict[str, Model]
-    """By name. After cross-validation each is trained on all the data."""
-    folder: Path | None
-    """Where the run was written, if anywhere."""
-
-    def __repr__(self) -> str:
-        return f"<seqsvm.Run: {', '.join(self.models)}>"
-
-
-def run(
-    pipeline: PipelineSource,
-    out: str | os.PathLike[str] | None = None,
-    overrides: Mapping[str, object] | None = None,
-    *,
-    threads: int | None = None,
-    memory: str | int | None = None,
-    cache: bool = True,
-    scheduler: str | None = None,
-) -> Run:
-    """Train and evaluate a pipeline.
-
-    Args:
-        pipeline: A YAML file, a bundled name, or a mapping of the same keys.
-        out: The run folder. Without it, none is written.
-        overrides: Values by dotted key, as in `{"models.svm.C": 2}`.
-        threads: How many to use, in the run and in its models. By default, as many as the process may.
-        memory: The budget, in bytes or as in "4GB". By default, what is free.
-        cache: Whether to reuse and store stage results.
-        scheduler: The address of a Dask cluster to spread the work over, or "local".
-
-    >>> run("xor").metrics["data"]["task"]
-    'multiclass'
-    """
-    loaded = load_pipeline(pipeline, overrides or {})
-    folder = None if out is None else Path(out)
-    if (in_memory(loaded.data.train) or in_memory(loaded.data.test)) and folder is None:
-        cache = False  # data in memory is not copied to disk unasked, not even as cached features
-    with resources(threads, memory, cache, scheduler):
-        result, predictors = run_pipeline(loaded, folder)
-    models = {name: Model(predictor, threads) for name, predictor in predictors.items()}
-    return Run(dict(result.metrics), models, folder)
-
-
 def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[str, Predictor]]:
     """A whole run, from the data to the run folder if there is an `out`. It gives the trained models too."""
-    settings, recorder, libraries = pipeline.general, Recorder(current_listener()), versions()
+    settings, recorder = pipeline.general, Recorder(current_listener())
 
     def check_folder(graph: Graph, dataset: Dataset) -> None:
         if out:
@@ -110,7 +50,7 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
             models=models,
             metrics=metrics,
             config=resolved_config(dataset, experiment.specs, settings),
-            versions=libraries,
+            versions=versions(),
             warnings=tuple(recorder.warnings),
             leakage=leakage,
             projection=projection,
@@ -119,11 +59,7 @@ def run_pipeline(pipeline: Pipeline, out: Path | None) -> tuple[RunResult, dict[
             methods=trained_models_in_words(model_runs, dataset.kind, settings.seed),
             stronger_preset=prepared.graph.stronger_preset,
         )
-        saved = with_training_items(model_runs, dataset, experiment.results.training)
-        predictors = {
-            model.name: replace(predictor, about=_about(model, libraries))
-            for model, predictor in zip(models, saved, strict=True)
-        }
+        predictors = saved_models(model_runs, dataset, experiment.results.training)
         if out:
             write_run(out, result, predictors, recorder, experiment.results.from_cache)
         expect(None)
@@ -163,5 +99,11 @@ def _score(
     return tuple(in_threads(score, model_runs))
 
 
-def _about(model: ModelResult, libraries: dict[str, str]) -> About:
-    return About(title=model.title, trained_on=model.trained_on, notes=list(model.notes), versions=libraries)
+def saved_models(model_runs: Sequence[ModelRun], dataset: Dataset, trained_on: int) -> dict[str, Predictor]:
+    """By name, all that goes into each model's file. They trained on the dataset's first so many items."""
+    saved, libraries = {}, versions()
+    for each, predictor in zip(model_runs, with_training_items(model_runs, dataset, trained_on), strict=True):
+        notes = list(each.training.remarks.notes)
+        about = About(title=each.spec.title, trained_on=trained_on, notes=notes, versions=libraries)
+        saved[each.spec.node.name] = replace(predictor, about=about)
+    return saved

@@ -1,6 +1,6 @@
 """Python objects as strings or matrices.
 
-pandas and Biopython objects are known by their attributes, so that neither library is imported.
+pandas, Polars and Biopython objects are known by their attributes, so that no such library is imported.
 """
 
 import os
@@ -14,10 +14,23 @@ from seqsvm.core.arrays import Floats, Matrix, Sparse
 from seqsvm.core.errors import Error
 
 
+def is_frame(objects: object) -> bool:
+    """Whether it is a DataFrame of pandas or Polars."""
+    if hasattr(type(objects), "collect_schema") and not hasattr(type(objects), "__len__"):
+        raise Error("a LazyFrame has no rows yet; call its collect() first")
+    return hasattr(objects, "columns")
+
+
+def frame_columns(frame: Any) -> dict[str, list[Any]]:
+    """A DataFrame's cells by column."""
+    named = frame.items() if hasattr(frame, "iloc") else ((name, frame[name]) for name in frame.columns)
+    return {str(name): column.to_list() for name, column in named}
+
+
 def as_strings(objects: Any) -> list[str]:
     """The text or residues of each object. The fields of a mapping or a DataFrame's row are joined."""
-    if hasattr(objects, "columns"):
-        objects = objects.to_dict("records")
+    if is_frame(objects):
+        objects = [dict(enumerate(row)) for row in zip(*frame_columns(objects).values(), strict=True)]
     return [item if type(item) is str else as_string(item) for item in as_list(objects)]
 
 
@@ -42,7 +55,7 @@ def _as_sparse(rows: Any) -> Sparse:
 
 def _as_dense(rows: object) -> Floats:
     try:
-        plain = np.asarray(rows if getattr(rows, "ndim", 0) == 2 else as_list(rows))
+        plain = np.asarray(rows if getattr(rows, "ndim", 0) == 2 or is_frame(rows) else as_list(rows))
         matrix: Floats = np.ascontiguousarray(plain, np.float32 if plain.dtype == np.float32 else float)
     except (ValueError, TypeError) as error:
         raise Error(f"expected rows of numbers, all of one length: {error!s:.100}") from None
@@ -55,7 +68,10 @@ def as_list(objects: object) -> list[Any]:
         raise Error("expected several items, not one string; put it in a list")
     if isinstance(objects, Mapping) or not isinstance(objects, Iterable):
         raise Error(f"expected several items, not one {type(objects).__name__}; put it in a list")
-    return list(objects)
+    if is_frame(objects):
+        raise Error("expected one column, not a whole table; select it as in table['name']")
+    # The cells of a Polars column of lists would otherwise be Series themselves.
+    return list(objects.to_list() if hasattr(objects, "to_list") else objects)
 
 
 def is_biopython(item: object) -> bool:

@@ -47,6 +47,8 @@ class Stage(Settings):
 
     type: ClassVar[str]
     """Its name in YAML and in model files."""
+    why_blank: ClassVar[str] = "the model finds no features in this item"
+    """If it reads the items themselves: what `explain` says of one in which it finds nothing."""
     phrase: ClassVar[str] = ""
     """What a report's methods paragraph calls it, such as "a spectrum kernel". By default, by its `type`."""
     quoted: ClassVar[tuple[str, ...]] = ()

@@ -1,4 +1,4 @@
-"""Python objects as items. pandas and Biopython objects are known by their attributes, not imported."""
+"""Python objects as items."""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,9 +8,17 @@ from typing import Any
 import numpy as np
 
 from seqsvm.core.arrays import Mask, Matrix
-from seqsvm.core.errors import Error
+from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.items import ContextTable, Items
-from seqsvm.core.objects import as_list, as_matrix, as_string, as_strings, is_biopython
+from seqsvm.core.objects import (
+    as_list,
+    as_matrix,
+    as_string,
+    as_strings,
+    frame_columns,
+    is_biopython,
+    is_frame,
+)
 from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.context.read import read_context
@@ -54,14 +62,29 @@ def checked_items(objects: object, reading: Reading) -> tuple[Items, Mask]:
     return items, refused
 
 
+def column_names(objects: object) -> list[str]:
+    """Of items in any form. Those that have no columns are one, named `content`."""
+    return list(_columns(objects, "content"))
+
+
+def named_columns(objects: object, names: Sequence[str]) -> dict[str, list[str]]:
+    """Some of the items' columns, as text."""
+    columns = _columns(objects, "content") if names else {}
+    for name in names:
+        if name not in columns:
+            hint = did_you_mean(name, columns) or f"; they have {first_few(list(columns), 10)}"
+            raise Error(f"the items have no column named {name}{hint}")
+    return {name: as_strings(columns[name]) for name in names}
+
+
 def _as_written(objects: object, reading: Reading) -> Items:
-    own, column_names = reading.own_fields, _column_names(reading)
-    _refuse_a_row(objects, [column_names[name] for name in own])
+    own, trained_columns = reading.own_fields, _trained_columns(reading)
+    _refuse_a_row(objects, [trained_columns[name] for name in own])
     main = (reading.main or own[-1]) if own else next(iter(reading.fields), "id")
     columns = _columns(objects, main)
     size = _size(columns, "the items")
     spellings = {name_key(name): name for name in columns}
-    for name, column in column_names.items():
+    for name, column in trained_columns.items():
         if name not in columns and name_key(column) in spellings:
             columns[name] = columns[column if column in columns else spellings[name_key(column)]]
     fields: dict[str, FieldColumn] = {}
@@ -100,7 +123,7 @@ def _context_cell(value: object, among_numbers: bool) -> str:
     return tidy(as_string(value)).strip()
 
 
-def _column_names(reading: Reading) -> dict[str, str]:
+def _trained_columns(reading: Reading) -> dict[str, str]:
     """The column that each field, and the id, had in the training table. By default, the field's name."""
     names = {name: name for name in reading.own_fields}
     if reading.columns:
@@ -198,7 +221,7 @@ def table_digest(rows: Iterable[Row]) -> str:
 
 
 def _is_matrix(column: object) -> bool:
-    return getattr(column, "ndim", 0) == 2 and not hasattr(column, "columns")
+    return getattr(column, "ndim", 0) == 2 and not is_frame(column)
 
 
 def _holds_vectors(column: object) -> bool:
@@ -211,8 +234,8 @@ def _holds_vectors(column: object) -> bool:
 
 def _columns(objects: Any, default: str) -> _Columns:
     """Any of the accepted forms as named columns. What has no name goes under `default`."""
-    if hasattr(objects, "columns"):
-        return {str(name): column.tolist() for name, column in objects.items()}
+    if is_frame(objects):
+        return frame_columns(objects)
     if isinstance(objects, Mapping):
         return {str(name): _as_column(column) for name, column in objects.items()}
     if _is_matrix(objects):
@@ -231,7 +254,7 @@ def _columns(objects: Any, default: str) -> _Columns:
 
 
 def _as_column(column: object) -> object:
-    has_columns = isinstance(column, Mapping) or hasattr(column, "columns")
+    has_columns = isinstance(column, Mapping) or is_frame(column)
     return column if has_columns or _is_matrix(column) else as_list(column)
 
 

@@ -47,11 +47,11 @@ class LengthWatch:
         if not self._count or (lengths := self._reading.lengths) is None:
             return
         unit = "characters" if self._reading.kind == "text" else "residues"
-        scan = f"--window {lengths.usual}"
+        scan = "predict --window {}" if on_command_line() else "model.table(items, window={})"
         warn(
             f"{count(self._count, 'item is', 'items are')} far longer than any that the model trained on "
             f"({self._first} {unit}, against at most {lengths.longest:,}), so a part that matters may be "
-            f"drowned out. To score each part, use {'' if on_command_line() else 'seqsvm '}predict {scan}"
+            f"drowned out. To score each part, use {scan.format(lengths.usual)}"
         )
 
 

@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from seqsvm.core.errors import Error, SettingsError
+from seqsvm.core.objects import is_frame
 from seqsvm.core.settings import Settings, as_tuple
 from seqsvm.core.stage import Kind
 
@@ -35,7 +36,7 @@ _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "s
 
 def in_memory(source: object) -> bool:
     """Whether `train` or `test` holds the data itself, as a mapping of columns or a DataFrame."""
-    return isinstance(source, Mapping) or hasattr(source, "columns")
+    return isinstance(source, Mapping) or is_frame(source)
 
 
 def is_a_sequence(reference: str, folder: Path = Path()) -> bool:

@@ -99,14 +99,17 @@ def read_batches(
         total += len(batch) - len(unfinished)
         items = assemble(batch, reading, supplied, remarks=clues.remarks)
         items, refused = residues.apply(items, partial(_where, batch))
-        yield Batch(items, dict(zip(keep, kept, strict=True)), _notes(items, reading, refused), unfinished)
+        yield Batch(items, dict(zip(keep, kept, strict=True)), notes_on(items, reading, refused), unfinished)
     residues.report("has no prediction", "have no prediction")
     if not total:
         warn(f"{first_few(sources)} holds no items")
 
 
-def read_labelled(sources: list[str], reading: Reading, overrides: Mapping[str, object]) -> Dataset:
-    """Labelled items, read as the training data was. The categories are those that occur in them."""
+def read_labelled(sources: object, reading: Reading, overrides: Mapping[str, object]) -> Dataset:
+    """Labelled items, read as the training data was. The categories are those that occur in them.
+
+    `sources` is anything that `data.train` takes.
+    """
     settings = _settings(overrides, reading, also=("negatives",)).replace(train=sources)
     if "level" in settings.labels.model_fields_set and settings.labels.level != reading.labels.level:
         raise Error("data.labels.level was settled in training")
@@ -143,7 +146,8 @@ def _settings(overrides: Mapping[str, object], reading: Reading, also: Sequence[
     return settings
 
 
-def _notes(items: Items, reading: Reading, refused: Mask) -> NDArray[np.object_]:
+def notes_on(items: Items, reading: Reading, refused: Mask) -> NDArray[np.object_]:
+    """A batch's `notes`. The `refused` items are those that are not sequences."""
     notes = np.full(len(items), "", object)
     if reading.main and isinstance(main := items.fields[reading.main], list):
         notes[[row for row, text in enumerate(main) if not text]] = NO_MAIN_FIELD

@@ -9,6 +9,7 @@ from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.items import ContextTable, Items
 from seqsvm.core.progress import note
+from seqsvm.core.stage import Stage
 from seqsvm.core.threads import checkpoint, spans
 from seqsvm.core.wording import first_few
 from seqsvm.explain.expansions import ExpansionExplainer
@@ -17,16 +18,14 @@ from seqsvm.explain.results import ItemExplanation, ModelExplanation, Track
 from seqsvm.explain.shares import Explainer, Shares, Subject
 from seqsvm.learners.expansion import Expansion
 from seqsvm.model.graph import featureless
-from seqsvm.model.model import Model
 from seqsvm.model.predictor import Predictor
 
 _ITEMS_PER_BATCH = 64
 _MOST_PAIRS = 300
 
 
-def explain_model(model: Model, top: int = 10, category: str | None = None) -> ModelExplanation:
+def explain_model(predictor: Predictor, top: int = 10, category: str | None = None) -> ModelExplanation:
     """The `top` words, k-mers, columns or support vectors for and against each category, or just one."""
-    predictor = model._predictor
     explainer, outputs = _explainer(predictor, top), _Outputs(predictor)
     sides = outputs.all_sides() if category is None else outputs.sides_of(outputs.find(category))
     categories = {}
@@ -148,7 +147,7 @@ class _ItemExplainer:
                     id=items.ids[row],
                     description=items.descriptions[row] if items.descriptions else "",
                     labels=[self._outputs.categories[label] for label in chosen],
-                    blank=bool(prediction.blank[row]),
+                    why_no_label=_why_blank(predictor) if prediction.blank[row] else "",
                     category=side.name,
                     score=float(side.sign * raw[row, side.output] if by_pair else scores[side.output]),
                     bias=side.sign * bias,
@@ -156,6 +155,12 @@ class _ItemExplainer:
                     tracks=_tracks(items, row, parts, reads_residues(predictor)),
                     method=f"{method} It is that of one pair of classes." if by_pair else method,
                 )
+
+
+def _why_blank(predictor: Predictor) -> str:
+    """An item is blank when no stage finds anything in it. If they look for different things, it has none."""
+    reasons = {node.stage.why_blank for node in predictor.node.walk() if not node.inputs}
+    return reasons.pop() if len(reasons) == 1 else Stage.why_blank
 
 
 def _tracks(items: Items, row: int, parts: list[Shares], residues: bool) -> list[Track]:

@@ -1,8 +1,9 @@
 """What an explanation holds."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
@@ -69,8 +70,8 @@ class ItemExplanation:
     description: str
     labels: list[str]
     """What the model predicts."""
-    blank: bool
-    """Whether the item has no features."""
+    why_no_label: str
+    """In words, if the model found nothing to go on."""
     category: str
     score: float
     bias: float
@@ -94,5 +95,9 @@ class ItemExplanations:
     """The model's."""
     residues: bool
     """Whether the items are sequences."""
-    items: Iterator[ItemExplanation]
-    """Each is worked out when it is reached, so they can be read only once."""
+    items: Iterable[ItemExplanation]
+    """Each may be worked out only when it is reached. They can then be read just once."""
+
+    def at_hand(self) -> Self:
+        """With all the items worked out."""
+        return replace(self, items=list(self.items))

@@ -8,6 +8,8 @@ from scipy.sparse import csr_array
 
 from seqsvm.core.arrays import Floats, Indices, Mask, Sparse
 
+NO_HIT = "this sequence has no significant hit among the training sequences"
+
 MAX_EVALUE = 0.001
 """By default, a hit is significant if chance would give no more than this many as good."""
 

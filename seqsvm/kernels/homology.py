@@ -12,6 +12,7 @@ from seqsvm.core.stage import Flow, Kind
 from seqsvm.core.state import remembered, require
 from seqsvm.gram.points import ExplicitPoints, FoldablePoints, Points, Weights
 from seqsvm.homology.database import Database
+from seqsvm.homology.hits import NO_HIT
 from seqsvm.homology.scoring import molecule_of
 from seqsvm.kernels.base import Kernel
 from seqsvm.kernels.explaining import ByTrainingItem, ScoreTerm, TermExplainer
@@ -36,6 +37,7 @@ class Homology(Kernel[Database, list[str]]):
     """
 
     type: ClassVar[str] = "homology"
+    why_blank: ClassVar[str] = NO_HIT
     phrase: ClassVar[str] = "a cosine kernel of local-alignment bit scores against the training sequences"
     quoted: ClassVar[tuple[str, ...]] = ("min_bits",)
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)

@@ -11,7 +11,7 @@ from seqsvm.core.items import take
 from seqsvm.core.stage import Flow, Kind
 from seqsvm.core.state import require
 from seqsvm.homology.database import Database
-from seqsvm.homology.hits import MAX_EVALUE
+from seqsvm.homology.hits import MAX_EVALUE, NO_HIT
 from seqsvm.homology.scoring import molecule_of
 from seqsvm.learners.base import Learner
 from seqsvm.learners.machine import Machine
@@ -39,6 +39,7 @@ class BestHit(Learner[list[str]]):
     tasks: ClassVar[tuple[TaskName, ...]] = ("multiclass", "multilabel")
     reads: ClassVar[tuple[Flow, ...]] = (Flow.STRINGS,)
     is_yardstick: ClassVar[bool] = True
+    why_blank: ClassVar[str] = NO_HIT
 
     alphabet: Alphabet = "protein"
     """What the letters are. In a pipeline it is `data.kind` unless set here."""

@@ -14,11 +14,8 @@ class ModelContents:
     path: Path
     size_in_bytes: int
     predictor: Predictor
-    items_held: dict[str, int]
-    """By stage, how many training items it holds, as they were given or as a row of numbers each. Stages
-    that hold none are left out, and so are the predictor's own `training_items`."""
 
     @classmethod
     def of(cls, path: Path, predictor: Predictor) -> Self:
         """For the model that was read from `path`."""
-        return cls(path, path.stat().st_size, predictor, predictor.items_held())
+        return cls(path, path.stat().st_size, predictor)

@@ -1,8 +1,9 @@
 """The model file: a graph of stages, each with its type, version, settings and arrays."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ from seqsvm.tasks import TASKS
 FORMAT = 1
 
 
-def write_model(predictor: Predictor, path: Path) -> None:
+def write_model(predictor: Predictor, file: Path | IO[bytes]) -> None:
     """Save a model in the smallest form that gives its answers."""
     arrays: list[Array] = []
     states = {**predictor.states, predictor.node.name: predictor.learned.smallest()}
@@ -53,8 +54,8 @@ def write_model(predictor: Predictor, path: Path) -> None:
         contents["training_items"] = encode(predictor.training_items, arrays)
     if predictor.familiarity is not None:
         contents["familiarity"] = encode(predictor.familiarity, arrays)
-    with written_aside(path) as aside:
-        write_archive(aside, contents, arrays)
+    with written_aside(file) if isinstance(file, Path) else nullcontext(file) as place:
+        write_archive(place, contents, arrays)
 
 
 def read_model(path: Path) -> Predictor:
@@ -67,19 +68,28 @@ def read_model(path: Path) -> Predictor:
         raise Error(f"{path} is a folder, not a model file" + (f"; try {found[0]}" if found else ""))
     if not path.exists():
         raise Error(f"{path}: no such model file")
+    return _read(path, str(path))
+
+
+def model_from_bytes(stored: bytes, name: str) -> Predictor:
+    """`read_model` for a file's contents. Messages call it `name`."""
+    return _read(BytesIO(stored), name)
+
+
+def _read(file: Path | BytesIO, name: str) -> Predictor:
     try:
-        with opened_archive(path) as archive:
+        with opened_archive(file) as archive:
             contents = read_contents(archive)
             if contents["format"] > FORMAT:
                 raise TooNew(f"format {contents['format']}")
             require(contents["format"] == FORMAT, "its format number is unknown")
             return _predictor(contents, read_arrays(archive))
     except TooNew as error:
-        raise Error(f"{path} was saved by a newer seqsvm; upgrade to read {error}") from None
+        raise Error(f"{name} was saved by a newer seqsvm; upgrade to read {error}") from None
     except Unavailable as error:
-        raise Error(f"{path} {error}") from None
+        raise Error(f"{name} {error}") from None
     except Error as error:
-        raise Error(f"{path} is not a usable model file: {error}") from None
+        raise Error(f"{name} is not a usable model file: {error}") from None
 
 
 def _predictor(contents: dict[str, Any], arrays: list[Array]) -> Predictor:

@@ -13,6 +13,7 @@ import numpy as np
 from seqsvm.core.arrays import Floats
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.files import written_aside
+from seqsvm.core.progress import option
 from seqsvm.core.wording import first_few
 from seqsvm.predictions.batch import Columns, Predicted
 from seqsvm.predictions.columns import Extras, table_columns
@@ -84,7 +85,7 @@ def write_predictions(
             rows += len(batch.items)
             yield batch
 
-    _write(_parts(counted(), FORMATS[name], top, rank), name, output)
+    _write(ordered_parts(counted(), FORMATS[name].columns, top, rank), name, output)
     return rows
 
 
@@ -119,26 +120,29 @@ def _format_named_by(output: Path | None) -> str:
     )
 
 
-def _parts(
-    batches: Iterator[Predicted], format: Format, top: int | None, rank: str | None
+def ordered_parts(
+    batches: Iterator[Predicted],
+    columns: Callable[[Predicted, Extras], Columns],
+    top: int | None,
+    rank: str | None,
 ) -> Iterator[Columns]:
     """The table in its final order, some rows at a time."""
     first = next(batches)
     if top and first.task.numeric:
-        raise Error("--top lists labels, but this model predicts a number")
+        raise Error(f"{option('top')} lists labels, but this model predicts a number")
     column = None if rank is None else _score_column(first, rank)
     extras, batches = Extras(top, column), chain([first], batches)
     if column is None:
-        yield from (format.columns(batch, extras) for batch in batches)
+        yield from (columns(batch, extras) for batch in batches)
     else:
-        yield from sorted_rows((format.columns(batch, extras), _keys(batch, column)) for batch in batches)
+        yield from sorted_rows((columns(batch, extras), _keys(batch, column)) for batch in batches)
 
 
 def _score_column(batch: Predicted, label: str) -> int:
     known = ["value"] if batch.task.numeric else batch.categories
     if label not in known:
         hint = did_you_mean(label, known) or f"; it has {first_few(known, 10)}"
-        raise Error(f"--rank: the model has no label {label}{hint}")
+        raise Error(f"{option('rank')}: the model has no label {label}{hint}")
     return known.index(label)
 
 

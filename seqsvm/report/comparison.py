@@ -13,10 +13,10 @@ from seqsvm.report.terminal import print_blocks
 
 
 def print_comparison(result: RunComparison, console: Console) -> None:
-    print_blocks(_blocks(result), console)
+    print_blocks(comparison_blocks(result), console)
 
 
-def _blocks(result: RunComparison) -> Iterator[Block]:
+def comparison_blocks(result: RunComparison) -> Iterator[Block]:
     task, models, comparison = result.task, result.metrics["models"], result.metrics["comparison"]
     items = count(result.test_items, "test item")
     yield Paragraph(f"{count(len(models), 'model')} of {result.runs} runs, on the same {items}.")

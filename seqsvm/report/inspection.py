@@ -1,12 +1,14 @@
-"""Printing what a model file holds, for `seqsvm inspect`. Users' text goes through `printable`."""
+"""What a model holds, for `seqsvm inspect` and for a notebook."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from seqsvm.core.memory import format_size
+from seqsvm.core.progress import on_command_line, option
 from seqsvm.core.wording import as_written, count, first_few, printable
 from seqsvm.data.reading import Reading
 from seqsvm.features.embedding.state import Pretrained
@@ -21,23 +23,41 @@ from seqsvm.storage.codec import plain
 from seqsvm.tasks import TASKS
 
 _USUAL_PRECISIONS = (0.9, 0.95, 0.99)
+_CATEGORIES_IN_A_NOTEBOOK = 30
 _MOST_PROBLEMS = 300
 """One-vs-one can have tens of thousands."""
 
 
 def print_contents(contents: ModelContents, console: Console) -> None:
     predictor = contents.predictor
+    heading = f"{predictor.about['title']}: {contents.path} ({format_size(contents.size_in_bytes)})"
+    console.print(_text(heading), style="bold")
+    console.print(_pairs(_facts(predictor)), "")
+    console.print("Stages", style="bold")
+    console.print(_pairs(_stages(predictor)))
+    print_blocks(_problems(predictor.learned), console)
+
+
+def model_blocks(predictor: Predictor) -> Iterator[blocks.Block]:
+    """The facts and stages of the file that the model would be saved as."""
+    predictor = replace(predictor, learned=predictor.learned.smallest())
+    facts = _facts(predictor, _CATEGORIES_IN_A_NOTEBOOK)
+    yield blocks.ReportTable("", ["About", "The model"], list(facts.items()), words=2)
+    yield blocks.ReportTable("", ["Stage", "Settings"], list(_stages(predictor).items()), words=2)
+
+
+def _facts(predictor: Predictor, most_categories: int | None = None) -> dict[str, str]:
     learned, about = predictor.learned, predictor.about
-    console.print(
-        _text(f"{about['title']}: {contents.path} ({format_size(contents.size_in_bytes)})"), style="bold"
+    categories = (
+        first_few(learned.classes, most_categories) if most_categories else ", ".join(learned.classes)
     )
     facts = {
         "Task": f"{learned.task}, on {predictor.reading.kind} data",
         "Trained on": count(about["trained_on"], "item"),
-        "Categories": ", ".join(learned.classes) + (", or none of these" if learned.last_is_none else ""),
+        "Categories": categories + (", or none of these" if learned.last_is_none else ""),
         "Reference": _reference(predictor.reading),
         "Context": _context(predictor.reading),
-        "Holds": _holdings(contents),
+        "Holds": _holdings(predictor),
         "Needs": "; ".join(
             f"{state.model} at revision {state.revision}"
             for state in predictor.states.values()
@@ -50,10 +70,11 @@ def print_contents(contents: ModelContents, console: Console) -> None:
         "Notes": " ".join(map(str, about["notes"])),
         "Saved by": ", ".join(f"{name} {version}" for name, version in about["versions"].items()),
     }
-    console.print(_pairs(facts), "")
-    console.print("Stages", style="bold")
-    console.print(_pairs({node.name: _settings(node) for node in predictor.node.walk()}))
-    print_blocks(_problems(learned), console)
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def _stages(predictor: Predictor) -> dict[str, str]:
+    return {node.name: _settings(node) for node in predictor.node.walk()}
 
 
 def _text(text: str) -> Text:
@@ -65,8 +86,7 @@ def _pairs(values: dict[str, str]) -> RichTable:
     table.add_column(style="cyan", no_wrap=True)
     table.add_column(overflow="fold")
     for name, value in values.items():
-        if value:
-            table.add_row(_text(name), _text(value))
+        table.add_row(_text(name), _text(value))
     return table
 
 
@@ -80,18 +100,21 @@ def _settings(node: Node) -> str:
     return f"{node.stage.type} on {source}" + (f" ({', '.join(settings)})" if settings else "")
 
 
-def _holdings(contents: ModelContents) -> str:
+def _holdings(predictor: Predictor) -> str:
     """People decide from this whether the file is safe to share, so it covers every stage."""
-    learned, parts = contents.predictor.learned, []
+    learned, parts = predictor.learned, []
     support = learned.machine.columns()
     if learned.weights is not None and support is not None:
         parts.append(f"one weight per feature, folded from {count(len(support), 'support vector')}")
-    held = [f"{count(number, 'training item')} in {stage}" for stage, number in contents.items_held.items()]
+    held = [
+        f"{count(number, 'training item')} in {stage}" for stage, number in predictor.items_held().items()
+    ]
     if held:
         parts.append(f"{' and '.join(held)}, as text, sequences or feature rows")
-    if (kept := contents.predictor.training_items) is not None:
+    if (kept := predictor.training_items) is not None:
         number = count(len(kept.ids), "training item")
-        parts.append(f"the ids, labels and {kept.form} of {number}, for predict --nearest")
+        use = "predict --nearest" if on_command_line() else "table(nearest=True)"
+        parts.append(f"the ids, labels and {kept.form} of {number}, for {use}")
     elif not held:
         parts.append("no training items")
     return "; ".join(parts)
@@ -141,14 +164,14 @@ def _precision(learned: Learned) -> str:
         can_have_one = TASKS[learned.task].classifies
         return "none can be asked for; train it again, with `probabilities: true`" if can_have_one else ""
     kept = ", ".join(f"{record.share_kept(wanted):.0%} at {wanted:g}" for wanted in _USUAL_PRECISIONS)
-    return f"of {count(record.labels, 'held-out label')}, --precision keeps {kept}"
+    return f"of {count(record.labels, 'held-out label')}, {option('precision')} keeps {kept}"
 
 
 def _familiarity(predictor: Predictor) -> str:
     familiarity = predictor.familiarity
     if familiarity is None:
         can_have_one = TASKS[predictor.learned.task].classifies
-        return "not learned; train it again to use --abstain" if can_have_one else ""
+        return f"not learned; train it again to use {option('abstain')}" if can_have_one else ""
     if not familiarity.clues:
         return "the training items gave no way to tell a stranger, so only an empty item is unfamiliar"
     return (

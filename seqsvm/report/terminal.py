@@ -1,8 +1,10 @@
 """The short report, for a terminal. Users' text goes in as rich's `Text`, so it is never read as markup."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from io import StringIO
+from typing import IO
 
 from rich import box
 from rich.cells import cell_len
@@ -53,6 +55,18 @@ def print_report(result: RunResult, console: Console) -> None:
         RichText.assemble((plain(result.name), "bold"), ": ", setting(run)), width=_prose_width(console)
     )
     print_blocks(brief(run), console)
+
+
+def plain_console(stream: IO[str]) -> Console:
+    """For a file: no colour, and a fixed width."""
+    return Console(file=stream, width=110, color_system=None, force_jupyter=False)
+
+
+def as_text(show: Callable[[Console], None]) -> str:
+    """What `show` would print."""
+    stream = StringIO()
+    show(plain_console(stream))
+    return stream.getvalue().strip("\n")
 
 
 def print_blocks(blocks: Iterable[Block], console: Console) -> None:

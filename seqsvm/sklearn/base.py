@@ -8,20 +8,23 @@ import numpy as np
 from sklearn.base import (
     BaseEstimator,
 )
-from sklearn.utils import Tags
+from sklearn.utils import Tags, assert_all_finite, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import validate_data
 
-from seqsvm.core.arrays import Matrix
+from seqsvm.core.arrays import Array, Matrix
 from seqsvm.core.errors import Error, SettingsError
-from seqsvm.core.files import use_cache
 from seqsvm.core.items import Items
 from seqsvm.core.objects import as_matrix, as_strings
+from seqsvm.core.resources import resources
 from seqsvm.core.stage import Flow
-from seqsvm.core.threads import limit_threads
 from seqsvm.kernels.base import Kernel
 from seqsvm.kernels.counting.spectrum import Spectrum
 from seqsvm.kernels.linear import Linear
+from seqsvm.metrics.marks import one_label_each
 from seqsvm.sklearn.nested import nested_settings, rebuilt
+from seqsvm.tasks import MULTICLASS, MULTILABEL
+from seqsvm.tasks.base import Target
 
 Samples: TypeAlias = object
 """scikit-learn's `X` or `y`: anything that it can turn into an array, or an iterable of strings."""
@@ -29,6 +32,32 @@ Samples: TypeAlias = object
 
 class _InputError(Error, ValueError):
     """scikit-learn's tools expect a ValueError."""
+
+
+@contextmanager
+def working(threads: int | None, memory: str | int | None = None) -> Iterator[None]:
+    """Work within an estimator's limits, with nothing cached on disk, and with scikit-learn's errors."""
+    try:
+        with resources(threads, memory, cache=False):
+            yield
+    except Error as error:
+        raise _InputError(str(error)) from None
+
+
+def class_target(y: Samples) -> tuple[Array, Target, np.dtype | None]:
+    """A classifier's `classes_`, its target, and the type of `y` if that is a 0/1 array."""
+    if y is None:
+        raise Error("a classifier requires y to be passed, but the target y is None")
+    labels = np.asarray(y.toarray() if hasattr(y, "toarray") else y)
+    assert_all_finite(labels, input_name="y")
+    check_classification_targets(labels)
+    if type_of_target(labels) == "multilabel-indicator":
+        columns = np.arange(labels.shape[1])
+        return columns, Target(MULTILABEL, tuple(map(str, columns)), labels > 0), labels.dtype
+    classes, codes = np.unique(column_or_1d(labels, warn=True), return_inverse=True)
+    if len(classes) < 2:
+        raise Error("y has only one class; training needs at least two")
+    return classes, Target(MULTICLASS, tuple(map(str, classes)), one_label_each(codes, len(classes))), None
 
 
 def _reads_strings(kernel: object) -> bool:
@@ -104,12 +133,3 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
             self, X, reset=reset, accept_sparse=sparse, dtype=[np.float64, np.float32]
         )
         return matrix
-
-    @contextmanager
-    def _working(self) -> Iterator[None]:
-        """Work on this estimator's threads, with nothing cached on disk, and with scikit-learn's errors."""
-        try:
-            with limit_threads(self.threads), use_cache(False):
-                yield
-        except Error as error:
-            raise _InputError(str(error)) from None

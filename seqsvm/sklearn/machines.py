@@ -12,13 +12,11 @@ from sklearn.base import (
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import (
     Tags,
-    assert_all_finite,
     check_array,
     check_consistent_length,
     column_or_1d,
     compute_class_weight,
 )
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted
 
 from seqsvm.core.arrays import Array, Floats
@@ -31,11 +29,10 @@ from seqsvm.learners.given_matrices import WithoutDiagonal, checked_gram, kernel
 from seqsvm.learners.learned import Learned
 from seqsvm.learners.svm import SVM
 from seqsvm.learners.svr import SVR
-from seqsvm.metrics.marks import one_label_each
 from seqsvm.model.graph import Node
 from seqsvm.model.predictor import Predictor
-from seqsvm.sklearn.base import KernelEstimator, Samples
-from seqsvm.tasks import MULTICLASS, MULTILABEL, REGRESSION
+from seqsvm.sklearn.base import KernelEstimator, Samples, class_target, working
+from seqsvm.tasks import REGRESSION
 from seqsvm.tasks.base import Target
 from seqsvm.training.trainer import train_alone
 
@@ -69,7 +66,7 @@ class _SupportVectorMachine(KernelEstimator):
 
     def _scores(self, X: Samples) -> Floats:
         check_is_fitted(self, "support_")
-        with self._working():
+        with working(self.threads):
             if isinstance(self._model, Predictor):
                 return self._model.predict(self._items(X)).scores
             matrix = kernel_values(self._validated(X, reset=False))
@@ -126,9 +123,9 @@ class KernelSVC(ClassifierMixin, _SupportVectorMachine):  # type: ignore[misc]
             solver=self.solver,
             tol=self.tol,
         )
-        with self._working():
+        with working(self.threads):
             given = self._training_input(X, y)
-            target = self._target(np.asarray(y.toarray() if hasattr(y, "toarray") else y))
+            self.classes_, target, self._indicator_type = class_target(y)
             if isinstance(self.class_weight, Mapping) and target.task.exclusive:
                 weights = compute_class_weight(
                     dict(self.class_weight), classes=self.classes_, y=self.classes_
@@ -136,19 +133,6 @@ class KernelSVC(ClassifierMixin, _SupportVectorMachine):  # type: ignore[misc]
                 learner = learner.replace(class_weight=dict(zip(target.categories, weights, strict=True)))
             self._train(learner, given, target)
         return self
-
-    def _target(self, y: Array) -> Target:
-        assert_all_finite(y, input_name="y")
-        check_classification_targets(y)
-        self._indicator_type = y.dtype if type_of_target(y) == "multilabel-indicator" else None
-        if self._indicator_type is not None:
-            self.classes_ = np.arange(y.shape[1])
-            return Target(MULTILABEL, tuple(map(str, self.classes_)), y > 0)
-        self.classes_, codes = np.unique(column_or_1d(y, warn=True), return_inverse=True)
-        if len(self.classes_) < 2:
-            raise Error("y has only one class; training needs at least two")
-        members = one_label_each(codes, len(self.classes_))
-        return Target(MULTICLASS, tuple(map(str, self.classes_)), members)
 
     def decision_function(self, X: Samples) -> Floats:
         """(items, classes) scores; with two classes, as is usual here, only those of the second."""
@@ -196,7 +180,7 @@ class KernelSVR(RegressorMixin, _SupportVectorMachine):  # type: ignore[misc]
     def fit(self, X: Samples, y: Samples) -> Self:
         """Train on items `X`, with a number for each in `y`."""
         learner = SVR(C=self.C, epsilon=self.epsilon, tol=self.tol, relative=self.relative)
-        with self._working():
+        with working(self.threads):
             given = self._training_input(X, y)
             values = column_or_1d(
                 check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"), warn=True

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from seqsvm.core.arrays import Floats
 from seqsvm.core.memory import reserve
 from seqsvm.kernels.base import Kernel, fit_kernel
-from seqsvm.sklearn.base import KernelEstimator, Samples
+from seqsvm.sklearn.base import KernelEstimator, Samples, working
 
 
 class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimator):  # type: ignore[misc]
@@ -32,7 +32,7 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Kerne
 
     def fit(self, X: Samples, y: Samples = None) -> Self:
         """Keep the training items `X`. `y` is only there for scikit-learn's pipelines."""
-        with self._working():
+        with working(self.threads):
             content = self._training_items(X).content()
             self._fitted_kernel, self._columns = fit_kernel(self.kernel_, content)
         self._n_features_out = len(self._columns)
@@ -41,7 +41,7 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Kerne
     def transform(self, X: Samples) -> Floats:
         """The (items, training items) kernel values."""
         check_is_fitted(self, "kernel_")
-        with self._working():
+        with working(self.threads):
             points = self._fitted_kernel.points(self._items(X).content())
             out = self._empty(len(points))
             points.cross(self._columns, out)
@@ -50,7 +50,7 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Kerne
     def fit_transform(self, X: Samples, y: Samples = None) -> Floats:
         """The Gram matrix of `X`, which is exactly symmetric."""
         self.fit(X)
-        with self._working():
+        with working(self.threads):
             out = self._empty(len(self._columns))
             self._columns.gram(out)
         return out

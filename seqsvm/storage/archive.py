@@ -6,9 +6,10 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -30,9 +31,9 @@ _DAMAGE = (
 )
 
 
-def write_archive(path: Path, contents: object, arrays: list[Array]) -> None:
+def write_archive(file: Path | IO[bytes], contents: object, arrays: list[Array]) -> None:
     """Members carry no dates, so the same contents give the same bytes."""
-    with zipfile.ZipFile(path, "w") as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         text = json.dumps(contents, allow_nan=False)
         # Long text could pack so well that `opened_archive` would refuse it, so it is stored unpacked.
         packing = zipfile.ZIP_DEFLATED if len(text) < FREE_EXPANSION // 2 else zipfile.ZIP_STORED
@@ -44,12 +45,13 @@ def write_archive(path: Path, contents: object, arrays: list[Array]) -> None:
 
 
 @contextmanager
-def opened_archive(path: Path) -> Iterator[zipfile.ZipFile]:
+def opened_archive(file: Path | BytesIO) -> Iterator[zipfile.ZipFile]:
     """An archive of a safe size. Any sign of damage inside the block becomes an `Error`."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        size = file.stat().st_size if isinstance(file, Path) else len(file.getvalue())
+        with zipfile.ZipFile(file) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-            limit = min(max(FREE_EXPANSION, MOST_EXPANSION * path.stat().st_size), headroom())
+            limit = min(max(FREE_EXPANSION, MOST_EXPANSION * size), headroom())
             require(
                 unpacked <= limit, f"it unpacks to {format_size(unpacked)}; the limit is {format_size(limit)}"
             )

@@ -101,6 +101,8 @@ class HeldOutCollector:
     def predictions(self) -> HeldOut:
         """It can be asked once, since the batches are let go."""
         batches, self._batches = self._batches, []
+        if not batches:  # the model was only trained
+            return HeldOut(self._rows, self._rows, AllScores(np.zeros((0, 1))), None)
         if self._target.task.per_category:
             return self._side_by_side(batches)
         return self._one_below_another(batches)

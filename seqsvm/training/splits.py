@@ -45,10 +45,10 @@ def lay_out_splits(dataset: Dataset, evaluation: Evaluation, seed: int) -> tuple
 
 
 def has_test_set(splits: Sequence[Split]) -> bool:
-    """Whether the items are one training set followed by one test set, which no model learns from."""
+    """Whether the items are one training set followed by a test set, which may be empty."""
     if len(splits) != 1 or splits[0].category is not None or splits[0].by_time:
         return False
-    return bool(splits[0].test[0] > splits[0].train[-1])
+    return bool((splits[0].test[:1] > splits[0].train[-1]).all())
 
 
 def training_size(dataset: Dataset, splits: Sequence[Split]) -> int:

@@ -112,7 +112,7 @@ def test_other_input_files_are_pointed_out(tmp_path):
 @pytest.mark.parametrize(
     ("name", "damage", "reason"),
     [
-        ("metrics.json", None, "takes the folders that seqsvm run writes"),
+        ("metrics.json", None, "give a folder that seqsvm run wrote"),
         ("metrics.json", lambda text: text[:50], "is damaged"),
         ("metrics.json", lambda text: text.replace('"format": 1', '"format": 2'), "upgrade"),
         ("metrics.json", lambda text: text.replace('"m1"', '"../m1"'), "not a model's name"),

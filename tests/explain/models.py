@@ -7,7 +7,7 @@ import numpy as np
 import seqsvm
 from seqsvm.core.items import Items
 from seqsvm.data.in_memory import as_items
-from seqsvm.explain.explanations import item_explainer
+from seqsvm.explain import explanations
 
 MOTIFS = {"bound": "WCHMWC", "cut": "YFNQYP", "free": ""}
 TOPICS = {"grain": "wheat", "metal": "copper", "oil": "crude"}
@@ -62,4 +62,8 @@ def protein_model(kernel, **model):
 def explain_items(model, items, category=None, top=10):
     predictor = model._predictor
     items = items if isinstance(items, Items) else as_items(items, predictor.reading)
-    return list(item_explainer(predictor, category, top)(items))
+    return list(explanations.item_explainer(predictor, category, top)(items))
+
+
+def explain_model(model, top=10, category=None):
+    return explanations.explain_model(model._predictor, top, category)

@@ -9,7 +9,6 @@ from rich.console import Console
 import seqsvm
 from seqsvm.cli.app import invoke
 from seqsvm.commands.explain import explain as explain_files
-from seqsvm.explain.explanations import explain_model
 from seqsvm.explain.results import Listing, ModelExplanation
 from seqsvm.report.explanation.terminal import print_items
 from seqsvm.report.explanation.tsv import write_tsv
@@ -17,6 +16,7 @@ from tests.explain.models import (
     MOTIFS,
     documents,
     explain_items,
+    explain_model,
     protein_model,
     proteins,
     trained,

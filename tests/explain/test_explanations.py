@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import seqsvm
-from seqsvm.explain.explanations import explain_model
-from seqsvm.model.model import Model
+from seqsvm import Model
 from tests.explain.models import (
     MOTIFS,
     TOPICS,
     documents,
     explain_items,
+    explain_model,
     protein_model,
     proteins,
     trained,

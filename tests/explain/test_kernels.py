@@ -7,13 +7,12 @@ import pytest
 import scipy.sparse
 
 import seqsvm
-from seqsvm.explain.explanations import explain_model
 from seqsvm.extend import Flow, Kernel
 from seqsvm.kernels import Mismatch
 from seqsvm.kernels.counting import windowed
 from seqsvm.kernels.explaining import ScoreTerm
 from seqsvm.kernels.linear import VectorPoints
-from tests.explain.models import MOTIFS, explain_items, proteins, trained
+from tests.explain.models import MOTIFS, explain_items, explain_model, proteins, trained
 from tests.extend.registry import only_in_this_module
 from tests.kernels import slow
 

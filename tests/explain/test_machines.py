@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from seqsvm import Model
 from seqsvm.core.arrays import Floats, dense
 from seqsvm.core.errors import Error
-from seqsvm.explain.explanations import explain_model
 from seqsvm.learners.machine import Machine
 from seqsvm.learners.terms import Terms
-from seqsvm.model.model import Model
-from tests.explain.models import documents, explain_items, trained, word_model
+from tests.explain.models import documents, explain_items, explain_model, trained, word_model
 
 
 class Plain(Machine):

@@ -10,8 +10,9 @@ import seqsvm
 from seqsvm.core.errors import Error
 from seqsvm.core.items import ContextTable
 from seqsvm.data.in_memory import as_items
-from seqsvm.explain.explanations import explain_model, item_explainer
+from seqsvm.explain.explanations import item_explainer
 from seqsvm.features import Context
+from tests.explain.models import explain_model
 
 
 def encoded(new=None, **columns):

@@ -11,9 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import seqsvm
 from seqsvm.core import memory
-from seqsvm.explain.explanations import explain_model
 from seqsvm.kernels import GappedKmer
-from tests.explain.models import explain_items, trained
+from tests.explain.models import explain_items, explain_model, trained
 from tests.kernels import slow
 
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")

@@ -12,10 +12,9 @@ from hypothesis import given, settings, strategies
 from numpy.testing import assert_allclose
 
 import seqsvm
-from seqsvm.explain.explanations import explain_model
 from seqsvm.kernels import Positional, Rbf
 from seqsvm.kernels.explaining import ScoreTerm
-from tests.explain.models import explain_items, trained
+from tests.explain.models import explain_items, explain_model, trained
 from tests.kernels import slow
 
 BLOSUM = substitution_matrices.load("BLOSUM62")

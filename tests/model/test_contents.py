@@ -16,7 +16,7 @@ def holds_line(shown):
 
 def test_items_held_by_a_stage_before_the_learner_are_reported(cli):
     path = STORED / "protein-edit.seqsvm"
-    ((stage, number),) = inspect_model(path).items_held.items()
+    ((stage, number),) = inspect_model(path).predictor.items_held().items()
     assert number == 12
     shown = holds_line(cli("inspect", path).out)
     assert f"12 training items in {stage}" in shown and "no training items" not in shown
@@ -24,7 +24,7 @@ def test_items_held_by_a_stage_before_the_learner_are_reported(cli):
 
 @pytest.mark.parametrize("name", ["text-nb", "text-tree", "text-svm"])
 def test_a_model_of_weights_holds_no_items(name, cli):
-    assert inspect_model(STORED / f"{name}.seqsvm").items_held == {}
+    assert inspect_model(STORED / f"{name}.seqsvm").predictor.items_held() == {}
     assert "no training items" in holds_line(cli("inspect", STORED / f"{name}.seqsvm").out)
 
 
@@ -41,4 +41,4 @@ def test_neighbours_and_medoids_are_training_items_but_a_grid_is_not(machine, he
     kernels = {"rbf": {"type": "rbf", "sigma": 1}}
     model = trained(points, points[:, 0], {**machine, "input": "rbf"}, kernels=kernels, task="regression")
     model.save(tmp_path / "m.seqsvm")
-    assert inspect_model(tmp_path / "m.seqsvm").items_held == held
+    assert inspect_model(tmp_path / "m.seqsvm").predictor.items_held() == held

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqsvm.core.errors import Error
+from seqsvm.core.progress import option
 from seqsvm.data.stream import Batch
 from seqsvm.letters.alphabets import LETTERS
 from seqsvm.letters.residues import GAPS
@@ -50,10 +51,8 @@ class MutationScan(Scan):
 
     def __init__(self, predictor: Predictor, label: str | None) -> None:
         if predictor.reading.kind not in LETTERS:
-            raise Error(
-                f"--mutations is for proteins and DNA, but this model is for {predictor.reading.kind}"
-            )
-        self._predictor, self._field = predictor, scanned_field(predictor, "--mutations")
+            raise Error(f"{option('mutations')} is for proteins and DNA, not for {predictor.reading.kind}")
+        self._predictor, self._field = predictor, scanned_field(predictor, option("mutations"))
         categories = predictor.learned.classes
         self._category = categories.index(label) if label in categories else None
 

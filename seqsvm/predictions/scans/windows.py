@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqsvm.core.errors import Error
+from seqsvm.core.progress import option
 from seqsvm.data.stream import NOT_RESIDUES, Batch
 from seqsvm.letters.positions import position_starts
 from seqsvm.letters.residues import STOP
@@ -79,7 +80,7 @@ class WindowScan(Scan):
     noun = "window"
 
     def __init__(self, predictor: Predictor, size: int, step: int | None) -> None:
-        self._field, self._kind = scanned_field(predictor, "--window"), predictor.reading.kind
+        self._field, self._kind = scanned_field(predictor, option("window")), predictor.reading.kind
         self._slider = Slider(size, step or max(size // 2, 1), self._kind)
         self._rows_at_once, self._within_item = predictor.rows_at_once, False
 

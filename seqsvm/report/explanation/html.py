@@ -1,20 +1,28 @@
-"""Explanations as one HTML file, which needs no network."""
+"""Explanations in HTML, which needs no network."""
+
+from markupsafe import Markup
 
 from seqsvm.explain.results import ItemExplanation, ItemExplanations, Listing, ModelExplanation
 from seqsvm.report.explanation import wording
 from seqsvm.report.html import template
 
 
-def explanation_html(explanation: ModelExplanation | ItemExplanations) -> str:
+def explanation_page(explanation: ModelExplanation | ItemExplanations) -> str:
+    return template("explanation/page.html").render(
+        title=explanation.title, body=explanation_markup(explanation)
+    )
+
+
+def explanation_markup(explanation: ModelExplanation | ItemExplanations) -> Markup:
+    """For any element of the class "seqsvm". It brings its own styles."""
     if isinstance(explanation, ModelExplanation):
-        return _page(explanation.title, explanation.method, explanation.categories, [])
+        return _markup(explanation.method, explanation.categories, [])
     items = list(explanation.items)
-    return _page(explanation.title, items[0].method if items else "", {}, items)
+    return _markup(items[0].method if items else "", {}, items)
 
 
-def _page(title: str, method: str, categories: dict[str, list[Listing]], items: list[ItemExplanation]) -> str:
-    return template("explanation.html").render(
-        title=title,
+def _markup(method: str, categories: dict[str, list[Listing]], items: list[ItemExplanation]) -> Markup:
+    markup = template("explanation/body.html").render(
         method=method,
         categories=categories,
         items=items,
@@ -26,6 +34,7 @@ def _page(title: str, method: str, categories: dict[str, list[Listing]], items: 
         largest=_largest,
         line=wording.RESIDUES_PER_LINE,
     )
+    return Markup(markup)
 
 
 def _largest(listing: Listing) -> float:

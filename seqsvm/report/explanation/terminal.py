@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from seqsvm.core.wording import printable
-from seqsvm.explain.results import ItemExplanation, Listing, ModelExplanation, Term, Track
+from seqsvm.explain.results import ItemExplanation, ItemExplanations, Listing, ModelExplanation, Term, Track
 from seqsvm.report.blocks import shortened
 from seqsvm.report.explanation.wording import (
     RESIDUES_PER_LINE,
@@ -29,7 +29,14 @@ _SHADES_AGAINST = ("#d7d7ff", "#afd7ff", "#5fafff")
 _SHADE_FROM = (0.08, 0.3, 0.6)  # the strength at which each begins
 
 
-def print_model(explanation: ModelExplanation, console: Console) -> None:
+def print_explanation(explanation: ModelExplanation | ItemExplanations, console: Console) -> None:
+    if isinstance(explanation, ModelExplanation):
+        _print_model(explanation, console)
+    else:
+        print_items(explanation.items, console)
+
+
+def _print_model(explanation: ModelExplanation, console: Console) -> None:
     console.print(_text(explanation.title, "bold"))
     console.print(_text(explanation.method, "dim"))
     for category, listings in explanation.categories.items():

@@ -1,6 +1,6 @@
 """Explanations as a table, for other programs to read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import IO, TypeAlias
 
 from seqsvm.core.wording import printable
@@ -12,11 +12,15 @@ _Row: TypeAlias = list[str | float]
 
 def write_tsv(explanation: ModelExplanation | ItemExplanations, stream: IO[str]) -> None:
     """Users' text is written as it is, so that ids still match, unless a terminal would obey its controls."""
-    rows: Iterable[_Row]
-    rows = _model_rows(explanation) if isinstance(explanation, ModelExplanation) else _item_rows(explanation)
+    rows = explanation_rows(explanation)
     if stream.isatty():
         rows = ([printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     TableWriter(stream, "\t").writerows(rows)
+
+
+def explanation_rows(explanation: ModelExplanation | ItemExplanations) -> Iterator[_Row]:
+    """The header, and then the rows."""
+    return _model_rows(explanation) if isinstance(explanation, ModelExplanation) else _item_rows(explanation)
 
 
 def _model_rows(explanation: ModelExplanation) -> Iterator[_Row]:

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from seqsvm.core.wording import printable
-from seqsvm.explain.results import ItemExplanation, Listing, Track
+from seqsvm.explain.results import ItemExplanation, ItemExplanations, Listing, ModelExplanation, Track
 
 RESIDUES_PER_LINE = 60
+_IN_BRIEF = 10
 
 
 class ShadedPiece(NamedTuple):
@@ -19,6 +22,21 @@ class ShadedPiece(NamedTuple):
     contribution: float
     strength: float
     """The contribution as a share of the item's largest, from -1 to 1."""
+
+
+def in_brief(
+    explanation: ModelExplanation | ItemExplanations,
+) -> tuple[ModelExplanation | ItemExplanations, str]:
+    """Its first few categories or items, and if there are more, a sentence on how Python gets at them."""
+    shown: ModelExplanation | ItemExplanations
+    if isinstance(explanation, ModelExplanation):
+        total, noun = len(explanation.categories), "categories"
+        shown = replace(explanation, categories=dict(islice(explanation.categories.items(), _IN_BRIEF)))
+    else:
+        items = list(explanation.items)
+        total, noun, shown = len(items), "items", replace(explanation, items=items[:_IN_BRIEF])
+    rest = f'These are the first {_IN_BRIEF} of {total:,} {noun}. table() and save("why.html") give them all.'
+    return shown, rest if total > _IN_BRIEF else ""
 
 
 def signed(value: float) -> str:
@@ -33,8 +51,8 @@ def signed(value: float) -> str:
 
 
 def prediction_line(item: ItemExplanation) -> str:
-    if item.blank:
-        return "No label: the model finds no features in this item"
+    if item.why_no_label:
+        return f"No label: {item.why_no_label}"
     if item.category == "value" and not item.labels:
         return f"Predicted value: {item.score:.6g}"
     return f"Predicted: {', '.join(item.labels) or 'no label'}"

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from seqsvm.report.cells import (
     label_spellings,
     spellings_in,
 )
+from seqsvm.runs.scores.contents import ScoresFile, split_numbers
 from seqsvm.runs.scores.layout import (
     CELLS_AT_ONCE,
     TEXT_COLUMNS,
@@ -28,21 +29,14 @@ from seqsvm.runs.scores.layout import (
     probability_header,
     whole_header,
 )
+from seqsvm.tasks import PER_CATEGORY
 from seqsvm.tasks.base import Target, Task
 
 
-@dataclass(frozen=True, eq=False)
-class ScoresFile:
-    """A scores file, read back. Its rows are numbered from 0."""
-
-    ids: list[str]
-    folds: list[str]
-    target: Target
-    predictions: HeldOut
-
-
-def read_scores(path: Path, task: Task, categories: Sequence[str] = ()) -> ScoresFile:
-    """A classifier's or a regressor's scores. Any probabilities after them are passed over.
+def read_scores(
+    path: Path, task: Task, categories: Sequence[str] = (), with_probabilities: bool = False
+) -> ScoresFile:
+    """A model's scores, and if asked, any probabilities after them.
 
     A file of each item's best few does not list the run's `categories`, so they must be given.
     """
@@ -50,6 +44,8 @@ def read_scores(path: Path, task: Task, categories: Sequence[str] = ()) -> Score
     header = next(records, [])
     if (last := probability_header(header)) and header[-len(last) :] == last:
         header = header[: -len(last)]
+    else:
+        with_probabilities = False
     after_texts = header[len(TEXT_COLUMNS) :]
     is_whole = header != best_header(len(after_texts) // 2)
     names = tuple(column.removeprefix("score:") for column in after_texts) if is_whole else tuple(categories)
@@ -58,21 +54,34 @@ def read_scores(path: Path, task: Task, categories: Sequence[str] = ()) -> Score
     labelling = _Labelling(names, task)
     try:
         texts: list[list[str]] = []
-        strips_read = _strips(records, texts, len(header))
-        numbers = _all_scores(strips_read) if is_whole else _best_scores(strips_read, labelling)
+        scores, probabilities = [], []
+        for strip in _strips(records, texts, len(header)):
+            cells = [record[: len(after_texts)] for record in strip]
+            scores.append(_numbers(cells) if is_whole else _best_scores(cells, labelling))
+            if with_probabilities:
+                probabilities.append(_numbers([record[len(after_texts) :] for record in strip]))
         if not texts:
             raise _damaged(path, "it has no rows")
         ids, folds, truths, labels = map(list, zip(*texts, strict=True))
-        if task.numeric:
-            target, chosen = Target(task, (), np.array(truths, float)), None
-        else:
-            target, chosen = Target(task, names, labelling.marks(truths)), labelling.marks(labels)
+        target, chosen = _target(truths, names, task), None if task.numeric else labelling.marks(labels)
     except ValueError as error:
         raise _damaged(path, f"a cell should hold a number ({error})") from None
     except KeyError as error:
         raise _damaged(path, f"the label {error} has no column of scores") from None
-    scores = AllScores(np.vstack(numbers)) if is_whole else _shortlists(np.vstack(numbers), target.members)
-    return ScoresFile(ids, folds, target, HeldOut(np.arange(len(ids)), _split_numbers(folds), scores, chosen))
+    if not any(folds):  # metrics.json calls per-category splits multilabel, but their items have no fold
+        target = replace(target, task=PER_CATEGORY)
+    table, stated = _tables(np.vstack(scores), np.vstack(probabilities) if probabilities else None, target)
+    predictions = HeldOut(np.arange(len(ids)), split_numbers(folds), table, chosen, stated)
+    return ScoresFile(list(map(_unguarded, ids)), list(map(_unguarded, folds)), target, predictions)
+
+
+def _target(truths: list[str], names: tuple[str, ...], task: Task) -> Target:
+    """`names` are those of the columns of scores, which for a clustering are no categories."""
+    if task.numeric:
+        return Target(task, (), np.array(truths, float))
+    if not task.supervised:
+        names = tuple(sorted({_unguarded(cell) for cell in truths if cell}))
+    return Target(task, names, _Labelling(names, task).marks(truths))
 
 
 class _Labelling:
@@ -105,44 +114,46 @@ Strip = list[list[str]]
 
 
 def _strips(records: Iterator[list[str]], texts: list[list[str]], width: int) -> Iterator[Strip]:
-    """The first `width` cells of some records at a time. Each one's cells of text are added to `texts`."""
+    """Some records of about this `width` at a time. Each one's cells of text are added to `texts`."""
     while strip := list(islice(records, CELLS_AT_ONCE // width + 1)):
         checkpoint()
         texts += [record[: len(TEXT_COLUMNS)] for record in strip]
-        yield [record[len(TEXT_COLUMNS) : width] for record in strip]
+        yield [record[len(TEXT_COLUMNS) :] for record in strip]
 
 
-def _all_scores(strips: Iterator[Strip]) -> list[Floats]:
-    return [np.array([[cell or "nan" for cell in cells] for cells in strip], float) for strip in strips]
+def _numbers(strip: Strip) -> Floats:
+    return np.array([[cell or "nan" for cell in cells] for cells in strip], float)
 
 
-def _best_scores(strips: Iterator[Strip], labelling: _Labelling) -> list[Floats]:
-    """(items, places, 2) arrays of a category's number and its score. An empty place has NaN."""
+def _best_scores(strip: Strip, labelling: _Labelling) -> Floats:
+    """(items, places, 2): a category's number and its score. An empty place has NaN."""
 
     def place(label: str, score: str) -> tuple[float, float]:
         return (labelling.column(label), float(score)) if label else (np.nan, np.nan)
 
-    return [np.array([list(map(place, cells[::2], cells[1::2])) for cells in strip]) for strip in strips]
+    return np.array([list(map(place, cells[::2], cells[1::2])) for cells in strip])
 
 
-def _shortlists(places: Floats, truth: Sparse) -> ScoreTable:
-    """A true label that is not among an item's best ranks last, as does all else that the file left out."""
-    filled = ~np.isnan(places[:, :, 0])
-    items, categories = np.nonzero(filled)[0], places[filled, 0].astype(np.intp)
-    return Shortlists.of_pairs(items, categories, places[filled, 1], truth)
+def _tables(
+    scores: Floats, probabilities: Floats | None, target: Target
+) -> tuple[ScoreTable, ScoreTable | None]:
+    """The scores, as `_numbers` or `_best_scores` gave them, and the probabilities of the same pairs."""
+    if scores.ndim == 2:
+        return AllScores(scores), None if probabilities is None else AllScores(probabilities)
+    filled = ~np.isnan(scores[:, :, 0])
+    items, categories = np.nonzero(filled)[0], scores[filled, 0].astype(np.intp)
 
+    def listed(values: Floats) -> ScoreTable:
+        """A true label that is not among an item's best ranks last, as does all else that was left out."""
+        return Shortlists.of_pairs(items, categories, values[filled], target.members)
 
-def _split_numbers(folds: list[str]) -> Indices:
-    """The folds numbered in order of appearance, with -1 where a row names none."""
-    names = [name for name in dict.fromkeys(folds) if name]
-    numbers = {name: number for number, name in enumerate(names)}
-    return np.array([numbers.get(fold, -1) for fold in folds])
+    return listed(scores[:, :, 1]), None if probabilities is None else listed(probabilities)
 
 
 def read_groups(path: Path, ids: list[str]) -> Indices:
     """The group of each of a scores file's `ids`."""
     records = list(_records(path))
-    if records[:1] != [["id", "group"]] or [record[0] for record in records[1:]] != ids:
+    if records[:1] != [["id", "group"]] or [_unguarded(record[0]) for record in records[1:]] != ids:
         raise _damaged(path, "it does not list the items that were scored")
     if not all(re.fullmatch(r"-?[0-9]{1,18}", record[1]) for record in records[1:]):
         raise _damaged(path, "a group should be a whole number")

@@ -24,6 +24,7 @@ from seqsvm.report.cells import (
     safe_column,
     table_lines,
 )
+from seqsvm.runs.scores.contents import fold_names
 from seqsvm.runs.scores.digits import DIGITS, score_rows
 from seqsvm.runs.scores.layout import CELLS_AT_ONCE, best_header, is_guarded, probability_header, whole_header
 
@@ -40,7 +41,6 @@ def write_scores(path: Path, dataset: Dataset, splits: Sequence[Split], predicti
         header += probability_header(header)
     true_names, given_names = (label_spellings(each, target.task) for each in (target.categories, names))
     as_text = _all_rows(table) if table.is_whole else partial(_best_rows, _whole_cells(given_names))
-    fold_names = [split.name for split in splits]
     with _written(path) as file:
         TableWriter(file, "\t").writerow(header)
         for strip in strips(size, len(header), CELLS_AT_ONCE):
@@ -56,8 +56,7 @@ def write_scores(path: Path, dataset: Dataset, splits: Sequence[Split], predicti
             if predictions.probabilities is not None:
                 probabilities = _probability_rows(predictions.probabilities.take(strip), scores, as_text)
                 numbers = list(map("\t".join, zip(numbers, probabilities, strict=True)))
-            # With per-category splits no one split tests an item, which -1 stands for.
-            folds = [fold_names[split] if split >= 0 else "" for split in predictions.split[strip].tolist()]
+            folds = fold_names(splits, predictions.split[strip])
             columns = map(safe_column, [take(dataset.items.ids, rows), folds, truths, labels])
             texts = table_lines(zip(*columns, strict=True), "\t")
             file.writelines(f"{text}\t{figures}\n" for text, figures in zip(texts, numbers, strict=True))
