@@ -73,6 +73,8 @@ def test_annotate_a_proteome(reader):
     annotations = pd.read_csv("annotations.tsv", sep="\t", keep_default_na=False)
     truth = [function for function, _ in proteome]
     assert annotations["label"].tolist() == annotations["nearest_label"].tolist() == truth
+    assert len(pd.read_csv("confirmed.tsv", sep="\t")) == len(members)
+    assert "no homologue" in " ".join(reader.output_of("seqsvm inspect").split())
     assert "gene0" in Path("why.html").read_text("utf-8")
 
 
