@@ -17,7 +17,7 @@ _PERCENT_EDGES = (30, 50, 70, 90, 97)
 
 def describe_leakage(leakage: Leakage, target: Target, predictions: Mapping[str, HeldOut]) -> LeakageEntry:
     """`target` is the whole dataset's. The two counts do not overlap, and nor do the bands."""
-    bands = [(name, inside) for name, inside in _bands(leakage) if inside.any()]
+    bands = [(name, inside) for name, inside in similarity_bands(leakage) if inside.any()]
     subsets = [*bands, ("without near-duplicates", ~leakage.near)]
     entries: list[BandEntry] = [
         {"name": name, "items": int(inside.sum()), "models": {}} for name, inside in subsets
@@ -41,7 +41,7 @@ def describe_leakage(leakage: Leakage, target: Target, predictions: Mapping[str,
     }
 
 
-def _bands(leakage: Leakage) -> Iterator[tuple[str, Mask]]:
+def similarity_bands(leakage: Leakage) -> Iterator[tuple[str, Mask]]:
     """From the least similar. Each band holds its lower edge."""
     nearest, distinct = leakage.nearest, ~leakage.duplicate
     if leakage.measure == EXACT:

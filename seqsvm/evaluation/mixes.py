@@ -44,13 +44,11 @@ class Mix:
         '‘sum’ is 75% b and 25% a, which did best in cross-validation on 300 training items (ROC 0.920).'
         """
         largest_first = sorted(self.chosen, key=lambda part: -part.share)
+        best = f"which did best in cross-validation on {count(self.items, 'training item')}"
+        if len(largest_first) == 1:  # it has a score as a candidate, which `score` would seem to contradict
+            return f"‘{self.name}’ is {largest_first[0].name} alone, {best}."
         parts = listed([f"{part.share:.0%} {part.name}" for part in largest_first])
-        if len(largest_first) == 1:
-            parts = f"{largest_first[0].name} alone"
-        return (
-            f"‘{self.name}’ is {parts}, which did best in cross-validation on "
-            f"{count(self.items, 'training item')} ({self.measure} {self.score:.3f})."
-        )
+        return f"‘{self.name}’ is {parts}, {best} ({self.measure} {self.score:.3f})."
 
     def left_out_in_words(self) -> list[str]:
         """A sentence for each reason why candidates were not tried."""

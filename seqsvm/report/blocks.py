@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 from seqsvm.core.wording import printable
@@ -12,9 +12,14 @@ _UNRULY = re.compile("[\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Drawing(Protocol):
-    """A picture that gives its own markup, as `svg.Plot` does."""
+    """A picture, such as an `svg.Plot`. Its size is in CSS pixels."""
 
-    def __html__(self) -> str: ...
+    title: str
+    width: int
+    height: int
+
+    def markup(self) -> str:
+        """The elements that go within its `<svg>`."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,9 @@ class Cell:
     """What it sorts by."""
     strong: bool = False
     shade: float = 0.0
-    """From 0 to 1, for a heat map. A negative one is drawn in the colour of mistakes."""
+    """From 0 to 1, for a heat map."""
+    whole: str = ""
+    """If the text is a shortened name: the whole of it, which a page shows under the pointer."""
 
 
 Row = Sequence[Cell | str]
@@ -41,18 +48,41 @@ class ReportTable:
     caption: str = ""
     words: int = 1
     """How many columns, from the left, hold words and not numbers."""
-    style: Literal["plain", "sortable", "heat", "matrix"] = "plain"
-    second: str = ""
-    """The name of the figure in the cells' asides. If it is given, a terminal shows the asides where it
-    has room. It always shows those of a column whose heading has an aside."""
+    style: Literal["plain", "sortable", "heat"] = "plain"
+    pair: tuple[str, str] | None = None
+    """Where cells hold two figures that their column's heading does not name: the name of each. A terminal
+    shows the second where it has room. It always shows those of a column whose heading has an aside."""
     beside: Callable[[], Drawing] | None = None
     """A plot to stand next to it, in HTML."""
+    notes: int = 0
+    """How many columns, from the right, hold words too."""
+
+    @property
+    def heading(self) -> str:
+        """The title, and what the second figures are."""
+        return f"{self.title}, with {self.pair[1]} in brackets" if self.pair else self.title
+
+    def headings(self) -> list[Cell]:
+        """The header, with the `pair` named in each column that has it."""
+        header, rows = as_cells(self.header), [as_cells(row) for row in self.rows]
+        if not self.pair:
+            return header
+        named = "{} ({})".format(*self.pair)
+        return [
+            replace(cell, aside=named) if any(row[column].aside for row in rows) else cell
+            for column, cell in enumerate(header)
+        ]
+
+    def holds_words(self, column: int) -> bool:
+        return column < self.words or column >= len(self.header) - self.notes
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    style: Literal["plain", "verdict", "quiet", "warning", "listing"] = "plain"
+    style: Literal["plain", "verdict", "quiet", "warning", "listing", "bullet", "quotable"] = "plain"
+    code: str = ""
+    """A command or a setting to type, which follows the text."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +94,8 @@ class Charts:
     caption: str = ""
     legend: Sequence[str] = ()
     """What each series number stands for."""
+    as_table: ReportTable | None = None
+    """What the other formats show in their place."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +115,14 @@ class Section:
     blocks: Sequence[Block]
 
 
+@dataclass(frozen=True)
+class Report:
+    title: str
+    setting: str
+    """A sentence or two on the data and how it was split."""
+    sections: Sequence[Section]
+
+
 def as_cells(row: Row) -> list[Cell]:
     return [cell if isinstance(cell, Cell) else Cell(cell) for cell in row]
 
@@ -98,6 +138,8 @@ def tables_and_text(blocks: Iterable[Block]) -> Iterator[ReportTable | Paragraph
             yield from tables_and_text(block.blocks(0))
         elif not isinstance(block, Charts):
             yield block
+        elif block.as_table:
+            yield block.as_table
 
 
 def plain(text: str) -> str:

@@ -20,7 +20,7 @@ def comparison_blocks(result: RunComparison) -> Iterator[Block]:
     task, models, comparison = result.task, result.metrics["models"], result.metrics["comparison"]
     items = count(result.test_items, "test item")
     yield Paragraph(f"{count(len(models), 'model')} of {result.runs} runs, on the same {items}.")
-    yield scoreboard(task.headlines, models, comparison)
+    yield scoreboard(task, models, comparison)
     titles = {name: name for name in models}
     for figure, test in paired_tests(task.leading, comparison).items():
         yield leads_table(figure, test, titles)

@@ -2,20 +2,27 @@
 
 from collections.abc import Callable, Iterable
 
-from seqsvm.report.blocks import Block, Section
+from seqsvm.evaluation.results import RunResult
+from seqsvm.report.blocks import Block, Report, Section
 from seqsvm.report.sections import (
+    advice,
     categories,
     coverage,
     geometry,
+    learning,
     lineages,
     many_categories,
+    methods,
     mistakes,
     per_category,
     similarity,
     summary,
     training,
+    two_classes,
+    weakest,
     yardstick,
 )
+from seqsvm.report.sections.heading import setting, title
 from seqsvm.report.sections.run import RunView
 from seqsvm.tasks.base import Topic
 
@@ -26,6 +33,11 @@ _TOPICS: dict[Part, Topic] = {
     categories.largest: Topic.CATEGORIES,
     categories.curves: Topic.CATEGORIES,
     categories.every_category: Topic.CATEGORIES,
+    weakest.weakest: Topic.CATEGORIES,
+    weakest.weakest_in_brief: Topic.CATEGORIES,
+    weakest.typical: Topic.CATEGORIES,
+    two_classes.ranking: Topic.CATEGORIES,
+    two_classes.roc_curves: Topic.CATEGORIES,
     many_categories.by_size: Topic.CATEGORIES,
     coverage.curves: Topic.WRONG_LABELS,
     mistakes.wrong_labels: Topic.WRONG_LABELS,
@@ -49,17 +61,24 @@ _FULL: dict[str, list[Part]] = {
         yardstick.against_best_hit,
         summary.results,
         coverage.labels_given,
+        two_classes.ranking,
         lineages.as_wholes,
         lineages.by_rank,
         geometry.clusters,
         summary.warnings,
         summary.notes,
+    ],
+    "Weakest categories": [weakest.weakest],
+    "What to try next": [advice.next_steps, learning.learning_curve],
+    "Fit": [geometry.fits],
+    "By category": [
+        categories.largest,
+        many_categories.by_size,
+        per_category.largest,
         categories.fold_notes,
         many_categories.scores_left_out,
     ],
-    "Fit": [geometry.fits],
-    "By category": [categories.largest, many_categories.by_size, per_category.largest],
-    "Curves": [coverage.curves, categories.curves, per_category.curves],
+    "Curves": [two_classes.roc_curves, coverage.curves, categories.curves, per_category.curves],
     "How sure": [summary.certainty],
     "Mistakes": [
         mistakes.wrong_labels,
@@ -72,8 +91,9 @@ _FULL: dict[str, list[Part]] = {
     "The kernel": [training.choices, training.kernel_search],
     "Training": [training.saved_models, training.kernel_weights, training.details],
     "Map of the items": [geometry.eigen_map],
-    "All categories": [categories.every_category, per_category.every_split],
-    "Settings and sources": [summary.provenance],
+    "All categories": [weakest.typical, categories.every_category, per_category.every_split],
+    "Methods": [methods.paragraph],
+    "Settings and sources": [methods.provenance],
 }
 # A terminal is read from the bottom, so there the verdict comes last. Warnings were shown as they arose.
 _BRIEF: list[Part] = [
@@ -90,8 +110,11 @@ _BRIEF: list[Part] = [
     similarity.overlap,
     similarity.by_identity,
     lineages.by_rank,
+    weakest.weakest_in_brief,
+    advice.next_steps_in_brief,
     summary.results,
     coverage.labels_given,
+    two_classes.ranking,
     lineages.as_wholes,
     summary.verdict,
     coverage.caveat,
@@ -99,10 +122,11 @@ _BRIEF: list[Part] = [
 ]
 
 
-def sections(run: RunView) -> list[Section]:
-    """The sections of the full report. Those with nothing to show are left out."""
-    found = (Section(title, _blocks(run, parts)) for title, parts in _FULL.items())
-    return [section for section in found if section.blocks]
+def full_report(result: RunResult) -> Report:
+    """Sections with nothing to show are left out."""
+    run = RunView(result)
+    sections = (Section(name, _blocks(run, parts)) for name, parts in _FULL.items())
+    return Report(title(run), setting(run), [section for section in sections if section.blocks])
 
 
 def brief(run: RunView) -> list[Block]:

@@ -13,13 +13,14 @@ from rich.table import Table
 from rich.text import Text as RichText
 
 from seqsvm.evaluation.results import RunResult
-from seqsvm.report.blocks import Block, Cell, ReportTable, as_cells, plain, shortened, tables_and_text
+from seqsvm.report.blocks import Block, Paragraph, ReportTable, as_cells, plain, tables_and_text
+from seqsvm.report.names import distinct_names
 from seqsvm.report.outline import brief
+from seqsvm.report.sections.heading import setting, title
 from seqsvm.report.sections.run import RunView
-from seqsvm.report.sections.summary import setting
 
 _WIDEST_PROSE = 100
-_SHORT_NAME, _KEPT_AT_END = 32, 10
+_SHORT_NAME = 32
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,8 @@ class _Column:
 def print_report(result: RunResult, console: Console) -> None:
     run = RunView(result)
     console.print()
-    console.print(
-        RichText.assemble((plain(result.name), "bold"), ": ", setting(run)), width=_prose_width(console)
-    )
+    console.print(RichText(plain(title(run)), "bold"), width=_prose_width(console))
+    console.print(RichText(setting(run)), width=_prose_width(console))
     print_blocks(brief(run), console)
 
 
@@ -74,11 +74,21 @@ def print_blocks(blocks: Iterable[Block], console: Console) -> None:
         if isinstance(block, ReportTable):
             _print_table(block, console)
         else:
-            quiet = block.style == "quiet"
-            if not quiet:  # quiet text explains the block before it, so no blank line parts them
-                console.print()
-            text = RichText(plain(block.text), "dim" if quiet else "")
-            console.print(text, width=_prose_width(console))
+            _print_paragraph(block, console)
+
+
+def _print_paragraph(paragraph: Paragraph, console: Console) -> None:
+    text = RichText(plain(paragraph.text), "dim" if paragraph.style == "quiet" else "")
+    if paragraph.code:
+        text.append(f" {plain(paragraph.code)}", "cyan")
+    if paragraph.style == "bullet":
+        item = Table.grid(padding=(0, 1))
+        item.add_row("•", text)
+        console.print(item, width=_prose_width(console))
+        return
+    if paragraph.style != "quiet":  # quiet text explains the block before it, so no blank line parts them
+        console.print()
+    console.print(text, width=_prose_width(console))
 
 
 def _prose_width(console: Console) -> int:
@@ -91,11 +101,9 @@ def _print_table(table: ReportTable, console: Console) -> None:
         columns = _columns(table, style)
         if _fits(columns, console):
             break
-    title = table.title
-    if table.second and style.second_figures:
-        title += f", with {table.second} in brackets"
-    if title:
-        console.print(RichText("\n" + plain(title), "bold"), end="")
+    console.print(
+        RichText("\n" + plain(table.heading if style.second_figures else table.title), "bold"), end=""
+    )
     first, *rest = columns
     parts = [[first]]
     for column in rest:
@@ -125,24 +133,21 @@ def _columns(table: ReportTable, style: _Style) -> list[_Column]:
     rows = [as_cells(row) for row in (table.header, *table.rows, *table.footer)]
     columns = []
     for number, (top, *body) in enumerate(zip(*rows, strict=True)):
-        if number and not top.text and not style.second_figures:
-            continue  # a column with no heading holds second figures for its neighbour
-        holds_words = number < table.words
+        holds_words = table.holds_words(number)
         heading = RichText(plain(top.text), justify="left" if holds_words else "right")
-        cells = [_cell_text(cell, style.longest_name if holds_words else sys.maxsize) for cell in body]
+        texts = [plain(cell.text) for cell in body]
+        if holds_words:
+            texts = distinct_names(texts, style.longest_name)
+        cells = [
+            RichText.assemble((text, "bold" if cell.strong else ""))
+            for text, cell in zip(texts, body, strict=True)
+        ]
         if top.aside:
             heading.append(f"\n({top.aside})", "not bold dim")
-        if top.aside or (table.second and style.second_figures):
+        if top.aside or (table.pair and style.second_figures):
             _append_asides(cells, [cell.aside for cell in body])
         columns.append(_Column(heading, cells, _least_width(heading, cells) if style.wraps else None))
     return columns
-
-
-def _cell_text(cell: Cell, longest: int) -> RichText:
-    text = plain(cell.text)
-    if len(text) > longest:  # long names tend to differ at their ends
-        text = shortened(text, longest - _KEPT_AT_END) + text[-_KEPT_AT_END:]
-    return RichText.assemble((text, "bold" if cell.strong else ""))
 
 
 def _append_asides(cells: list[RichText], asides: list[str]) -> None:

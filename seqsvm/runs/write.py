@@ -16,6 +16,7 @@ from seqsvm.model.file import write_model
 from seqsvm.model.predictor import Predictor
 from seqsvm.report.html import html_report
 from seqsvm.report.markdown import markdown_report
+from seqsvm.report.outline import full_report
 from seqsvm.runs.folder import RECORD, new_run_folder, run_files
 from seqsvm.runs.record import Recorder
 from seqsvm.runs.scores import GROUPS_FILE, write_groups, write_scores
@@ -77,8 +78,9 @@ def _record(
 
 def _write_reports(folder: Path, result: RunResult) -> None:
     _write_text(folder / "config.yaml", result.config)
-    _write_text(folder / "report.md", markdown_report(result))
-    _write_text(folder / "report.html", html_report(result))
+    report = full_report(result)
+    _write_text(folder / "report.md", markdown_report(report))
+    _write_text(folder / "report.html", html_report(report))
     _write_json(folder / "metrics.json", result.metrics)
 
 

@@ -10,9 +10,13 @@ from seqsvm.data.reading import Reading
 from seqsvm.data.settings import DataSettings
 from seqsvm.evaluation.bands import describe_leakage
 from seqsvm.evaluation.intervals import add_error_bars
+from seqsvm.evaluation.learning_curve import LearningCurve
 from seqsvm.evaluation.metrics import describe_data, measure
 from seqsvm.evaluation.results import EigenMap, Leakage, ModelResult, RunResult, Surface, Trial, Tuning
 from seqsvm.learners.machine import Summary
+from seqsvm.report.html import html_report
+from seqsvm.report.markdown import markdown_report
+from seqsvm.report.outline import full_report
 from seqsvm.tasks.folds import make_folds
 from tests.evaluation.made_up import all_tested, make_target, per_category_splits, predict
 
@@ -86,8 +90,18 @@ def make_run(kind, categories=4, size=240, models=2, word="thing", seed=0, group
         versions={"seqsvm": word},
         warnings=(word,),
         leakage=leakage,
-        projection=EigenMap(word, rows, fields["vector"][:, [0, -1]]),
+        projection=EigenMap(word, rows, _apart(target, random)),
+        learning_curve=LearningCurve(
+            "m0", target.task.leading[0].name, 1, (20, 40, 80), (0.5, 0.6, 0.65), 99
+        ),
+        methods=f"The model was {word}.",
     )
+
+
+def _apart(target, random):
+    """Points on a map, where each label has a place of its own."""
+    place = target.values if target.task.numeric else target.labels
+    return place[:, None] + random.normal(scale=0.2, size=(len(target), 2))
 
 
 def _with_training(model, word, dimensions, categories):
@@ -104,3 +118,23 @@ def _with_training(model, word, dimensions, categories):
         notes=(word,),
         surface=Surface((axis,) * dimensions, values),
     )
+
+
+def with_predictions(result, predictions):
+    """The run as it would be if its models had made these predictions."""
+    target, made = result.dataset.target, {f"m{n}": one for n, one in enumerate(predictions)}
+    entries = {name: measure(target, one, result.splits) for name, one in made.items()}
+    metrics = {**result.metrics, "models": entries}
+    add_error_bars(metrics, target, made, result.dataset.groups, 0)
+    if result.leakage:
+        metrics["leakage"] = describe_leakage(result.leakage, target, made)
+    models = [replace(m, predictions=made[m.name], metrics=entries[m.name]) for m in result.models]
+    return replace(result, models=tuple(models), metrics=metrics)
+
+
+def as_html(result):
+    return html_report(full_report(result))
+
+
+def as_markdown(result):
+    return markdown_report(full_report(result))

@@ -10,11 +10,9 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from seqsvm.report.blocks import plain
-from seqsvm.report.html import html_report
-from seqsvm.report.markdown import markdown_report
 from seqsvm.report.terminal import print_report
 from seqsvm.tasks.base import Target
-from tests.report.made_up_runs import HOSTILE, KINDS, make_run
+from tests.report.made_up_runs import HOSTILE, KINDS, as_html, as_markdown, make_run
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -39,11 +37,11 @@ class Page(HTMLParser):
 
 
 def rendered_markdown(result):
-    return MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown_report(result))
+    return MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(as_markdown(result))
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("report", [terminal_report, markdown_report, html_report])
+@pytest.mark.parametrize("report", [terminal_report, as_markdown, as_html])
 def test_every_format_leads_with_the_figure_that_suits_the_task(kind, report):
     result = make_run(kind, models=1 if kind == "saved model" else 3)
     entry = result.models[-1].metrics
@@ -62,12 +60,12 @@ def test_every_format_leads_with_the_figure_that_suits_the_task(kind, report):
 @pytest.mark.parametrize("size", [3, 7])
 def test_a_handful_of_items_is_reported_too(kind, size):
     result = make_run(kind, categories=2, size=size)
-    for report in (terminal_report, markdown_report, html_report):
+    for report in (terminal_report, as_markdown, as_html):
         assert "thing m1" in report(result)
 
 
 @pytest.mark.parametrize("word", HOSTILE)
-@pytest.mark.parametrize("report", [html_report, rendered_markdown])
+@pytest.mark.parametrize("report", [as_html, rendered_markdown])
 def test_users_text_stays_text(word, report):
     letters = "a" * len(word)
     tame, hostile = (Page(report(make_run("multiclass", (w, "z"), 60, word=w))) for w in (letters, word))
@@ -101,26 +99,26 @@ def test_the_published_table_is_labelled_and_compared():
         "rows": {"c002": [0.5, 0.25]},
         "micro": [0.125, 0.75],
     }
-    text = markdown_report(replace(result, dataset=replace(result.dataset, published=published)))
+    text = as_markdown(replace(result, dataset=replace(result.dataset, published=published)))
     gap = 100 * result.models[0].metrics["micro"]["break_even"] - 12.5
     assert "### Published break-even %, not from this run" in text
-    assert f"| micro-average | 12.5 ({gap:+.1f}) | **75.0** |" in text
+    assert f"| micro-average | 12.5 ({gap:+.1f}) | 75.0 |" in text
 
 
 def test_a_category_that_lies_all_in_one_fold_is_named():
     result = make_run("multiclass")
-    assert "never saw" not in markdown_report(result)
+    assert "never saw" not in as_markdown(result)
     target = result.dataset.target
     members = target.values.copy()
     members[result.splits[0].train, 1] = False
     result = replace(
         result, dataset=replace(result.dataset, target=Target(target.task, target.categories, members))
     )
-    assert "never saw them: c001." in markdown_report(result)
+    assert "never saw them: c001." in as_markdown(result)
 
 
 def test_training_is_accounted_for():
-    text = markdown_report(make_run("multiclass"))
+    text = as_markdown(make_run("multiclass"))
     assert "| thing m1 | k = 3, C = 1 | 4 of 240 | 1 of 2 |" in text
     assert "did not converge for thing." in text
     assert "| thing | 0.250 |\n| b | 0.750 |" in text
@@ -130,7 +128,7 @@ def test_training_is_accounted_for():
 def test_a_sampled_leakage_check_says_so():
     result = make_run("multiclass")
     result.metrics["leakage"].update(checked=9, duplicates=2, near_duplicates=7)
-    text = markdown_report(result)
+    text = as_markdown(result)
     assert (
         "Of a random 9 of the 240 test items, 2 have a duplicate among the training items, and another 7"
         in text

@@ -5,8 +5,7 @@ import shutil
 
 import pytest
 
-from seqsvm.report.html import html_report
-from tests.report.made_up_runs import HOSTILE, KINDS, make_run
+from tests.report.made_up_runs import HOSTILE, KINDS, as_html, make_run
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +27,7 @@ def opened(browser, tmp_path):
     page.on("pageerror", lambda error: trouble.append(error.message))
 
     def opened(result):
-        path.write_text(html_report(result), encoding="utf-8")
+        path.write_text(as_html(result), encoding="utf-8")
         page.goto(path.as_uri())
         return page
 
@@ -40,7 +39,7 @@ def opened(browser, tmp_path):
 @pytest.mark.parametrize("kind", KINDS)
 def test_it_stands_alone_and_runs_none_of_the_users_text(opened, kind):
     page = opened(make_run(kind, HOSTILE, word=HOSTILE[0]))
-    assert page.inner_text("h1") == HOSTILE[0]
+    assert HOSTILE[0] in page.inner_text("main")
     assert page.evaluate("window.broken") is None
     assert page.locator("svg:visible").count()
     assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
@@ -48,7 +47,7 @@ def test_it_stands_alone_and_runs_none_of_the_users_text(opened, kind):
 
 def test_columns_sort_both_ways_with_undefined_figures_last(opened):
     result = make_run("multilabel", 25, size=24)
-    table = opened(result).locator("table.sortable").first
+    table = opened(result).locator("figure", has_text="by model").locator("table")
     figures = [entry["break_even"] for entry in result.models[0].metrics["categories"].values()]
     defined = [f"{100 * value:.1f}" for value in sorted(value for value in figures if value is not None)]
     assert 0 < len(defined) < 25
@@ -74,5 +73,4 @@ def test_tabs_start_at_the_best_model_and_switch(opened):
 def test_the_matrix_of_218_classes_fits_the_page(opened):
     section = opened(make_run("multiclass", 218, 3000)).locator("section", has_text="Confusion matrix")
     room = section.bounding_box()["width"]
-    for selector in ("svg", "table.matrix"):
-        assert 500 < section.locator(selector).first.bounding_box()["width"] <= room
+    assert 300 < section.locator("svg").first.bounding_box()["width"] <= room

@@ -7,8 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import confusion_matrix, f1_score, roc_auc_score
 
-from seqsvm.evaluation.intervals import add_error_bars
-from seqsvm.evaluation.metrics import measure
 from seqsvm.metrics.marks import as_marks
 from seqsvm.metrics.tables import AllScores
 from seqsvm.report.blocks import ReportTable, as_cells, tables_and_text
@@ -23,7 +21,7 @@ from seqsvm.report.sections.summary import results, verdict
 from seqsvm.report.svg import Axis, Plot
 from seqsvm.tasks.folds import make_folds
 from tests.evaluation.made_up import predict, with_fold_scaled
-from tests.report.made_up_runs import make_run
+from tests.report.made_up_runs import make_run, with_predictions
 
 
 def tables(section, result):
@@ -49,9 +47,9 @@ def test_confusion_counts_with_several_labels():
 
 def test_218_classes_give_a_small_matrix_that_holds_the_commonest_confusion():
     matrix, commonest, _ = tables(wrong_labels, make_run("multiclass", 218, 3000))
-    assert len(matrix.rows) == 20
+    assert len(matrix.rows) <= 14
     truth, given, items, _ = commonest.rows[0]
-    assert next(row for row in matrix.rows if row[0] == truth)[matrix.header.index(given)].text == items.text
+    assert next(row for row in matrix.rows if row[0] == truth)[matrix.header.index(given)] == items.text
 
 
 def test_the_most_confident_mistake_comes_first():
@@ -115,16 +113,6 @@ def test_far_items_do_not_squeeze_the_eigen_map():
     assert next(chart.draw()).x.high < 10
 
 
-def with_predictions(result, predictions):
-    """The run as it would be if its models had made these predictions."""
-    target, made = result.dataset.target, {f"m{n}": one for n, one in enumerate(predictions)}
-    entries = {name: measure(target, one, result.splits) for name, one in made.items()}
-    metrics = {**result.metrics, "models": entries}
-    add_error_bars(metrics, target, made, None, 0)
-    models = [replace(m, predictions=made[m.name], metrics=entries[m.name]) for m in result.models]
-    return replace(result, models=tuple(models), metrics=metrics)
-
-
 def test_curves_and_mistakes_do_not_depend_on_a_folds_scale():
     plain = make_run("multiclass", models=1)
     scaled = with_predictions(plain, [with_fold_scaled(plain.models[0].predictions)])
@@ -146,8 +134,7 @@ def test_leaving_one_out_says_why_categories_are_not_ranked():
     result = with_predictions(replace(result, splits=tuple(folds)), [predict(result.dataset.target, folds)])
     (note,) = fold_notes(RunView(result))
     assert note.text.endswith("have no break-even or ROC: c000, c001.")
-    (chart,) = curves(RunView(result))
-    assert [len(plot.marks) for plot in chart.draw()] == [3, 1, 1]  # only the first has more than a diagonal
+    assert not list(curves(RunView(result)))
 
 
 def test_a_regressions_verdict_and_bold_agree_when_spearman_and_rmse_do_not():
@@ -159,7 +146,7 @@ def test_a_regressions_verdict_and_bold_agree_when_spearman_and_rmse_do_not():
     assert [cell.text for cell in table.header[1:3]] == ["Spearman", "RMSE"]
     assert [[cell.strong for cell in row[1:3]] for row in table.rows] == [[True, False], [False, True]]
     assert all(row[1].aside for row in table.rows)
-    assert [words.text.split(". ")[0] for words in verdict(run)] == [
+    assert [words.text.split(", ")[0] for words in verdict(run)] == [
         "thing m0 has the best Spearman",
         "thing m1 has the best RMSE",
     ]
@@ -175,4 +162,4 @@ def test_a_lead_too_small_to_show_is_bold_for_the_verdicts_model_alone():
     (table,) = results(run)
     assert table.rows[0][2].text == table.rows[1][2].text
     assert [row[2].strong for row in table.rows] == [False, True]
-    assert list(verdict(run))[1].text.startswith("thing m1 has the best RMSE.")
+    assert list(verdict(run))[1].text.startswith("thing m1 has the best RMSE,")

@@ -10,9 +10,7 @@ import seqsvm
 from seqsvm.commands.compare import compare
 from seqsvm.commands.predict import PredictOptions, predict
 from seqsvm.metrics.tables import keeping
-from seqsvm.report.html import html_report
-from seqsvm.report.markdown import markdown_report
-from tests.report.made_up_runs import make_run
+from tests.report.made_up_runs import as_html, as_markdown, make_run
 
 CLASSES = 70
 NAMES = ["=first", "a\tb", 'c|"d', *(f"class {number}" for number in range(3, CLASSES))]
@@ -128,8 +126,8 @@ def test_predictions_are_the_same_in_smaller_batches(folder, monkeypatch):
 
 def test_the_report_does_not_grow_with_the_categories():
     many = make_run("multiclass", 1500, size=600, models=1)
-    assert html_report(many).count("<tr") < 250
-    text = markdown_report(many)
+    assert as_html(many).count("<tr") < 250
+    text = as_markdown(many)
     assert "the 100 largest of the 1,500 categories" in text
     sizes, entries = many.dataset.target.sizes, many.models[0].metrics["categories"].values()
     f1 = np.mean([entry["f1"] for entry, size in zip(entries, sizes, strict=True) if size == 2])

@@ -8,9 +8,7 @@ from seqsvm.evaluation.results import ModelResult
 from seqsvm.metrics.entries import BinaryFigures
 from seqsvm.metrics.figures import Figure
 from seqsvm.report.blocks import Block, Cell, Paragraph, ReportTable, Row, number
-from seqsvm.report.sections.run import LISTED, MOST_CATEGORIES, RunView, compared
-
-_SHOWN_OF_MANY = 100
+from seqsvm.report.sections.run import LISTED, RunView, figure_cells, with_best_in_bold
 
 FIGURES = {
     figure.key: figure
@@ -22,6 +20,7 @@ FIGURES = {
         Figure("mcc", "MCC", "fraction"),
         Figure("roc_auc", "ROC", "fraction"),
         Figure("roc50", "ROC50", "fraction"),
+        Figure("average_precision", "average precision", "fraction"),
     ]
 }
 """The figures of one category, by their keys in its entry."""
@@ -48,7 +47,7 @@ class CategoryTables:
     """The rows of the footer, by title."""
 
     def largest(self, run: RunView, caption: str) -> ReportTable:
-        names, total = largest_names(run), len(run.target.categories)
+        names, total = largest_names(run), len(run.largest_first)
         which = count(total, self.noun, self.plural)
         if len(names) < total:
             which = f"{len(names)} largest of {which}"
@@ -58,23 +57,27 @@ class CategoryTables:
             self._rows(run, names),
             self._footer(run),
             caption,
-            second=self.second.name,
+            pair=self._pair,
         )
 
     def complete(self, run: RunView) -> Iterator[Block]:
         """Every category: the models side by side, and then all the figures of each model."""
-        names = [run.target.categories[category] for category in run.largest_first]
-        if len(names) > MOST_CATEGORIES:
-            names = names[:_SHOWN_OF_MANY]
+        names = [run.target.categories[category] for category in run.listed]
+        if len(names) < len(run.largest_first):
             yield Paragraph(
-                f"These are the {len(names)} largest of the {len(run.target.categories):,} {self.plural}. "
+                f"These are the {len(names)} largest of the {len(run.largest_first):,} {self.plural}. "
                 "The averages are over all of them, and metrics.json has the figures of each."
             )
         if len(names) > LISTED and len(run.models) > 1:
-            title = f"{self.first.heading} by model, with {self.second.name} beside it"
-            rows = self._rows(run, names)
-            yield ReportTable(title, self._header(run), rows, self._footer(run), style="sortable")
-        yield run.tabs(lambda model: [_every_figure(model, names)])
+            title, rows = f"{self.first.heading} by model", self._rows(run, names)
+            yield ReportTable(
+                title, self._header(run), rows, self._footer(run), style="sortable", pair=self._pair
+            )
+        yield run.tabs(lambda model: [_every_figure(run, model, names)])
+
+    @property
+    def _pair(self) -> tuple[str, str]:
+        return self.first.name, self.second.name
 
     def _header(self, run: RunView) -> Row:
         return [self.noun.capitalize(), "Tested", *run.titles]
@@ -84,18 +87,21 @@ class CategoryTables:
         for name in names:
             entries = [model.metrics["categories"][name] for model in run.models]
             asides = [self.second.show(self.second.of(entry)) for entry in entries]
-            cells = compared(self.first, [self.first.of(entry) for entry in entries], asides)
-            rows.append([name, number(entries[0]["support"]), *cells])
+            cells = figure_cells(self.first, [self.first.of(entry) for entry in entries], asides)
+            rows.append([run.named(name), number(entries[0]["support"]), *cells])
         return rows
 
     def _footer(self, run: RunView) -> list[Row]:
-        return [
-            [title, "", *compared(figure, [figure.of(model.metrics) for model in run.models])]
-            for title, figure in self.averages.items()
-        ]
+        rows: list[Row] = []
+        for title, figure in self.averages.items():
+            cells = figure_cells(figure, [figure.of(model.metrics) for model in run.models])
+            rows.append(
+                [title, "", *(with_best_in_bold(figure, cells) if figure in run.task.leading else cells)]
+            )
+        return rows
 
 
-def _every_figure(model: ModelResult, names: Sequence[str]) -> ReportTable:
+def _every_figure(run: RunView, model: ModelResult, names: Sequence[str]) -> ReportTable:
     def cells(entry: BinaryFigures) -> list[Cell]:
         values = [(figure, figure.of(entry)) for figure in FIGURES.values()]
         return [Cell(figure.show(value), value=value) for figure, value in values]
@@ -104,7 +110,7 @@ def _every_figure(model: ModelResult, names: Sequence[str]) -> ReportTable:
     return ReportTable(
         f"Every figure for {model.title}",
         ["Category", "Tested", *(figure.heading for figure in FIGURES.values())],
-        [[name, number(entries[name]["support"]), *cells(entries[name])] for name in names],
+        [[run.named(name), number(entries[name]["support"]), *cells(entries[name])] for name in names],
         [
             ["micro-average", "", *cells(model.metrics["micro"])],
             ["macro-average", "", *cells(model.metrics["macro"])],

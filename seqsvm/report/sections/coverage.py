@@ -8,7 +8,8 @@ from seqsvm.core.arrays import Floats
 from seqsvm.evaluation.results import ModelResult
 from seqsvm.metrics.coverage import Tally
 from seqsvm.metrics.figures import COVERAGE, MICRO_PRECISION
-from seqsvm.metrics.marks import first_label
+from seqsvm.metrics.marks import first_label, per_item
+from seqsvm.metrics.regression import centred_ranks
 from seqsvm.report.blocks import Block, Cell, Charts, Paragraph, ReportTable, Row
 from seqsvm.report.sections.run import RunView
 from seqsvm.report.svg import Axis, Plot
@@ -59,14 +60,14 @@ def curves(run: RunView) -> Iterator[Block]:
 
 
 def _plot(run: RunView) -> Plot:
-    lines = [_curve(run, model) for model in run.models]
+    lines = [precision_curve(run, model) for model in run.models]
     dots = [(COVERAGE.of(model.metrics), MICRO_PRECISION.of(model.metrics)) for model in run.models]
     heights = np.concatenate(
         [[1.0], *(precision for _, precision in lines), [up or np.nan for _, up in dots]]
     )
     plot = Plot("", Axis.fraction("Coverage", 6), Axis.around("Precision", heights), 440, 320)
-    for series, (title, line) in enumerate(zip(run.titles, lines, strict=True)):
-        plot.line(*line, series, title)
+    for series, model in run.back_to_front():
+        plot.line(*lines[series], series, model.title)
     for series, (title, (coverage, precision)) in enumerate(zip(run.titles, dots, strict=True)):
         if coverage is not None and precision is not None:
             hint = f"{title}: labels {coverage:.1%} of the items, and {precision:.1%} of those rightly"
@@ -74,16 +75,26 @@ def _plot(run: RunView) -> Plot:
     return plot
 
 
-def _curve(run: RunView, model: ModelResult) -> tuple[Floats, Floats]:
-    """Coverage and precision, going down the items by their best label's probability, or else its lead."""
+def precision_curve(run: RunView, model: ModelResult) -> tuple[Floats, Floats]:
+    """Coverage and precision, going down the items that the model can label, from the one it is surest of."""
     items = run.scored(model)
+    categories, scores = items.scores.best(2)
+    labels, answered = first_label(items.chosen), per_item(items.chosen) > 0
     if items.probabilities is None:
-        categories, scores = items.scores.best(2)
-        confidences: Floats = scores[:, 0] - scores[:, 1]
+        confidences = np.zeros(len(labels))
+        for rows in run.folds:  # each fold's scores have their own scale
+            lead = scores[rows, 0] - scores[rows, 1]
+            confidences[rows] = centred_ranks(lead) / len(lead)
     else:
         categories, probabilities = items.probabilities.best(1)
         confidences = probabilities[:, 0]
-    tally = Tally.of(confidences, categories[:, 0] == first_label(items.truth), _POINTS_ON_A_CURVE)
-    coverage = tally.given / len(confidences)
-    shown = coverage >= _LEAST_COVERAGE
-    return coverage[shown], (tally.right / tally.given)[shown]
+    labels = np.where(answered, labels, categories[:, 0])
+    if model.withholds:  # it could have given more labels, though not where it has no evidence at all
+        answered |= scores[:, 0] > scores[:, 1]
+    is_right = labels == first_label(items.truth)
+    tally = Tally.of(confidences[answered], is_right[answered], most_cuts=len(labels))
+    least = _LEAST_COVERAGE * len(labels)
+    given = np.linspace(least, answered.sum(), _POINTS_ON_A_CURVE if answered.sum() > least else 0)
+    # Tied items, such as all those on which kNN's vote is unanimous, are taken as if in a random order.
+    right = np.interp(given, np.append(0, tally.given), np.append(0, tally.right))
+    return given / len(labels), right / given

@@ -9,13 +9,15 @@ from seqsvm.core.arrays import Floats, Indices, Mask
 from seqsvm.evaluation.results import ModelResult, Surface
 from seqsvm.metrics.figures import RMSE
 from seqsvm.metrics.marks import first_label, no_marks, per_category
-from seqsvm.report.blocks import Block, Cell, Charts, ReportTable, Row, number, shortened
-from seqsvm.report.sections.run import LISTED, RunView
+from seqsvm.report.blocks import Block, Cell, Charts, ReportTable, Row, number
+from seqsvm.report.sections.run import ITEM_HEADINGS, LISTED, RunView
 from seqsvm.report.svg import COLOURS, OTHER, Axis, Plot
 
 _MOST_DOTS = 2000
 _SHADES = 10
 _VALUE_BANDS = 4
+_NEIGHBOURS = 5
+_LEAST_PATTERN = 0.35  # as a share of the way from chance to perfect agreement
 
 
 def _thinned(rows: Indices) -> Indices:
@@ -51,7 +53,7 @@ def residuals(run: RunView) -> Iterator[Block]:
             [*run.identify(run.rows[i]), *map(RMSE.show, (truth[i], values[i], errors[i]))]
             for i in np.argsort(-np.abs(errors), kind="stable")[:LISTED]
         ]
-        header = ["Item", "", "Truth", "Predicted", "Error"]
+        header = [*ITEM_HEADINGS, "Truth", "Predicted", "Error"]
         yield ReportTable(f"The largest errors of {model.title}", header, rows, words=2)
 
     yield run.tabs(of_model)
@@ -60,7 +62,7 @@ def residuals(run: RunView) -> Iterator[Block]:
 def clusters(run: RunView) -> Iterator[Block]:
     # Each fold has clusters of its own, so after cross-validation the saved model's have no counts.
     counted = _tests_the_saved_model(run)
-    header = ["Cluster", "Medoid", ""]
+    header = ["Cluster", "Medoid", "Begins"]
     if counted:
         header.append("Items" if _clustered_whole(run) else "Test items")
     if counted and run.target.categories:
@@ -75,7 +77,10 @@ def clusters(run: RunView) -> Iterator[Block]:
             row: Row = [name, *medoid, number(int(members.sum())), _commonest(run, members)]
             rows.append(row[: len(header)])
         caption = "A medoid is the member that lies nearest to the rest of its cluster."
-        yield ReportTable(f"The clusters of {model.title}", header, rows, caption=caption, words=3)
+        notes = int("Commonest class" in header)
+        yield ReportTable(
+            f"The clusters of {model.title}", header, rows, caption=caption, words=3, notes=notes
+        )
 
 
 def _tests_the_saved_model(run: RunView) -> bool:
@@ -91,9 +96,7 @@ def _commonest(run: RunView, members: Mask) -> Cell:
     counts = per_category(run.truth[members])
     if not counts.any():
         return Cell("–")
-    return Cell(
-        f"{shortened(run.target.categories[counts.argmax()], 24)} ({counts.max() / members.sum():.0%})"
-    )
+    return Cell(f"{run.target.categories[counts.argmax()]} ({counts.max() / members.sum():.0%})")
 
 
 def _colours(run: RunView, model: ModelResult) -> tuple[Indices, Indices, list[str]]:
@@ -112,7 +115,7 @@ def _colours(run: RunView, model: ModelResult) -> tuple[Indices, Indices, list[s
     of_category = np.full(len(names) + 1, OTHER)
     of_category[coloured] = np.arange(len(coloured))
     of_item = np.append(np.arange(len(coloured)), OTHER)[first_label(marks[:, coloured].sorted_indices())]
-    return of_item, of_category, [names[category] for category in coloured]
+    return of_item, of_category, [run.named(names[category]).text for category in coloured]
 
 
 def _scatter(plot: Plot, xs: Floats, ys: Floats, series: Indices) -> None:
@@ -195,6 +198,8 @@ def eigen_map(run: RunView) -> Iterator[Block]:
     low, high = np.quantile(projection.coordinates, [0.03, 0.97], axis=0)
     near = (np.abs(projection.coordinates - (low + high) / 2) <= 1.5 * (high - low)).all(axis=1)
     series, (xs, ys) = of_item[projection.rows[near]], projection.coordinates[near].T
+    if not _shows_a_pattern(projection.coordinates[near], series):
+        return
 
     def draw() -> Iterator[Plot]:
         plot = Plot("", Axis.around("First axis", xs), Axis.around("Second axis", ys), 640, 460)
@@ -215,3 +220,17 @@ def eigen_map(run: RunView) -> Iterator[Block]:
     if coloured.any() and not coloured.all():
         caption += " Grey dots belong to none of the categories listed."
     yield Charts(title, draw, caption, names if coloured.any() else [])
+
+
+def _shows_a_pattern(points: Floats, series: Indices) -> bool:
+    """Whether most dots have a colour, and share it with their nearest neighbours well beyond chance."""
+    coloured = series != OTHER
+    if coloured.sum() <= max(_NEIGHBOURS, len(series) / 2):
+        return False
+    points, series = points[coloured], series[coloured]
+    as_drawn = points / np.maximum(np.ptp(points, axis=0), 1e-300)
+    distances = np.linalg.norm(as_drawn[:, None] - as_drawn, axis=2)
+    np.fill_diagonal(distances, np.inf)
+    agreement = np.mean(series[distances.argsort(axis=1)[:, :_NEIGHBOURS]] == series[:, None])
+    by_chance = np.mean(series[:, None] == series)
+    return bool(agreement - by_chance > _LEAST_PATTERN * (1 - by_chance))

@@ -11,8 +11,8 @@ from seqsvm.metrics.entries import LevelEntry
 from seqsvm.metrics.figures import ACCURACY, EXACTLY_RIGHT, GOES_FURTHER, NO_WRONG_NAME, STOPS_EARLY
 from seqsvm.metrics.lineages import Marking
 from seqsvm.metrics.marks import first_label
-from seqsvm.report.blocks import Block, Cell, Paragraph, ReportTable, Row, number
-from seqsvm.report.sections.run import LISTED, RunView, compared
+from seqsvm.report.blocks import Block, Paragraph, ReportTable, Row, number
+from seqsvm.report.sections.run import LISTED, RunView, figure_cells
 from seqsvm.tasks.base import NONE
 
 
@@ -21,13 +21,7 @@ def as_wholes(run: RunView) -> Iterator[Block]:
     figures = [EXACTLY_RIGHT, STOPS_EARLY, NO_WRONG_NAME]
     if any(GOES_FURTHER.of(model.metrics) for model in run.models):
         figures.insert(2, GOES_FURTHER)
-    columns = []
-    for figure in figures:
-        values = [figure.of(model.metrics) for model in run.models]
-        is_a_merit = figure in (EXACTLY_RIGHT, NO_WRONG_NAME)
-        columns.append(
-            compared(figure, values) if is_a_merit else [Cell(figure.show(each)) for each in values]
-        )
+    columns = [figure_cells(figure, [figure.of(model.metrics) for model in run.models]) for figure in figures]
     rows = [[title, *cells] for title, *cells in zip(run.titles, *columns, strict=True)]
     caption = " ".join(figure.meaning for figure in figures if figure.meaning)
     yield ReportTable("Lineages", ["Model", *(figure.heading for figure in figures)], rows, caption=caption)
@@ -41,7 +35,7 @@ def by_rank(run: RunView) -> Iterator[Block]:
     rows: list[Row] = []
     for levels in zip(*(model.metrics["levels"] for model in run.models), strict=True):
         precisions = [ACCURACY.show(level["precision"]) for level in levels]
-        cells = compared(ACCURACY, [level["accuracy"] for level in levels], precisions)
+        cells = figure_cells(ACCURACY, [level["accuracy"] for level in levels], precisions)
         rows.append([_rank(levels[0]), number(levels[0]["support"]), *cells])
     yield ReportTable(
         "Right name % at each rank",
@@ -49,7 +43,7 @@ def by_rank(run: RunView) -> Iterator[Block]:
         rows,
         caption="A rank counts the test items whose label reaches it. The first figure is the share of them "
         "that got the right name there. The second is the share of the names given that were right.",
-        second="precision",
+        pair=("right", "precision"),
     )
 
 
@@ -72,7 +66,8 @@ def _commonest_wrong_names(run: RunView, model: ModelResult) -> Iterator[Block]:
         return
     levels = model.metrics["levels"]
     rows: list[Row] = [
-        [_rank(levels[rank]), *names, number(times)] for (rank, *names), times in partings.most_common(LISTED)
+        [_rank(levels[rank]), run.named(within), *names, number(times)]
+        for (rank, within, *names), times in partings.most_common(LISTED)
     ]
     yield ReportTable(
         f"The commonest wrong names of {model.title}",

@@ -5,13 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from seqsvm.core.arrays import Indices
 from seqsvm.metrics.arithmetic import mean
 from seqsvm.metrics.figures import MACRO_F1
 from seqsvm.metrics.marks import per_category
 from seqsvm.metrics.tables.keeping import BEST
 from seqsvm.report.blocks import Block, Paragraph, ReportTable, Row, number
-from seqsvm.report.sections.run import MOST_CATEGORIES, RunView, compared
+from seqsvm.report.sections.run import MOST_CATEGORIES, RunView, figure_cells
 
 _BAND_STARTS = (0, 1, 2, 3, 5, 10, 20, 100)
 
@@ -31,9 +30,10 @@ def scores_left_out(run: RunView) -> Iterator[Block]:
 
 def by_size(run: RunView) -> Iterator[Block]:
     """F1 against the size of a category, since most of so many are small."""
-    if len(run.target.categories) <= MOST_CATEGORIES:
+    if len(run.largest_first) <= MOST_CATEGORIES:
         return
-    sizes, heading = _sizes(run)
+    sizes = run.training_sizes
+    heading = "Members" if len(run.training_rows) == len(run.target) else "Training members"
     tested = per_category(run.truth)
     rows: list[Row] = []
     for low, high in pairwise([*_BAND_STARTS, np.inf]):
@@ -43,7 +43,7 @@ def by_size(run: RunView) -> Iterator[Block]:
         names = [run.target.categories[column] for column in columns]
         means = [mean(model.metrics["categories"][name]["f1"] for name in names) for model in run.models]
         counts = [number(len(names)), number(int(tested[columns].sum()))]
-        rows.append([_band_in_words(low, high), *counts, *compared(MACRO_F1, means)])
+        rows.append([_band_in_words(low, high), *counts, *figure_cells(MACRO_F1, means)])
     yield ReportTable(
         "Mean F1 % by the size of the category",
         [heading, "Categories", "Tested", *run.titles],
@@ -51,14 +51,6 @@ def by_size(run: RunView) -> Iterator[Block]:
         caption="Only categories with a tested member are counted. A model can never give a category of "
         "which it was shown no member.",
     )
-
-
-def _sizes(run: RunView) -> tuple[Indices, str]:
-    """Each category's members among the training items, if there is one such set, and a heading for them."""
-    first, *others = run.result.splits
-    if others or not len(first.train):
-        return run.target.sizes, "Members"
-    return per_category(run.target.members[first.train]), "Training members"
 
 
 def _band_in_words(low: float, high: float) -> str:

@@ -1,6 +1,6 @@
 """Where a classifier goes wrong: what it confuses, what it is wrongly sure of, and its probabilities."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from seqsvm.metrics.scored import ScoredItems
 from seqsvm.metrics.tables import ScoreTable
 from seqsvm.report.blocks import Block, Charts, Paragraph, ReportTable, Row
 from seqsvm.report.sections.confusion import confusion
-from seqsvm.report.sections.run import LISTED, RunView, compared
+from seqsvm.report.sections.run import ITEM_HEADINGS, LISTED, RunView, figure_cells
 from seqsvm.report.svg import OTHER, Axis, Plot
 
 WORTH_A_LOOK = "Worth a look: where a good model is sure and wrong, the fault may lie in the label."
@@ -28,7 +28,7 @@ def wrong_labels(run: RunView) -> Iterator[Block]:
         chosen = model.predictions.chosen
         assert chosen is not None
         yield from _false_calls(run, model, chosen)
-        yield from confusion(run, model, chosen)
+        yield from confusion(run, model)
         yield from _most_confident(run, model, chosen)
 
     yield run.tabs(of_model)
@@ -70,7 +70,7 @@ def _most_confident(run: RunView, model: ModelResult, chosen: Sparse) -> Iterato
         caption += " Each fold's scores have their own scale, so the order is by rank within the fold."
     yield ReportTable(
         f"The most confident mistakes of {model.title}",
-        ["Item", "", "Truth", "Given", *confidence_headings(model)],
+        [*ITEM_HEADINGS, "Truth", "Given", *confidence_headings(model)],
         rows,
         caption=caption,
         words=4,
@@ -106,31 +106,34 @@ def calibration(run: RunView) -> Iterator[Block]:
     if not models:
         return
     figures = [LOG_LOSS, BRIER]
-    columns = [compared(figure, [figure.of(model.metrics) for model in models]) for figure in figures]
+    columns = [figure_cells(figure, [figure.of(model.metrics) for model in models]) for figure in figures]
     yield ReportTable(
-        "",
+        "How good the probabilities are",
         ["Model", *(figure.title for figure in figures)],
         [[model.title, *cells] for model, *cells in zip(models, *columns, strict=True)],
         caption="Lower is better for both. Log loss is the harder on a model that is sure and wrong.",
     )
+    ranges = {model.name: _by_probability(run.scored(model)) for model in models}
+    if all(np.count_nonzero(sizes >= _FEWEST_IN_BIN) < 2 for sizes, _, _ in ranges.values()):
+        return
     yield Charts(
         "Reliability",
-        lambda: [_reliability(run)],
+        lambda: [_reliability(run, ranges)],
         "Probabilities can be taken at face value where the line follows the diagonal. Below it the model is "
         f"too sure. Ranges with fewer than {_FEWEST_IN_BIN} cases are left out.",
         [model.title if model in models else "" for model in run.models],
     )
 
 
-def _reliability(run: RunView) -> Plot:
+def _reliability(run: RunView, ranges: Mapping[str, Floats]) -> Plot:
     plot = Plot(
         "", Axis.fraction("Probability stated", 6), Axis.fraction("Share that were true", 6), 380, 350
     )
     plot.line([0, 1], [0, 1], OTHER)
     for series, model in enumerate(run.models):
-        if model.predictions.probabilities is None:
+        if model.name not in ranges:
             continue
-        sizes, stated, true = _by_probability(run.scored(model))
+        sizes, stated, true = ranges[model.name]
         full = sizes >= _FEWEST_IN_BIN
         means, shares = stated[full] / sizes[full], true[full] / sizes[full]
         plot.line(means, shares, series, model.title)

@@ -10,7 +10,7 @@ from seqsvm.report.blocks import Block, Charts, Paragraph, ReportTable, Row
 from seqsvm.report.sections.categories import precision_recall_charts, published_table
 from seqsvm.report.sections.category_tables import FIGURES, CategoryTables, largest_names
 from seqsvm.report.sections.mistakes import WORTH_A_LOOK, confidence, confidence_headings
-from seqsvm.report.sections.run import LISTED, RunView
+from seqsvm.report.sections.run import ITEM_HEADINGS, LISTED, RunView
 from seqsvm.report.svg import Axis, Plot
 
 _TABLES = CategoryTables(
@@ -21,8 +21,7 @@ _TABLES = CategoryTables(
 def largest(run: RunView) -> Iterator[Block]:
     yield _TABLES.largest(
         run,
-        "Tested counts the members among a task's test items. The second figure is ROC50, and the means are "
-        "over all the tasks.",
+        "Tested counts the members among a task's test items. The means are over all the tasks.",
     )
     yield from published_table(run)
 
@@ -70,7 +69,7 @@ def _highest_non_members(run: RunView, model: ModelResult) -> Block:
     ]
     return ReportTable(
         f"The highest-scoring non-members of {model.title}",
-        ["Item", "", "Task", *confidence_headings(model)],
+        [*ITEM_HEADINGS, "Task", *confidence_headings(model)],
         rows,
         caption=WORTH_A_LOOK,
         words=3,

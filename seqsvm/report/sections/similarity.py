@@ -7,7 +7,7 @@ from seqsvm.evaluation.identity import COVERAGE_IN_WORDS, IDENTITY
 from seqsvm.evaluation.similarity import EXACT
 from seqsvm.metrics.entries import BandEntry
 from seqsvm.report.blocks import Block, Paragraph, ReportTable, Row, number
-from seqsvm.report.sections.run import RunView, compared
+from seqsvm.report.sections.run import RunView, figure_cells
 
 _ON_BANDS = (
     "A model finds it easy to label what it has nearly seen. For items unlike the training set, expect the "
@@ -65,7 +65,7 @@ def _table_of_bands(run: RunView) -> Iterator[Block]:
 
     def row(band: BandEntry, title: str) -> Row:
         values = [band["models"][model.name] for model in run.models]
-        return [title, number(band["items"]), *compared(figure, values)]
+        return [title, number(band["items"]), *figure_cells(figure, values)]
 
     measure, item, clear_title, caption = "similarity", "item", clear["name"], _ON_BANDS
     if found["measure"] == IDENTITY:

@@ -1,38 +1,26 @@
 """The top of the report: what was tested, how each model did, and what to beware of."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from seqsvm.core.wording import count, listed
-from seqsvm.data.times import describe_periods
+from seqsvm.core.wording import listed
 from seqsvm.metrics.entries import ComparisonEntry, ModelEntry, PairedTest
 from seqsvm.metrics.figures import Figure
 from seqsvm.report.blocks import Block, Cell, Paragraph, ReportTable, Row, Tabs, number
-from seqsvm.report.sections.run import RunView, compared
+from seqsvm.report.sections.guessing import guess
+from seqsvm.report.sections.run import RunView, figure_cells, in_prose, with_best_in_bold
 from seqsvm.report.svg import Axis, Plot
-
-_NOUNS = {"text": "document", "protein": "protein", "dna": "DNA sequence", "vectors": "vector"}
-
-
-def setting(run: RunView) -> str:
-    """A sentence or two on the data and how it was split."""
-    data = run.task.describe(count(len(run.target), _NOUNS[run.dataset.kind]), run.target)
-    testing = run.task.describe_splits(run.result.splits, grouped=run.dataset.groups is not None)
-    if run.dataset.times is not None:
-        testing = describe_periods(run.dataset.times, run.result.splits[0])
-    if run.dataset.settings.negatives:
-        testing += " The negatives include shuffles, which are easier to refuse than real sequences."
-    return f"{data} {testing}".rstrip()
+from seqsvm.tasks.base import Task
 
 
 def scoreboard(
-    figures: Sequence[Figure], entries: Mapping[str, ModelEntry], comparison: ComparisonEntry | None
+    task: Task, entries: Mapping[str, ModelEntry], comparison: ComparisonEntry | None
 ) -> ReportTable:
     """The headline figures of the models in `entries`, which is keyed by title."""
-    columns = [_column(figure, list(entries.values())) for figure in figures]
+    figures = task.headlines
+    columns = [_column(task, figure, list(entries.values())) for figure in figures]
     header = [Cell(figure.heading, "95% interval" if comparison else "") for figure in figures]
     meanings = [figure.meaning for figure in figures if figure.meaning]
     if comparison:
@@ -40,17 +28,17 @@ def scoreboard(
             f"The intervals come from resampling the {comparison['units']:,} tested "
             f"{comparison['resampled']}, and show how far a figure might move on other data of the same kind."
         )
+    if any(cell.strong for column in columns for cell in column):
+        meanings.append(f"Bold marks the best {listed([figure.name for figure in task.leading])}.")
     rows = [[title, *cells] for title, *cells in zip(entries, *columns, strict=True)]
     plot = partial(_ranges, figures[0], entries) if comparison and len(entries) > 1 else None
-    return ReportTable("", ["Model", *header], rows, caption=" ".join(meanings), beside=plot)
+    return ReportTable("Test results", ["Model", *header], rows, caption=" ".join(meanings), beside=plot)
 
 
-def _column(figure: Figure, entries: Sequence[ModelEntry]) -> list[Cell]:
-    """Bold marks just the models that the verdict calls best, even if another's figure rounds alike."""
-    values = [figure.of(entry) for entry in entries]
-    best = figure.best_of(values) if len(set(values)) > 1 else None
-    cells = compared(figure, values, [_interval_text(figure, entry) for entry in entries])
-    return [replace(cell, strong=best is not None and cell.value == best) for cell in cells]
+def _column(task: Task, figure: Figure, entries: Sequence[ModelEntry]) -> list[Cell]:
+    intervals = [_interval_text(figure, entry) for entry in entries]
+    cells = figure_cells(figure, [figure.of(entry) for entry in entries], intervals)
+    return with_best_in_bold(figure, cells) if figure in task.leading else cells
 
 
 def _interval(figure: Figure, entry: ModelEntry) -> list[float]:
@@ -67,7 +55,7 @@ def _ranges(figure: Figure, entries: Mapping[str, ModelEntry]) -> Plot:
     """The figure that ranks the models, with its intervals."""
     rows = [[figure.of(entry), *(_interval(figure, entry) or [np.nan, np.nan])] for entry in entries.values()]
     ends = np.array(rows, float) * (100 if figure.style == "percent" else 1)
-    down = Axis.named("", list(entries), len(entries), 18)
+    down = Axis.named("", list(entries))
     across = Axis.around(figure.heading, ends)
     plot = Plot("", across, Axis("", down.high, down.low, down.ticks), 345, 50 + 34 * len(entries))
     for series, (title, (value, low, high)) in enumerate(zip(entries, ends, strict=True)):
@@ -82,14 +70,14 @@ def paired_tests(figures: Sequence[Figure], comparison: ComparisonEntry | None) 
     return {figure: tests[figure.key] for figure in figures if figure.key in tests}
 
 
-def verdict_in_words(figure: Figure, test: PairedTest, titles: Mapping[str, str]) -> str:
-    """Which model is best on a figure, and whether its lead could be chance."""
+def verdict_in_words(figure: Figure, test: PairedTest, titles: Mapping[str, str], value: str = "") -> str:
+    """Which model is best on a figure, with its `value` if given, and whether its lead could be chance."""
     others = sorted(test["others"].items(), key=lambda pair: pair[1]["lead"])
     level = [titles[name] for name, other in others if not other["lead"]]
     close = [titles[name] for name, other in others if other["lead"] and not other["significant"]]
     beaten = [titles[name] for name, other in others if other["significant"]]
     leaders = listed([titles[test["best"]], *level])
-    sentences = [f"{leaders} {'tie for' if level else 'has'} the best {figure.name}."]
+    sentences = [f"{leaders} {'tie for' if level else 'has'} the best {figure.name}{value and f', {value}'}."]
     if close:
         sentences.append(f"The lead over {listed(close)} is small enough to be chance.")
     if beaten:
@@ -121,13 +109,26 @@ def leads_table(figure: Figure, test: PairedTest, titles: Mapping[str, str]) -> 
 def results(run: RunView) -> Iterator[Block]:
     if run.task.supervised or run.target.categories:  # a clustering of unlabelled items has no figures
         entries = {model.title: model.metrics for model in run.models}
-        yield scoreboard(run.task.headlines, entries, run.result.metrics.get("comparison"))
+        yield scoreboard(run.task, entries, run.result.metrics.get("comparison"))
 
 
 def verdict(run: RunView) -> Iterator[Block]:
     titles = {model.name: model.title for model in run.models}
-    for figure, test in paired_tests(run.task.leading, run.result.metrics.get("comparison")).items():
-        yield Paragraph(verdict_in_words(figure, test, titles), "verdict")
+    tests = paired_tests(run.task.leading, run.result.metrics.get("comparison"))
+    for figure in run.task.leading:
+        best = run.best_of(run.models, figure)
+        if (value := figure.of(best.metrics)) is None:
+            continue
+        shown = in_prose(figure, value)
+        if figure in tests:
+            text = verdict_in_words(figure, tests[figure], titles, shown)
+        elif len(run.models) > 1:
+            text = f"{best.title} has the best {figure.name}, {shown}."
+        else:
+            text = f"The {figure.name} of {best.title} is {shown}."
+        if blind := guess(run, figure):
+            text += f" For scale, {blind.how} would get {in_prose(figure, blind.value)}."
+        yield Paragraph(text, "verdict")
 
 
 def warnings(run: RunView) -> Iterator[Block]:
@@ -152,21 +153,11 @@ def certainty(run: RunView) -> Iterator[Block]:
     for figure in run.task.leading:
         if by_fold and any(figure.of(model.metrics) is not None for model in run.models):
             rows: list[Row] = [
-                [folds[0]["name"], number(folds[0]["test"]), *compared(figure, list(map(figure.of, folds)))]
+                [
+                    folds[0]["name"],
+                    number(folds[0]["test"]),
+                    *figure_cells(figure, list(map(figure.of, folds))),
+                ]
                 for folds in by_fold
             ]
             yield ReportTable(f"{figure.heading} in each fold", ["Fold", "Test items", *run.titles], rows)
-
-
-def provenance(run: RunView) -> Iterator[Block]:
-    if run.dataset.credit:
-        yield Paragraph(f"Data: {run.dataset.credit}")
-    if run.result.config:
-        yield Paragraph("Running these settings repeats the run.", "quiet")
-        yield Paragraph(run.result.config, "listing")
-    for title, header, pairs in [
-        ("Inputs", ["File", "SHA-256"], run.dataset.hashes),
-        ("Versions", ["Software", "Version"], run.result.versions),
-    ]:
-        if pairs:
-            yield ReportTable(title, header, list(pairs.items()), words=2)

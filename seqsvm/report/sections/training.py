@@ -49,13 +49,14 @@ def kernel_search(run: RunView) -> Iterator[Block]:
             [part.name, f"{score:.3f}", f"{part.share:.0%}" if part.share else ""]
             for score, part in sorted(tried, key=lambda pair: -pair[0])
         ]
-        yield ReportTable(
-            f"The candidates for ‘{mix.name}’",
-            ["Kernel", f"{mix.measure[0].upper()}{mix.measure[1:]} alone", "Share"],
-            rows,
-            caption="Ridge regression stands in for the SVM here, and higher is better. In a "
-            "cross-validation each fold chooses its own mix; this is the saved model's.",
-        )
+        if len(rows) > 1:
+            yield ReportTable(
+                f"The candidates for ‘{mix.name}’",
+                ["Kernel", f"{mix.measure[0].upper()}{mix.measure[1:]} alone", "Share"],
+                rows,
+                caption="Ridge regression stands in for the SVM here, and higher is better. In a "
+                "cross-validation each fold chooses its own mix; this is the saved model's.",
+            )
         yield Paragraph(" ".join([mix.in_words(), *mix.left_out_in_words()]))
 
 
@@ -128,7 +129,7 @@ def _values(trials: Sequence[Trial], key: str) -> list[str]:
 def _tuning(model: ModelResult) -> Iterator[Block]:
     assert model.tuning is not None
     grid = _Grid(model.tuning)
-    if not grid.keys:
+    if not grid.keys or len({trial.score for trial in model.tuning.trials}) == 1:  # nothing to see
         return
     yield Charts(
         f"Tuning {model.title}",
@@ -146,7 +147,7 @@ def _tuning_plots(grid: _Grid, with_vectors: bool) -> Iterator[Plot]:
     if np.isfinite(scores).any():
         yield _tuning_plot(grid, scores, Axis.around(metric[:1].upper() + metric[1:], scores, 0.1))
     vectors = np.array([trial.vectors if trial else None for trial in trials], float)
-    if with_vectors and np.isfinite(vectors).any():
+    if with_vectors and np.isfinite(vectors).any() and np.nanmin(vectors) < np.nanmax(vectors):
         # The axis starts at 0, or a change of one in a thousand would look large.
         up = replace(Axis.around("Support vectors", np.append(vectors, 0), 0.1), low=0)
         yield _tuning_plot(grid, vectors, up)

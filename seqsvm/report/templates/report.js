@@ -38,3 +38,21 @@ for (const table of document.querySelectorAll("table.sortable")) {
     heading.addEventListener("keydown", event => event.key === "Enter" && sortBy(table, heading));
   }
 }
+
+// A plot's heading and legend lie outside the part that the page shows. The saved file shows the whole.
+function save(svg) {
+  const copy = svg.cloneNode(true);
+  const [, , width, height] = svg.dataset.whole.split(" ");
+  for (const [name, value] of Object.entries({ viewBox: svg.dataset.whole, width, height })) copy.setAttribute(name, value);
+  for (const name of ["data-whole", "style"]) copy.removeAttribute(name);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml" }));
+  link.download = svg.getAttribute("aria-label").toLowerCase().match(/[\p{L}\p{N}]+/gu).join("-").slice(0, 100) + ".svg";
+  link.click();
+}
+
+for (const plot of document.querySelectorAll(".plot")) {
+  const button = Object.assign(document.createElement("button"), { type: "button", className: "save", textContent: "Save as SVG" });
+  button.addEventListener("click", () => save(plot.querySelector("svg")));
+  plot.append(button);
+}
