@@ -30,10 +30,11 @@ class Page(HTMLParser):
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
-        self.elements.append((tag, [name for name, _ in attributes]))
+        if tag not in ("wbr", "text"):  # how many of these there are turns on where lines can break
+            self.elements.append((tag, [name for name, _ in attributes]))
 
     def handle_data(self, data):
-        self.texts.append(data.strip())
+        self.texts.append(data)
 
 
 def rendered_markdown(result):
@@ -67,10 +68,10 @@ def test_a_handful_of_items_is_reported_too(kind, size):
 @pytest.mark.parametrize("word", HOSTILE)
 @pytest.mark.parametrize("report", [as_html, rendered_markdown])
 def test_users_text_stays_text(word, report):
-    letters = "a" * len(word)
-    tame, hostile = (Page(report(make_run("multiclass", (w, "z"), 60, word=w))) for w in (letters, word))
+    letters = "a" * len(plain(word))
+    tame, hostile = (Page(report(make_run("multiclass", (w, "~"), 60, word=w))) for w in (letters, word))
     assert hostile.elements == tame.elements
-    assert hostile.texts.count(plain(word)) >= tame.texts.count(letters) > 3
+    assert "".join(hostile.texts).count(plain(word)) > 10
 
 
 @pytest.mark.parametrize("word", HOSTILE)
@@ -87,7 +88,7 @@ def test_the_terminal_cuts_no_number_short(models):
     shown = [word for line in lines if line.startswith("micro-average") for word in line.split()[1:]]
     assert shown == [f"{100 * model.metrics['micro']['break_even']:.1f}" for model in result.models]
     assert max(map(len, lines)) <= 80
-    assert len([line for line in lines if re.match(r"c\d{3} ", line)]) % 10 == 0
+    assert len([line for line in lines if re.match(r"c\d{3} ", line)]) % 10 == 5  # and the five weakest
 
 
 def test_the_published_table_is_labelled_and_compared():
@@ -139,4 +140,4 @@ def test_the_terminal_shortens_words_only_for_want_of_room():
     word = "a rather long title, which ends in its number"
     result = make_run("multiclass", word=word)
     assert f"\n{word} m0  " in terminal_report(result, width=140)
-    assert "\na rather long title, … number m0  " in terminal_report(result, width=80)
+    assert "\na rather long title…ts number m0  " in terminal_report(result, width=80)

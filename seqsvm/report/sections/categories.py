@@ -136,7 +136,7 @@ def precision_recall_charts(run: RunView, categories: Sequence[str | None]) -> C
 
 def _curve(run: RunView, category: str | None) -> Plot:
     title = "All categories" if category is None else run.names[category]
-    plot = Plot(title, Axis.fraction("Recall", 3), Axis.fraction("Precision", 3), 236, 236)
+    plot = Plot(title, Axis.fraction("Recall", 3), Axis.fraction("Precision", 3), 212, 220)
     plot.line([0, 1], [0, 1], OTHER)
     columns = None if category is None else np.array([run.target.categories.index(category)])
     points = []

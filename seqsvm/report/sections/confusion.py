@@ -16,7 +16,7 @@ from seqsvm.report.sections.run import LISTED, RunView
 from seqsvm.report.svg.matrix import ConfusionMatrix
 from seqsvm.tasks.base import NONE
 
-_LARGEST_WHOLE, _MOST_CONFUSED = 20, 14
+_LARGEST_WHOLE, _MOST_CONFUSED = 20, 10
 _LONGEST_HEADING = 14  # letters; with longer names the columns are numbered
 
 

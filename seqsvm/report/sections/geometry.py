@@ -62,7 +62,7 @@ def residuals(run: RunView) -> Iterator[Block]:
 def clusters(run: RunView) -> Iterator[Block]:
     # Each fold has clusters of its own, so after cross-validation the saved model's have no counts.
     counted = _tests_the_saved_model(run)
-    header = ["Cluster", "Medoid", "Begins"]
+    header = ["Cluster", "Medoid", "Content"]
     if counted:
         header.append("Items" if _clustered_whole(run) else "Test items")
     if counted and run.target.categories:

@@ -24,7 +24,7 @@ LISTED = 10
 """How many rows a list of the largest or the worst has."""
 MOST_CATEGORIES = 500
 """With more, a report has no row for each, which would be slow to open and hard to read."""
-ITEM_HEADINGS = ("Item", "Begins")
+ITEM_HEADINGS = ("Item", "Content")
 
 _LISTED_OF_MANY = 100
 _ENOUGH_TESTED = (5, 3, 1)

@@ -12,7 +12,7 @@ from seqsvm.report.svg.text import LINE, escaped, label, width_of, wrapped
 _RIGHT, _WRONG = colour_of(0), colour_of(1)
 _SCALE = (0.01, 0.05, 0.25, 0.5, 1.0)
 _SWATCH, _SCALE_WIDTH, _SCALE_HEIGHT = 42, 280, 92
-_WIDEST_NAME, _WIDEST_HEADING, _FEW_COLUMNS = 300, 90, 6
+_WIDEST_NAME, _WIDEST_HEADING, _FEW_COLUMNS = 178, 90, 6
 _DARK = 0.75  # above this opacity, a cell's text must be light
 
 
@@ -33,11 +33,12 @@ class ConfusionMatrix:
         if is_small and heading <= _WIDEST_HEADING:
             self._across = max(self._across, heading + 8)
         self._upright = heading > self._across - 4
-        self._down = max(LINE * max(map(len, self._names)) + 4, 38 if is_small else 22)
         self._left = 30 + max((width_of(line) for name in self._names for line in name), default=0)
         self._top = 26 + (heading if self._upright else LINE)
         self._right = self._left + self._across * len(columns)
-        self._bottom = self._top + self._down * len(rows)
+        heights = [max(LINE * len(lines) + 4, 38 if is_small else 22) for lines in self._names]
+        self._ys = self._top + np.cumsum([0, *heights])
+        self._bottom = self._ys[-1]
         self.width = math.ceil(max(self._right + 12, _SCALE_WIDTH))
         self.height = math.ceil(self._bottom + _SCALE_HEIGHT)
 
@@ -46,10 +47,7 @@ class ConfusionMatrix:
 
     def _frame(self) -> Iterator[str]:
         left, top, right, bottom = self._left, self._top, self._right, self._bottom
-        xs, ys = (
-            np.linspace(left, right, len(self._columns) + 1),
-            np.linspace(top, bottom, len(self._rows) + 1),
-        )
+        xs, ys = np.linspace(left, right, len(self._columns) + 1), self._ys
         rules = [f"M{x:.1f} {top:.1f}V{bottom:.1f}" for x in xs]
         rules += [f"M{left:.1f} {y:.1f}H{right:.1f}" for y in ys]
         yield f'<path class="grid" stroke="{RULE}" d="{"".join(rules)}"/>'
@@ -60,17 +58,18 @@ class ConfusionMatrix:
                 yield label([name], x + 4, top - 6, "start", "ink", upright=True)
             else:
                 yield label([name], x, top - 6, look="ink")
-        for y, lines in zip(ys + self._down / 2, self._names, strict=False):
+        for y, lines in zip((ys[1:] + ys[:-1]) / 2, self._names, strict=True):
             yield label(lines, left - 8, y + 4 - LINE * (len(lines) - 1) / 2, "end", "ink")
 
     def _cells(self) -> Iterator[str]:
         for row, column in zip(*np.nonzero(self._counts), strict=True):
-            x, y = self._left + column * self._across, self._top + row * self._down
+            x, y = self._left + column * self._across, self._ys[row]
+            down = self._ys[row + 1] - y
             items, share = f"{self._counts[row, column]:,}", self._shares[row, column]
             given = self._rows[column] if column < len(self._rows) else self._columns[column]
             yield f"<g><title>{escaped(f'{self._rows[row]}, given {given}: {share:.1%}')}</title>"
-            yield _square(x, y, self._across, self._down, _RIGHT if row == column else _WRONG, share)
-            middle = x + self._across / 2, y + self._down / 2 + 4
+            yield _square(x, y, self._across, down, _RIGHT if row == column else _WRONG, share)
+            middle = x + self._across / 2, y + down / 2 + 4
             yield label([items], *middle, look="light" if _opacity(share) > _DARK else "ink")
             yield "</g>"
 
