@@ -15,9 +15,22 @@ if TYPE_CHECKING:
     from seqsvm.api.inputs import read
     from seqsvm.api.model import Model, load
     from seqsvm.api.pipelines import check, gram_matrix
+    from seqsvm.api.review import review
     from seqsvm.api.run import Run, open_run, run
 
-__all__ = ["Error", "Model", "Run", "check", "compare", "gram_matrix", "load", "open_run", "read", "run"]
+__all__ = [
+    "Error",
+    "Model",
+    "Run",
+    "check",
+    "compare",
+    "gram_matrix",
+    "load",
+    "open_run",
+    "read",
+    "review",
+    "run",
+]
 
 # Imported on first use, so that `seqsvm --help` needs no numerical library.
 _HOMES = {
@@ -29,6 +42,7 @@ _HOMES = {
     "load": "model",
     "open_run": "run",
     "read": "inputs",
+    "review": "review",
     "run": "run",
 }
 

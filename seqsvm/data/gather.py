@@ -131,7 +131,7 @@ def _number(records: Sequence[Record], first: int) -> None:
 def _read_side(data: Gathered, side: str, hashed: bool) -> list[Record]:
     given = data.settings.train if side == "train" else data.settings.test
     if in_memory(given):
-        name = f"data.{side}"
+        name = f"data.{side}" if data.clues.training else "the input"
         records = _read_objects(data, given, name)
     else:
         paths = as_tuple(given)

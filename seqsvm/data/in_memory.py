@@ -62,6 +62,11 @@ def checked_items(objects: object, reading: Reading) -> tuple[Items, Mask]:
     return items, refused
 
 
+def as_columns(objects: object) -> Mapping[str, object]:
+    """Items in any of the accepted forms, as the mapping of columns that `data.train` takes."""
+    return _columns(objects, "content")
+
+
 def column_names(objects: object) -> list[str]:
     """Of items in any form. Those that have no columns are one, named `content`."""
     return list(_columns(objects, "content"))

@@ -111,7 +111,9 @@ def test_items_come_in_any_form(tmp_path):
         np.testing.assert_allclose(
             Classifier("quick").fit(X, pl.Series(labels)).decision_function(X), expected
         )
-    assert cross_val_score(Classifier("quick"), seqsvm.read(tmp_path / "texts.csv"), labels, cv=2).min() > 1 / 3
+    assert (
+        cross_val_score(Classifier("quick"), seqsvm.read(tmp_path / "texts.csv"), labels, cv=2).min() > 1 / 3
+    )
 
 
 def test_vectors_are_items_too():
