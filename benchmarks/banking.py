@@ -13,9 +13,9 @@ from seqsvm.core.threads import thread_count
 _TFIDF = {"type": "tfidf", "tf": "sublinear", "idf": "smooth"}
 ONE_SVM = {
     "features": {
-        "word-counts": {"type": "words", "ngrams": 2, "digits": "keep"},
+        "word-counts": {"type": "words", "ngrams": 2, "min_length": 1, "digits": "keep", "symbols": True},
         "word-tfidf": {**_TFIDF, "input": "word-counts"},
-        "character-counts": {"type": "kmers", "min_k": 2, "k": 5, "within_words": True},
+        "character-counts": {"type": "kmers", "min_k": 2, "k": 5, "within_words": True, "min_df": 2},
         "character-tfidf": {**_TFIDF, "input": "character-counts"},
     },
     "kernels": {
@@ -25,7 +25,7 @@ ONE_SVM = {
     },
     "models": {"svm": {"type": "svm", "input": "kernel", "C": 1}},
 }
-"""The script's own features and C."""
+"""The standard preset's word pairs and characters, summed and at C = 1 as the script has its own."""
 
 
 def measure() -> Iterator[Ratio]:

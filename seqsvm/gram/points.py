@@ -197,6 +197,10 @@ class DerivedPoints(Points):
         side, shaped to broadcast against the block. `out` may be the first block itself.
         """
 
+    def joined(self) -> Points | None:
+        """Points with the same values in float32, if their one matrix is quicker to fill than the parts'."""
+        return None
+
     def derive(self, blocks: list[Floats], rows: list[Floats], columns: list[Floats], out: Floats) -> None:
         """`combine` for whole matrices and flat diagonals, in strips on threads."""
 

@@ -116,6 +116,9 @@ class GramStore:
             return self.get(whole, kernel, dtype).block(results.rows, results.rows[: results.training])
         if isinstance(points, DerivedPoints) and kernel.inputs and kernel.inputs[0].flow is Flow.KERNEL:
             parts_are_held = all(_Key(results, part.key, dtype) in self._held for part in kernel.inputs)
+            parts_are_wanted = parts_are_held or any(part.key not in expendable for part in kernel.inputs)
+            if not parts_are_wanted and dtype is np.float32 and (joined := points.joined()):
+                return self._fill(results, kernel, joined, results.training, dtype)
             if plan.should_derive(points, size, self._size(), parts_are_held):
                 return self._derive(results, kernel, points, dtype, expendable)
         return self._fill(results, kernel, points, results.training, dtype)

@@ -28,6 +28,7 @@ from seqsvm.gram.terms import fill_by_terms
 from seqsvm.kernels.base import Kernel
 from seqsvm.kernels.derived.maps import refusing_overflow
 from seqsvm.kernels.explaining import ScoreTerm, TermSplit
+from seqsvm.kernels.linear import VectorPoints
 
 Numbers = Annotated[tuple[Annotated[float, Field(ge=0, le=1e12)], ...], Field(min_length=1)]
 
@@ -179,6 +180,12 @@ class SumPoints(DerivedPoints, ExplicitPoints, FoldablePoints, tag="summed"):
             return np.hstack(dense)
         sparse: list[Sparse] = [scipy.sparse.csr_array(block) for block in blocks]
         return scipy.sparse.hstack([block.astype(np.float32, copy=False) for block in sparse], format="csr")
+
+    def joined(self) -> Points | None:
+        """A sum of dot products of sparse rows is the dot product of the rows side by side."""
+        if all(isinstance(part, VectorPoints) and scipy.sparse.issparse(part.matrix) for part in self.parts):
+            return VectorPoints(self.features())
+        return None
 
     def collapse(self, coefficients: Sparse) -> SumWeights | None:
         folded: dict[int, Weights] = {}
