@@ -1,6 +1,7 @@
 """The package as users get it: built, and installed away from the checkout."""
 
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -9,12 +10,26 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 
 
+def lend_compiled_code(site):
+    """Give an installed copy the loops that other tests have compiled, to spare it compiling them again.
+
+    numba takes kept code only for a source file with the time and size that it was compiled from.
+    """
+    for installed in site.glob("seqsvm/**/*.py"):
+        source = ROOT / installed.relative_to(site)
+        shutil.copystat(source, installed)
+        for kept in source.parent.glob(f"__pycache__/{source.stem}.*.nb[ic]"):
+            (installed.parent / "__pycache__").mkdir(exist_ok=True)
+            shutil.copy(kept, installed.parent / "__pycache__")
+
+
 def test_the_wheel_works_by_itself(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert {name.partition("/")[0].partition("-")[0] for name in wheel.namelist()} == {"seqsvm"}
         wheel.extractall(tmp_path / "site")
+    lend_compiled_code(tmp_path / "site")
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "SEQSVM_DATA": ""}
 
     def python(*arguments):

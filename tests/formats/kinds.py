@@ -4,23 +4,33 @@ Stored files are never written again. When a format number rises, add a folder f
 
     python -m tests.formats.kinds 2
 
-When stage types are added within a format, store just the kinds that use them:
+When stage types, states or their fields are added within a format, store just the kinds that use them:
 
     python -m tests.formats.kinds 1-searched placed variants context phrases
+
+The kind `run` is a run folder. Each release stores one:
+
+    python -m tests.formats.kinds 1-release-0.2.0 run
 """
 
 import json
 import os
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import yaml
 
 import seqsvm
+from seqsvm.core.stage import Stage
 from seqsvm.data.matrices.write import write_matrix
+from seqsvm.model.file import read_model, write_model
 from tests import samples
+from tests.features.embedding.folders import add_dense, declare, make_bert
+from tests.formats.own_kernels import OWN_KERNELS
 
 FOLDER = Path(__file__).parent
 
@@ -29,6 +39,7 @@ _BLOBS = (3 * np.eye(8)[np.arange(400) % 8] + np.random.default_rng(0).normal(si
 _IDS = [f"item{number}" for number in range(8)]
 _DNA = {"content": ["ACGTTGCAAC", "ACGTTGCATT", "GGGCCCGGAT", "GGGCCAGGAT"], "label": list("aabb")}
 _NEW_PROTEINS = samples.proteins(3, seed=1)["content"]
+_RANDOM_DNA = ["".join(bases) for bases in np.random.default_rng(0).choice(list("ACGT"), (40, 40))]
 _VARIANTS = {
     "content": ["K2D", "K2R", "V3D", "V3I", "L4D", "K2R:V3I", "WT", "A5G"],
     "label": np.arange(8) % 3,
@@ -79,11 +90,35 @@ KINDS = {  # the data to train on, and new items
         [samples.taxa(2, 4)["content"][0], samples.taxa(2, 4)["content"][0][:60], "ACGT" * 9],
     ),
     "shuffles": ({"train": {"content": samples.sites(12)}, "negatives": "shuffle"}, [samples.SITE, "AT" * 9]),
+    "folded": (
+        {"train": {"content": samples.sites(40) + _RANDOM_DNA, "label": ["site"] * 40 + ["other"] * 40}},
+        [samples.SITE * 2, "AT" * 9],
+    ),
+    "sparse": ({"train": samples.documents(60, noise=0.3)}, ["Wheat harvests", "port cargo", "giraffe"]),
+    "letters": ({"train": samples.documents(6)}, ["Wheat harvests", "prot crago"]),
+    "grid": (
+        {"train": {"content": _XY, "label": _XY.prod(axis=1) > 0}},
+        [*_NEW_XY.tolist(), _XY[0].tolist()],
+    ),
+    "ratings": (
+        {"train": samples.documents(6) | {"label": np.arange(6) / 2}, "task": "regression"},
+        ["Wheat harvests", "port cargo"],
+    ),
+    "activities": (
+        {"train": samples.proteins(6) | {"label": np.arange(6) / 2}, "task": "regression"},
+        _NEW_PROTEINS,
+    ),
+    "own": ({"train": samples.documents(6)}, ["wheat harvest", "port cargo"]),
+    "embedded_locally": ({"train": samples.documents(6)}, ["Wheat harvests", "port cargo"]),
 }
 RUN = {
     "data": {"corpus": "viral"},
-    "kernels": {"letters": {"type": "spectrum", "k": 1}},
-    "models": {"svm": {"type": "svm", "input": "letters"}},
+    "kernels": {
+        "letters": {"type": "spectrum", "k": 1},
+        "ends": {"type": "spectrum", "k": 1, "first": 30, "last": 30},
+        "mix": {"type": "sum", "input": ["letters", "ends"], "weights": "search"},
+    },
+    "models": {"svm": {"type": "svm", "input": "mix", "probabilities": True}},
 }
 
 
@@ -97,21 +132,51 @@ def answers(model, items):
     return found
 
 
+@contextmanager
+def supplied_matrix():
+    write_matrix(Path("matrix.csv"), (_XY[:8] @ _XY[:8].T).round(6), _IDS, _IDS, None, None)
+    yield
+
+
+@contextmanager
+def local_encoder():
+    """A network of a few kilobytes, which declares every step that a model file can record."""
+    folder = make_bert(Path("encoder"))
+    declare(folder, "Dense", "Normalize", flags=["cls_token", "mean_tokens"], include_prompt=False)
+    add_dense(folder, 2, 16, 5, "torch.nn.modules.activation.Tanh")
+    yield
+    # A model file says where its network lay in training, and a stored one must not depend on that.
+    path = Path("models/embedded_locally-svm.seqsvm")
+    predictor = read_model(path)
+    states = {**predictor.states, "vectors": replace(predictor.states["vectors"], model=str(folder))}
+    node = predictor.node.changed({"vectors.model": str(folder)})
+    write_model(replace(predictor, node=node, states=states), path)
+
+
+SETUPS = {  # what some kinds must be trained and saved under
+    "supplied": supplied_matrix,
+    "embedded_locally": local_encoder,
+    "own": lambda: patch.dict(Stage.registry, OWN_KERNELS),
+    "sparse": lambda: patch("seqsvm.kernels.linear.MOST_WEIGHTS", 10),  # as if for thousands of classes
+}
+
+
 def write(folder, kinds):
     folder.mkdir()
     os.chdir(folder)  # so that every stored path is relative
-    if "supplied" in kinds:
-        write_matrix(Path("matrix.csv"), (_XY[:8] @ _XY[:8].T).round(6), _IDS, _IDS, None, None)
     stages, lines = yaml.safe_load((FOLDER / "kinds.yaml").read_text()), []
     for kind in kinds:
+        if kind == "run":
+            seqsvm.run(RUN, "run")
+            continue
         data, items = KINDS[kind]
-        for name, model in seqsvm.run({"data": data, **stages[kind]}).models.items():
-            model.save(f"models/{kind}-{name}.seqsvm")
-            lines.append(f' "{kind}-{name}": {json.dumps({"items": items, **answers(model, items)})}')
-    Path("expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    if folder.name.isdigit():
-        seqsvm.run(RUN, "run")
+        with SETUPS.get(kind, nullcontext)():
+            for name, model in seqsvm.run({"data": data, **stages[kind]}).models.items():
+                model.save(f"models/{kind}-{name}.seqsvm")
+                lines.append(f' "{kind}-{name}": {json.dumps({"items": items, **answers(model, items)})}')
+    if lines:
+        Path("expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":
-    write(FOLDER / sys.argv[1], sys.argv[2:] or list(KINDS))
+    write(FOLDER / sys.argv[1], sys.argv[2:] or [*KINDS, "run"])

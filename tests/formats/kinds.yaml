@@ -1,4 +1,4 @@
-# For each kind of data in kinds.py, stages that between them use every stage type.
+# For each kind of data in kinds.py, stages that between them use every stage type and every form of state.
 text:
   features: &words
     counts: {type: words, stem: porter, stop_words: english, ngrams: 2, min_df: 2}
@@ -168,3 +168,53 @@ lineages:
     kmers: {type: spectrum, k: 5}
   models:
     svm: {type: svm, input: kmers, precision: 0.8}
+folded:
+  kernels:
+    words: {type: mismatch, k: 3, m: 1}
+    placed: {type: positional, k: 2, shift: 40}
+  models:
+    windows: {type: svm, input: words, C: 0.1}
+    positions: {type: svm, input: placed, C: 0.1}
+sparse:
+  features:
+    counts: {type: words}
+  models:
+    svm: {type: svm, input: counts, C: 0.01}
+letters:
+  kernels:
+    misspelt: {type: mismatch, k: 3, m: 1}
+  models:
+    svm: {type: svm, input: misspelt}
+grid:
+  kernels:
+    wide: {type: rbf}
+    narrow: {type: rbf, sigma: 0.0001}
+  models:
+    glm: {type: glm, input: wide, grid: 3}
+    knn: {type: knn, input: narrow}
+ratings:
+  features:
+    counts: {type: words}
+  models:
+    svr: {type: svr, input: counts, keep_items: true}
+activities:
+  kernels:
+    letters: {type: spectrum, k: 1}
+  models:
+    svr: {type: svr, input: letters, keep_items: true}
+own:
+  features:
+    counts: {type: words}
+    centred: {type: standardize, input: counts, center: true}
+  kernels:
+    strings: {type: stored_shared_words}
+    sparse: {type: stored_dot, input: counts}
+    dense: {type: stored_dot, input: centred}
+    all: {type: sum, input: [strings, sparse, dense]}
+  models:
+    svm: {type: svm, input: all}
+embedded_locally:
+  features:
+    vectors: {type: embedding, model: encoder, prefix: "say: "}
+  models:
+    svm: {type: svm, input: vectors}

@@ -12,13 +12,15 @@ import pytest
 import seqsvm
 from seqsvm.core.stage import known_stages
 from seqsvm.model.file import FORMAT, read_model
+from tests.formats.forms import possible_forms, stored_forms
 from tests.formats.kinds import FOLDER, answers
+from tests.formats.own_kernels import OWN_KERNELS, registered  # noqa: F401  (a fixture)
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 VERSIONS = [FOLDER / str(number) for number in range(1, FORMAT + 1)]
 ADDITIONS = sorted(FOLDER.glob("*-*/"))
-"""Models with stage types that came after their format did."""
+"""Models with stage types or states that came after their format did, and later releases' run folders."""
 MODELS = [path for version in [*VERSIONS, *ADDITIONS] for path in sorted(version.glob("models/*.seqsvm"))]
 
 
@@ -67,7 +69,14 @@ def table(text):
 
 def test_every_stage_type_has_a_stored_model():
     ours = {name for name, stage in known_stages().items() if stage.__module__.startswith("seqsvm.")}
-    assert {node.stage.type for path in MODELS for node in read_model(path).node.walk()} == ours
+    stored = {node.stage.type for path in MODELS for node in read_model(path).node.walk()}
+    assert stored - OWN_KERNELS.keys() == ours, "add a kind to kinds.py, and store it in a new folder"
+
+
+def test_every_state_has_a_stored_model_for_each_form_of_each_field():
+    stored = set().union(*map(stored_forms, MODELS))
+    assert {"linear_weights", "linear_weights.matrix: array", "linear_weights.matrix: sparse"} <= stored
+    assert stored == possible_forms(), "add a kind to kinds.py, and store it in a new folder"
 
 
 def test_a_repaired_kernel_counts_the_training_items_that_it_holds():

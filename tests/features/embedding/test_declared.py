@@ -1,9 +1,7 @@
 """Models are used as their authors declare. The oracle is sentence-transformers."""
 
-import json
 import warnings
 from importlib.util import find_spec
-from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -11,10 +9,10 @@ import pytest
 import seqsvm
 from seqsvm.core.errors import Error
 from seqsvm.features import Embedding
+from tests.features.embedding.folders import FLAGS, add_dense, declare, make_bert, write
 
 MINILM, E5 = "sentence-transformers/all-MiniLM-L6-v2", "intfloat/e5-small-v2"
 TEXTS = ["Wheat exports rose.", "Shipments of grain went up\nlast week.", "The café is shut.", "OK"]
-FLAGS = ["cls_token", "max_tokens", "mean_tokens", "mean_sqrt_len_tokens", "weightedmean_tokens", "lasttoken"]
 
 
 @pytest.fixture(scope="module")
@@ -25,45 +23,9 @@ def peer(transformers, need):
     return lambda folder: SentenceTransformer(str(folder), device="cpu", local_files_only=True)
 
 
-def write(path, contents):
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(json.dumps(contents))
-
-
-def declare(folder, *later_steps, flags=("mean_tokens",), size=8, **pooling):
-    """Write the files that list a model's steps."""
-    steps = list(enumerate(["Transformer", "Pooling", *later_steps]))
-    modules = [
-        {
-            "idx": n,
-            "name": str(n),
-            "path": f"{n}_{kind}" if n else "",
-            "type": f"sentence_transformers.models.{kind}",
-        }
-        for n, kind in steps
-    ]
-    write(folder / "modules.json", modules)
-    pooling |= {f"pooling_mode_{flag}": flag in flags for flag in FLAGS}
-    write(folder / "1_Pooling/config.json", {"word_embedding_dimension": size, **pooling})
-
-
 @pytest.fixture
 def bert(transformers, tmp_path):
-    """The folder of a small BERT with random weights, whose tokens are lower-case letters."""
-    folder = tmp_path / "bert"
-    folder.mkdir()
-    letters = [*ascii_lowercase, *(f"##{letter}" for letter in ascii_lowercase), *"é.:", "##é"]
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters]
-    (folder / "vocab.txt").write_text("\n".join(tokens), encoding="utf-8")
-    transformers.BertTokenizer(str(folder / "vocab.txt"), do_lower_case=False).save_pretrained(folder)
-    transformers.set_seed(0)
-    config = transformers.BertConfig(
-        vocab_size=len(tokens), hidden_size=8, num_hidden_layers=1, num_attention_heads=2,
-        intermediate_size=8, initializer_range=0.5,
-    )  # fmt: skip
-    transformers.BertModel(config).save_pretrained(folder)
-    write(folder / "sentence_bert_config.json", {"max_seq_length": 64, "do_lower_case": True})
-    return folder
+    return make_bert(tmp_path / "bert")
 
 
 def vectors(model, texts=TEXTS, **settings):
@@ -121,16 +83,6 @@ def test_the_prefix_setting_replaces_the_default_prompt(peer, bert):
     write(bert / "config_sentence_transformers.json", {"prompts": {"a": "no: "}, "default_prompt_name": "a"})
     for prefix in "", "mine: ":
         assert_same(vectors(bert, prefix=prefix), peer(bert).encode(TEXTS, prompt=prefix))
-
-
-def add_dense(folder, number, inputs, outputs, activation):
-    from safetensors.numpy import save_file
-
-    config = {"in_features": inputs, "out_features": outputs, "bias": True, "activation_function": activation}
-    write(folder / f"{number}_Dense/config.json", config)
-    random = np.random.default_rng(number)
-    weights, bias = (random.standard_normal(shape, np.float32) / 3 for shape in [(outputs, inputs), outputs])
-    save_file({"linear.weight": weights, "linear.bias": bias}, folder / f"{number}_Dense/model.safetensors")
 
 
 def test_dense_layers(peer, bert):
