@@ -13,6 +13,7 @@ from seqsvm.core.errors import Error
 from seqsvm.core.progress import step
 from seqsvm.evaluation.results import RunComparison
 from seqsvm.report.comparison import print_comparison
+from seqsvm.report.notebook import show_comparison
 from seqsvm.report.terminal import as_text
 from seqsvm.runs.scored import ScoredRun
 
@@ -39,6 +40,9 @@ class Comparison:
 
     def __repr__(self) -> str:
         return as_text(lambda console: print_comparison(self._found, console))
+
+    def _repr_html_(self) -> str:
+        return show_comparison(self._found)
 
 
 def compare(*runs: RunOrFolder | Mapping[str, RunOrFolder]) -> Comparison:

@@ -11,6 +11,7 @@ from seqsvm.predictions.text import opened_for_text
 from seqsvm.report.explanation.terminal import print_explanation
 from seqsvm.report.explanation.tsv import explanation_rows
 from seqsvm.report.explanation.wording import in_brief
+from seqsvm.report.notebook import show_explanation
 from seqsvm.report.terminal import as_text
 
 if TYPE_CHECKING:
@@ -37,3 +38,6 @@ class Explanation:
     def __repr__(self) -> str:
         shown, rest = in_brief(self._found)
         return f"{as_text(lambda console: print_explanation(shown, console))}\n{rest}".rstrip()
+
+    def _repr_html_(self) -> str:
+        return show_explanation(self._found)

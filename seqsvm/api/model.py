@@ -25,6 +25,7 @@ from seqsvm.learners.prediction import Prediction
 from seqsvm.model.caution import require_familiarity
 from seqsvm.model.file import model_from_bytes, read_model, write_model
 from seqsvm.model.predictor import Predictor
+from seqsvm.report.notebook import show_model
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -216,6 +217,9 @@ class Model:
     def __repr__(self) -> str:
         node, learned = self._predictor.node, self._predictor.learned
         return f"<seqsvm.Model {node.name}: {node.stage.type}, {learned.task}>"
+
+    def _repr_html_(self) -> str:
+        return show_model(self._predictor)
 
 
 def load(

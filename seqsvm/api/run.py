@@ -16,6 +16,7 @@ from seqsvm.core.resources import resources
 from seqsvm.data.settings import in_memory
 from seqsvm.evaluation.results import RunResult
 from seqsvm.pipeline.load import Pipeline, PipelineSource, load_pipeline
+from seqsvm.report.notebook import show_metrics, show_result
 from seqsvm.runs.scored import ScoredRun
 
 if TYPE_CHECKING:
@@ -85,6 +86,12 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<seqsvm.Run: {', '.join(self._scored.tables)}>"
+
+    def _repr_html_(self) -> str:
+        if self._result:
+            return show_result(self._result)
+        scored = self._scored
+        return show_metrics(scored.name, scored.task, scored.metrics, scored.warnings)
 
 
 def run(

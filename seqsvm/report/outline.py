@@ -120,6 +120,7 @@ _BRIEF: list[Part] = [
     coverage.caveat,
     yardstick.against_best_hit,
 ]
+_IN_A_NOTEBOOK: list[Part] = [*_FULL["Results"], weakest.weakest_in_brief, advice.next_steps_in_brief]
 
 
 def full_report(result: RunResult) -> Report:
@@ -132,6 +133,10 @@ def full_report(result: RunResult) -> Report:
 def brief(run: RunView) -> list[Block]:
     """The short report, for a terminal."""
     return _blocks(run, _BRIEF)
+
+
+def for_a_notebook(run: RunView) -> list[Block]:
+    return _blocks(run, _IN_A_NOTEBOOK)
 
 
 def _blocks(run: RunView, parts: Iterable[Part]) -> list[Block]:
