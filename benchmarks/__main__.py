@@ -11,7 +11,6 @@ from seqsvm.core.threads import thread_count
 
 USUAL = ("kernels", "solver", "tree", "alignment", "table", "prediction", "text", "memory")
 ON_REQUEST = (
-    "rare_labels",
     "suite",
     "best",
     "gkm",

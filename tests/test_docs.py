@@ -12,6 +12,7 @@ import pytest
 import typer
 import yaml
 
+import seqsvm
 from scripts.write_reference import files
 from seqsvm.cli.app import app
 from seqsvm.pipeline.extends import bundled_files
@@ -79,6 +80,10 @@ def test_the_architecture_names_functions_that_exist():
     assert len(named) > 30
     for path, name in named:
         assert callable(attrgetter(name)(import_module(f"seqsvm.{path.replace('/', '.')}"))), name
+
+
+def test_the_citation_is_of_this_version():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"] == seqsvm.__version__
 
 
 def test_the_reference_and_schema_are_current():

@@ -10,12 +10,12 @@ from typing import Annotated
 
 import typer
 
-from seqsvm import __version__
 from seqsvm.cli import check, compare, evaluate, explain, gram, init, inspect, predict, reference, review, run
 from seqsvm.cli.console import ConsoleListener, say
 from seqsvm.cli.interrupt import INTERRUPTED, watch_for_interrupt
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import listening
+from seqsvm.core.version import __version__
 
 USER_ERROR, OUR_ERROR = 2, 1
 

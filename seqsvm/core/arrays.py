@@ -1,7 +1,7 @@
 """The arrays that pass between layers."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ def dense(values: object) -> Array:
     >>> dense(csr_array([[0, 2]])).tolist(), dense([[0, 2]]).tolist()
     ([[0, 2]], [[0, 2]])
     """
-    return values.toarray() if isinstance(values, sparray | spmatrix) else np.asarray(values)
+    return cast(Sparse, values).toarray() if isinstance(values, sparray | spmatrix) else np.asarray(values)
 
 
 def lengths_of(strings: Sequence[str]) -> Indices:

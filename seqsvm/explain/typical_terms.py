@@ -6,14 +6,17 @@ work out as training did. Counting a sample costs the same for any model and any
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import rel_entr
 
-from seqsvm.core.arrays import Floats, Indices
+from seqsvm.core.arrays import Floats, Indices, Sparse
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import without_warnings
 from seqsvm.core.stage import Kind
+from seqsvm.features.base import Features
 from seqsvm.features.kmers import Kmers
 from seqsvm.features.words.stage import Words
 from seqsvm.tasks.base import Target
@@ -49,10 +52,9 @@ def typical_terms(
     stage = _counter(kind, len(target.categories))
     try:
         with without_warnings():
-            state, counts = stage.fit_apply([strings[row][:_LETTERS_PER_ITEM] for row in sample])
+            names, present = _terms_present(stage, [strings[row][:_LETTERS_PER_ITEM] for row in sample])
     except Error:  # no term occurs twice
         return TypicalTerms(stage.unit, {category: [] for category in categories})
-    names, present = stage.column_names(state, None), (counts != 0).astype(np.int32)
     members = target.members[sample][:, list(categories)].T.tocsr().astype(np.int32)
     within, overall, sizes = (members @ present).tocsr(), present.sum(axis=0), members.sum(axis=1)
     found = {}
@@ -63,6 +65,12 @@ def typical_terms(
         words = [names[term] for term in ranked[:_CONSIDERED]]
         found[category] = words[:_LISTED] if kind == "text" else _without_overlaps(words)
     return TypicalTerms(stage.unit, found)
+
+
+def _terms_present(stage: Features[Any, list[str]], strings: list[str]) -> tuple[list[str], Sparse]:
+    """The terms, and an (items, terms) matrix with 1 where an item has a term."""
+    state, counts = stage.fit_apply(strings)
+    return stage.column_names(state, None) or [], csr_array(counts).astype(bool).astype(np.int32)
 
 
 def _counter(kind: Kind, categories: int) -> Words | Kmers:
@@ -97,10 +105,11 @@ def _standing_out(inside: Indices, members: int, overall: Indices, items: int) -
     if not len(inside) or not others:
         return np.arange(0)
     share = overall / items
-    half_g: Floats = sum(
-        rel_entr(found, size * share) + rel_entr(size - found, size * (1 - share))
-        for found, size in [(inside, members), (outside, others)]
-    )
+
+    def surprise(found: Indices, size: int) -> Floats:
+        return rel_entr(found, size * share) + rel_entr(size - found, size * (1 - share))
+
+    half_g = surprise(inside, members) + surprise(outside, others)
     # Of n terms that say nothing, the luckiest reaches about log n.
     beats_chance = (inside > 1) & (half_g > np.log(len(inside)) + 1)
     typical = np.flatnonzero(beats_chance & (inside * others >= _LEAST_RATIO * outside * members))

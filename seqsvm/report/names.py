@@ -46,7 +46,7 @@ def _shortened_apart(names: list[str], limit: int) -> dict[str, str]:
     alike: defaultdict[str, list[str]] = defaultdict(list)
     for name in names:
         alike[_without_middle(name, limit)].append(name)
-    short = {}
+    short: dict[str, str] = {}
     for form, group in alike.items():
         shared = len(commonprefix(group))  # noqa: RUF071, for these are not paths
         if len(group) == 1 or not shared:

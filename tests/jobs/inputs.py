@@ -36,7 +36,7 @@ def random_sequence(rng, length, letters=samples.AMINO_ACIDS):
 
 
 def enzymes(functions, per_family, seed):
-    """(function, protein) pairs. Each function has five remote families, which are the same for any `seed`."""
+    """(function, protein) pairs. Each function has five remote families, the same for any `seed`."""
     fixed, rng = np.random.default_rng(0), np.random.default_rng(seed)
     found = []
     for function in functions:

@@ -1,19 +1,18 @@
 """The HTML report in headless Chromium."""
 
-import importlib.util
-import shutil
+from xml.etree import ElementTree
 
 import pytest
+from playwright.sync_api import sync_playwright
 
+from scripts.check_report import chromium_path, faults_of
 from tests.report.made_up_runs import HOSTILE, KINDS, as_html, make_run
 
 
 @pytest.fixture(scope="module")
 def browser(need):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    need(chromium and importlib.util.find_spec("playwright"), "needs playwright, and chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
+    chromium = chromium_path()
+    need(chromium, "needs chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
@@ -74,3 +73,46 @@ def test_the_matrix_of_218_classes_fits_the_page(opened):
     section = opened(make_run("multiclass", 218, 3000)).locator("section", has_text="Confusion matrix")
     room = section.bounding_box()["width"]
     assert 300 < section.locator("svg").first.bounding_box()["width"] <= room
+
+
+LONG_NAMES = tuple(
+    f"card_payment_wrong_exchange_rate_for_{what}" for what in ("cash", "card", "gift", "loan")
+)
+MANY_NAMES = tuple(f"Bacteria; Firmicutes; Bacillales; Bacillaceae; Bacillus sp. {n}" for n in range(77))
+
+
+@pytest.mark.parametrize(
+    "kind, categories",
+    [*((kind, LONG_NAMES) for kind in KINDS), ("multiclass", 2), ("multiclass", MANY_NAMES)],
+    ids=[*KINDS, "two classes", "many classes"],
+)
+def test_no_text_is_clipped_or_overlaps_on_a_laptop_or_a_phone(opened, tmp_path, kind, categories):
+    page = opened(make_run(kind, categories, 800, models=4))
+    assert faults_of(page, tmp_path / "report.html") == []
+
+
+@pytest.mark.parametrize(
+    "style, fault",
+    [
+        ("h1 { width: 40px; overflow: hidden; white-space: nowrap }", "clipped"),
+        ("h1 { margin-bottom: -30px }", "overlapping"),
+        ("figcaption { font-size: 6px !important }", "too small"),
+    ],
+)
+def test_that_check_finds_what_it_looks_for(opened, tmp_path, style, fault):
+    page, path = opened(make_run("regression")), tmp_path / "report.html"
+    path.write_text(path.read_text("utf-8").replace("</head>", f"<style>{style}</style></head>"), "utf-8")
+    assert any(f"phone: {fault}" in line for line in faults_of(page, path))
+
+
+def test_each_figure_saves_as_an_svg_with_its_heading_and_legend(opened):
+    page = opened(make_run("multiclass", 2))
+    assert page.locator("button.save").count() == page.locator("svg").count()
+    with page.expect_download() as saving:
+        page.locator("figure", has_text="ROC curves for").get_by_role("button", name="Save as SVG").click()
+    assert saving.value.suggested_filename.startswith("roc-curves-for-c00")
+    root = ElementTree.parse(saving.value.path()).getroot()
+    words = " ".join(root.itertext())
+    assert root.tag == "{http://www.w3.org/2000/svg}svg"
+    assert "ROC curves for" in words and "thing m1 (area" in words and "False positive rate" in words
+    assert "var(--" not in ElementTree.tostring(root, "unicode")  # the page's colours would not go with it

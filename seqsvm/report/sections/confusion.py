@@ -71,7 +71,7 @@ def confusion(run: RunView, model: ModelResult) -> Iterator[Block]:
     if shown:
         title += f", for the {count(len(shown), 'category', 'categories')} most confused"
         yield _matrix(run, title, found, list(shown))
-    rows = [
+    rows: list[Row] = [
         [found.names[truth], found.names[given], number(items), f"{items / found.support[truth]:.1%}"]
         for truth, given, items in islice(found.commonest(), LISTED)
     ]

@@ -81,7 +81,7 @@ def precision_curve(run: RunView, model: ModelResult) -> tuple[Floats, Floats]:
     categories, scores = items.scores.best(2)
     labels, answered = first_label(items.chosen), per_item(items.chosen) > 0
     if items.probabilities is None:
-        confidences = np.zeros(len(labels))
+        confidences: Floats = np.zeros(len(labels))
         for rows in run.folds:  # each fold's scores have their own scale
             lead = scores[rows, 0] - scores[rows, 1]
             confidences[rows] = centred_ranks(lead) / len(lead)

@@ -95,7 +95,7 @@ class RunView:
     def fewest_judged(self) -> int:
         """The tested members that a category needs to be called weak. With fewer, its figures are luck."""
         tested = per_category(self.truth)
-        wanted = min(LISTED, np.count_nonzero(tested))
+        wanted = min(LISTED, int(np.count_nonzero(tested)))
         return next((least for least in _ENOUGH_TESTED if np.count_nonzero(tested >= least) >= wanted), 1)
 
     @cached_property

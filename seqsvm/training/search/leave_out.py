@@ -19,11 +19,11 @@ class LeaveGroupOut:
 
     def __init__(self, values: Floats, *groupings: Indices | None) -> None:
         are_marks = values.dtype == np.bool_
-        self._values = values.reshape(len(values), -1).astype(np.float32 if are_marks else np.float64)
+        self._values: Floats = values.reshape(len(values), -1).astype(np.float32 if are_marks else np.float64)
         # Memberships are nearly all 0, so they are centred only after their product with the factor.
         # Numbers are centred first, as they may lie too far from 0 for float32.
         sparse = self._values if are_marks else self._values - self._values.mean(axis=0)
-        self._by_output = scipy.sparse.csr_array(sparse.T, dtype=np.float32)
+        self._by_output = scipy.sparse.csr_array(sparse.T.astype(np.float32))
         self._means = sparse.mean(axis=0).astype(np.float32)
         self._groupings = [_groups_by_size(groups) for groups in groupings]
 
