@@ -85,7 +85,8 @@ def _reviewed(run: object, model: str | None) -> ReviewedRun:
         return ReviewedRun.in_folder(Path(run), model)
     if not isinstance(run, Run):
         raise Error(f"review takes a run or its folder, not a {type(run).__name__}")
-    name = chosen_model(list(run.models), model)
+    is_evaluation = not run.metrics["data"]["train"]
+    name = chosen_model([] if is_evaluation else list(run.models), model)
     if run._pipeline and run._result:
         result = run._result
         return ReviewedRun(run._pipeline, result.config, run.models[name]._predictor, result.dataset.hashes)

@@ -24,6 +24,8 @@ _ROWS_PER_PIECE = 2048  # bounds the float64 copies
 _SCORES_PER_PIECE = 2**20
 _MOST_SPARSE_WEIGHTS = MOST_WEIGHTS * 2 // 3  # as many bytes, with their indices
 _WEIGHTS_PER_PIECE = 2**21
+_FEATURES_PER_PIECE = 2**12
+_MANY_OUTPUTS = 128
 
 
 class Linear(Kernel[None, Matrix]):
@@ -108,20 +110,29 @@ class VectorPoints(ExplicitPoints, FoldablePoints, tag="vectors"):
         outputs, width = coefficients.shape[0], self.matrix.shape[1]
         if outputs * width > MOST_WEIGHTS or pieces_needed(8 * outputs * width) > 1:
             return self._sparse_weights(coefficients)
-        weights = np.empty((width, outputs))
+        if outputs >= _MANY_OUTPUTS and (weights := self._sparse_weights(coefficients, outputs * width // 8)):
+            return weights
+        matrix = np.empty((width, outputs))
         for some in strips(outputs, width, _WEIGHTS_PER_PIECE):
-            weights[:, some] = dense(coefficients[some].astype(np.float64) @ self.matrix).T
-        return LinearWeights(weights)
+            matrix[:, some] = dense(coefficients[some].astype(np.float64) @ self.matrix).T
+        return LinearWeights(matrix)
 
-    def _sparse_weights(self, coefficients: Sparse) -> LinearWeights | None:
-        """Among thousands of outputs, each has only the features of its own few support vectors."""
+    def _sparse_weights(
+        self, coefficients: Sparse, limit: int = _MOST_SPARSE_WEIGHTS
+    ) -> LinearWeights | None:
+        """Among thousands of outputs, each has only the features of its own few support vectors.
+
+        None if there could be more weights than `limit`.
+        """
         if isinstance(self.matrix, np.ndarray):
             return None
         most = int(np.diff(self.matrix.indptr)[coefficients.indices].sum())
-        if most > _MOST_SPARSE_WEIGHTS or pieces_needed(12 * most) > 1:
+        if most > limit or pieces_needed(12 * most) > 1:
             return None
-        by_output = with_short_indices(coefficients) @ with_short_indices(self.matrix)
-        return LinearWeights(by_output.T.tocsr())
+        by_feature, by_item = (with_short_indices(each.T.tocsr()) for each in (self.matrix, coefficients))
+        pieces = spans(by_feature.shape[0], _FEATURES_PER_PIECE)
+        weights = in_threads(lambda piece: by_feature[piece] @ by_item, pieces)
+        return LinearWeights(scipy.sparse.vstack(weights, format="csr"))
 
     def score(self, weights: Weights) -> Floats:
         by_feature = LinearWeights.expect(weights).matrix

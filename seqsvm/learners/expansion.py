@@ -21,7 +21,9 @@ class Expansion(SupportMachine, tag="expansion"):
     summary: Summary | None
 
     def outputs(self, inputs: GramSource, rows: Indices) -> Floats:
-        return inputs.multiply(rows, self.support, self.coefficients) + self.bias
+        sums = inputs.multiply(rows, self.support, self.coefficients)
+        sums += self.bias  # in place, since a batch among thousands of categories is large
+        return sums
 
     def training_summary(self) -> Summary | None:
         return self.summary

@@ -63,12 +63,12 @@ def spot_check(model: Node, training_set: TrainingSet, inputs: Inputs) -> FoldSc
     One costs less than the model's own training. Familiarity has no use for it in multilabel data, while
     lineages need it at any size.
     """
-    target = training_set.target
+    target = training_set.stands_for or training_set.target
     size = len(target)
     is_large = size > _MOST_ITEMS or size * len(target.categories) > _MOST_SCORES
     if not target.task.exclusive or (is_large and not target.task.joiner):
         return None
-    checked = replace(training_set, enough_scored=_ENOUGH_FOR_A_SPOT_CHECK)
+    checked = replace(training_set, enough_scored=_ENOUGH_FOR_A_SPOT_CHECK * len(training_set.rows) // size)
     if not checked.folds:
         return None
     return FoldScores(next(cross_validate(model, None, checked, inputs)).scores, checked)

@@ -52,6 +52,8 @@ class TrainingSet:
     """The same items at other rows, if `at` made this from those."""
     population: "TrainingSet | None" = None
     """All the items, if this is a `sample` of them."""
+    stands_for: Target | None = None
+    """If training is only being timed on these items: the labels of those that it will be run on."""
 
     @cached_property
     def folds(self) -> list[Split]:

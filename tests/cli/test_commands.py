@@ -19,7 +19,7 @@ def pipeline(tmp_path):
 
 def test_results_go_to_standard_output_and_progress_to_standard_error(cli, pipeline, tmp_path):
     shown = cli("run", pipeline)
-    assert "micro-average" in shown.out and "Reading the data" in shown.err
+    assert "micro break-even" in shown.out and "Reading the data" in shown.err
     assert (tmp_path / "runs/docs/models/svm.seqsvm").exists()
     quiet = cli("run", pipeline, "--quiet")
     assert quiet.out == shown.out and "Reading the data" not in quiet.err
@@ -49,7 +49,9 @@ def test_a_grouped_run_can_be_run_again_in_its_folder(cli, tmp_path):
 def test_evaluate_repeats_the_runs_figures_with_the_training_data_gone(cli, pipeline, tmp_path):
     cli("run", pipeline)
     (tmp_path / "train.csv").unlink()
-    assert "micro-average" in cli("evaluate", "runs/docs/models/svm.seqsvm", "test.csv", "--out", "again").out
+    assert (
+        "micro break-even" in cli("evaluate", "runs/docs/models/svm.seqsvm", "test.csv", "--out", "again").out
+    )
     first, second = (
         json.loads((tmp_path / name / "metrics.json").read_text()) for name in ("runs/docs", "again")
     )

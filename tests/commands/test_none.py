@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -80,7 +79,7 @@ def test_the_report_has_a_row_for_them(run):
     row = metrics.confusion_matrix(TEST["label"], given)[2]
     report = (run.folder / "report.html").read_text()
     assert f"gave a label to {row[:2].sum()} of the 20 items of no category" in report
-    cells = re.sub(r"<[^>]+>", " ", report).split()
+    cells = (run.folder / "report.md").read_text().replace("|", " ").replace("\\", "").split()
     assert " ".join(["(none)", *(str(items) for items in row if items)]) in " ".join(cells)
 
 

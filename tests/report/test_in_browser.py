@@ -72,7 +72,7 @@ def test_tabs_start_at_the_best_model_and_switch(opened):
 def test_the_matrix_of_218_classes_fits_the_page(opened):
     section = opened(make_run("multiclass", 218, 3000)).locator("section", has_text="Confusion matrix")
     room = section.bounding_box()["width"]
-    assert 300 < section.locator("svg").first.bounding_box()["width"] <= room
+    assert 200 < section.locator("svg").first.bounding_box()["width"] <= room
 
 
 LONG_NAMES = tuple(

@@ -10,6 +10,7 @@ import seqsvm
 from seqsvm.cli.console import ConsoleListener
 from seqsvm.commands.check import check_pipeline
 from seqsvm.core import memory
+from seqsvm.core.items import Items
 from seqsvm.core.progress import expect, listening, step
 from seqsvm.kernels.counting.windowed import WindowPoints
 from seqsvm.learners import KNN
@@ -138,10 +139,12 @@ def test_a_tight_budget_scores_in_pieces_with_the_same_result(monkeypatch):
     roomy, tight = (seqsvm.run(pipeline).models["svm"] for _ in range(2))
     expected = roomy.decision_function(data["content"])
 
+    items = Items(list(map(str, range(len(expected)))), {"content": data["content"]})
     shapes, cross = [], WindowPoints.cross
     monkeypatch.setattr(WindowPoints, "cross", lambda *given: shapes.append(given[2].shape) or cross(*given))
     monkeypatch.setattr(memory, "LEAST_PIECE", 20_000)
     with memory.limit_memory(1):
-        np.testing.assert_allclose(tight.decision_function(data["content"]), expected, atol=1e-6)
+        scores = np.vstack([batch.scores for _, batch in tight._predictor.batches(items)])
+    np.testing.assert_allclose(scores, expected, atol=1e-6)
     assert max(rows for rows, _ in shapes) < len(data["content"]) / 2
     assert len({columns for _, columns in shapes}) <= 2 < len(shapes) / 4

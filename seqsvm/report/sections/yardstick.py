@@ -61,18 +61,15 @@ def _by_identity(
     leakage, entry = run.result.leakage, run.result.metrics.get("leakage")
     if not leakage or not entry or leakage.measure != IDENTITY or run.task.per_category:
         return places
-    gains = (_f1_of_each_item(run, model) - _f1_of_each_item(run, yardstick))[
-        run.rows.searchsorted(leakage.rows)
-    ]
+    tested = run.rows.searchsorted(leakage.rows)
     groups = leakage.rows if run.dataset.groups is None else run.dataset.groups[leakage.rows]
     masks = dict(similarity_bands(leakage))
     for band in entry["bands"]:
         ours, theirs, inside = band["models"][model.name], band["models"][yardstick.name], masks[band["name"]]
         if band["items"] < _FEWEST_IN_BAND or ours is None or theirs is None:
             continue
-        standing = _standing(
-            ours, theirs, beyond_chance(np.sign(ours - theirs) * gains[inside], groups[inside])
-        )
+        gains = _credits(run, model, tested[inside]) - _credits(run, yardstick, tested[inside])
+        standing = _standing(ours, theirs, beyond_chance(np.sign(ours - theirs) * gains, groups[inside]))
         where = _BAND_WORDS.get(band["name"], f"at {band['name']}")
         places[standing].append(
             where if standing == "level" else f"{where} ({_side_by_side(figure, ours, theirs)})"
@@ -80,11 +77,19 @@ def _by_identity(
     return places
 
 
-def _f1_of_each_item(run: RunView, model: ModelResult) -> Floats:
-    """With one label an item, it is 1 if that is right and otherwise 0."""
+def _credits(run: RunView, model: ModelResult, places: Indices) -> Floats:
+    """A value for each of some tested items, whose mean is the model's figure on them.
+
+    For accuracy it is 1 or 0. Micro F1 is a ratio of sums, so there it is F1 plus the item's influence on it.
+    """
     items = run.scored(model)
-    labels = per_item(items.truth) + per_item(items.chosen)
-    return np.where(labels > 0, 2 * per_item(in_both(items.truth, items.chosen)) / np.maximum(labels, 1), 1.0)
+    truth, chosen = items.truth[places], items.chosen[places]
+    hits, labels = 2 * per_item(in_both(truth, chosen)), per_item(truth) + per_item(chosen)
+    if not run.task.overlapping:
+        return (hits == labels).astype(float)
+    f1 = hits.sum() / max(labels.sum(), 1)
+    credits: Floats = f1 + (hits - f1 * labels) / (labels.mean() or 1)
+    return credits
 
 
 def beyond_chance(gains: Floats, groups: Indices) -> bool:

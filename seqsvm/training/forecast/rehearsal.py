@@ -48,7 +48,8 @@ def _training_growth(model: PlannedModel) -> Growth:
 def _in_miniature(whole: TrainingSet, positions: Indices) -> TrainingSet:
     """A sample at the first rows of its own inputs. It is tuned on as many inner folds as the whole."""
     enough = whole.enough_scored and whole.enough_scored * len(positions) // len(whole.rows)
-    return replace(whole.take(positions), rows=np.arange(len(positions)), enough_scored=enough)
+    rows = np.arange(len(positions))
+    return replace(whole.take(positions), rows=rows, enough_scored=enough, stands_for=whole.target)
 
 
 @dataclass(frozen=True, eq=False)
