@@ -18,6 +18,7 @@ from seqsvm.model.graph import Node
 from seqsvm.pipeline.document import SECTIONS, Document, YamlMapping, read_yaml
 from seqsvm.pipeline.extends import apply_overrides, bundled_files, read_configs
 from seqsvm.pipeline.merge import overlay
+from seqsvm.training.kept_items import MOST_LETTERS_KEPT
 
 Preset = Literal["quick", "standard", "best"]
 
@@ -30,7 +31,6 @@ MOST_LETTERS = {"protein": 20_000_000, "dna": 1_000_000}
 _QUICK_CONFIGS = ("text", "protein", "dna", "vectors")
 _FEW_PER_CLASS = 30
 _MOST_NEIGHBOURS = 30_000  # kNN compares every pair of items, so on a million it would take hours
-_MOST_LETTERS_KEPT = 30_000_000  # for `predict --nearest`; more would make a model slow to open
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def choose_defaults(dataset: Dataset, preset: Preset) -> Defaults:
     if not items.fields:
         # Items with only ids have no features for these two models. A supplied kernel serves the rest.
         document = apply_overrides(document, {"models.nb": None, "models.tree": None}, "defaults")
-    if strings and task.supervised and sum(map(len, strings)) <= _MOST_LETTERS_KEPT:
+    if strings and task.supervised and sum(map(len, strings)) <= MOST_LETTERS_KEPT:
         document = apply_overrides(document, {"models.svm.keep_items": True}, "defaults")
     if preset != "quick" and len(items) > _MOST_NEIGHBOURS and "knn" in document.stages("models"):
         sampled = {"models.knn.most_items": _MOST_NEIGHBOURS, "models.knn.keep_items": False}
@@ -199,7 +199,10 @@ def _training_items(dataset: Dataset) -> Items:
     """The items that some split trains on. In cross-validation that is all of them."""
     if not dataset.splits:
         return dataset.items
-    return dataset.items.take(np.unique(np.concatenate([split.train for split in dataset.splits])))
+    is_trained_on = np.zeros(len(dataset.items), bool)
+    for split in dataset.splits:
+        is_trained_on[split.train] = True
+    return dataset.items.take(np.flatnonzero(is_trained_on))
 
 
 def _formula(node: Node) -> str:

@@ -46,7 +46,8 @@ class ModelWiring(Wiring):
     one of a stage that it reads. A setting that is tuned takes its values from here alone."""
     keep_items: bool | None = None
     """Whether its file keeps every training item's id, label and sequence or words, as `predict --nearest`
-    needs. Unless set, it does if it holds some training items anyway. The default `svm` sets it."""
+    needs. Unless set, it does if it holds some training items anyway and they have at most 30 million
+    letters in all. Up to that size the default `svm` sets it."""
     most_items: int | None = Field(None, ge=2)
     """With more training items than this, tune and train on a random sample of so many, in which every
     category has a member. Except under `preset: quick`, the default `knn` sets it on large data."""

@@ -13,7 +13,7 @@ from seqsvm.tasks.periods import period_folds, period_starts
 
 _SCORED_SHARE = 0.5  # of items in order of time; a fold that trained on fewer would tell little of the whole
 _MANY_CLASSES, _MANY_SCORES, _ENOUGH_SCORED = 1000, 50_000_000, 5000
-_PLENTY_SCORED = 100_000
+_PLENTY_SCORED = 40_000
 
 
 def enough_to_tune_on(target: Target) -> int | None:
@@ -21,7 +21,7 @@ def enough_to_tune_on(target: Target) -> int | None:
 
     Thousands of exclusive classes make every fold costly. They are mostly too small to learn anything of
     their own from out-of-fold scores, and a few thousand items settle the settings that they share.
-    Among fewer classes, 100,000 items measure accuracy to within 0.3 points.
+    Among fewer classes, 40,000 items measure accuracy to within half a point.
     """
     if not target.task.exclusive:
         return None
@@ -104,14 +104,17 @@ class TrainingSet:
         return replace(self, rows=rows, original=self)
 
     def sample(self, size: int | None) -> "TrainingSet":
-        """A random `size` of the items, or all if there are no more. Every category keeps a member."""
+        """A random `size` of the items, or all if there are no more. Every category keeps a member.
+
+        A model is given a sample to save time, so it is also tuned on no more inner folds than it needs.
+        """
         if size is None or size >= len(self.rows):
             return self
         order = np.random.default_rng(self.seed).permutation(len(self.rows))
         shuffled, is_needed = self.target.take(order), np.zeros(len(order), bool)
         is_needed[[shuffled.members_of(category)[0] for category in shuffled.present()]] = True
         chosen = np.concatenate([order[is_needed], order[~is_needed]])[: max(size, is_needed.sum())]
-        return replace(self.take(np.sort(chosen)), population=self)
+        return replace(self.take(np.sort(chosen)), population=self, enough_scored=_ENOUGH_SCORED)
 
     def take(self, positions: Indices) -> "TrainingSet":
         """Some of the items, less the categories that have no member among them."""

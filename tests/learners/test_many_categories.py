@@ -64,8 +64,8 @@ def test_rare_categories_get_the_same_trees_from_histograms(select, monkeypatch)
     ("task", "items", "classes", "enough"),
     [
         (MULTICLASS, 30_000, 2000, 5000),
-        (MULTICLASS, 20_000, 2000, 100_000),
-        (MULTICLASS, 200_000, 500, 100_000),
+        (MULTICLASS, 20_000, 2000, 40_000),
+        (MULTICLASS, 200_000, 500, 40_000),
         (MULTILABEL, 30_000, 2000, None),
     ],
 )

@@ -8,6 +8,8 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import seqsvm
+from seqsvm.model.file import read_model
+from seqsvm.training import kept_items
 from tests import samples
 from tests.formats.kinds import FOLDER
 from tests.kernels.test_homology import STRANGER
@@ -103,3 +105,10 @@ def test_a_stored_file_still_gives_it(name, cli):
     known = (samples.families(4, 2) if name == "homologues-svm" else samples.documents(6))["content"][3]
     (found,) = nearest(cli, [known], FOLDER / f"1-homology/models/{name}.seqsvm")
     assert found["similarity"] == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize(("keep_items", "is_kept"), [(None, False), (True, True)])
+def test_very_many_items_are_kept_only_on_request(monkeypatch, keep_items, is_kept):
+    monkeypatch.setattr(kept_items, "MOST_LETTERS_KEPT", 100)
+    seqsvm.run(samples.text_pipeline(samples.documents(60), type="knn", keep_items=keep_items), "run")
+    assert (read_model(Path(MODEL)).training_items is not None) == is_kept
