@@ -1,6 +1,11 @@
-"""Our two SVM solvers on Reuters, against LIBSVM and LIBLINEAR, which use one core as they come."""
+"""Our two SVM solvers on Reuters, against LIBSVM and LIBLINEAR.
+
+The peers use one core as they come, and the targets are for that. Both release the GIL, so a user could
+give them the categories on threads, and that is timed too.
+"""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from time import perf_counter
 from typing import Any, TypeVar
@@ -13,7 +18,7 @@ from sklearn.svm import SVC, LinearSVC
 from benchmarks.harness import Ratio, in_turn, seconds
 from benchmarks.inputs import reuters_tfidf
 from seqsvm.core.arrays import Floats, Indices, Mask
-from seqsvm.core.threads import in_threads
+from seqsvm.core.threads import in_threads, thread_count
 from seqsvm.gram.sources import MatrixGram
 from seqsvm.kernels import Linear
 from seqsvm.learners import SVM
@@ -28,22 +33,28 @@ _LIBSVM = 'SVC(kernel="precomputed")'
 
 
 def measure() -> Iterator[Ratio]:
-    yield on_the_gram_matrix()
+    yield from on_the_gram_matrix()
     yield with_the_gram_matrix()
-    yield from_rows()
+    yield from from_rows()
     yield tuning()
 
 
-def on_the_gram_matrix() -> Ratio:
+def on_the_gram_matrix() -> Iterator[Ratio]:
     gram, labels = _gram(), reuters_tfidf()[1]
     wide = gram.astype(np.float64)  # what LIBSVM reads; converting it is not timed
-    peers, peer_seconds = _once(lambda: [SVC(kernel="precomputed").fit(wide, y) for y in labels.T])
+
+    def theirs(threads: int) -> list[SVC]:
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(lambda y: SVC(kernel="precomputed").fit(wide, y), labels.T))
+
+    peers, peer_seconds = _once(lambda: theirs(1))
     ours = SVM().fit(gram, labels)
     assert ours.summary
     np.testing.assert_allclose(ours.summary.objectives, [_objective(peer, wide) for peer in peers], rtol=1e-4)
     our_seconds = seconds(lambda: SVM().fit(gram, labels), 5)
-    remark = "the objectives agree within 1e-4; LIBSVM uses one core"
-    return Ratio("90 SVMs on the Reuters Gram matrix", _LIBSVM, 25, our_seconds, peer_seconds, remark)
+    work = "90 SVMs on the Reuters Gram matrix"
+    yield Ratio(work, _LIBSVM, 25, our_seconds, peer_seconds, "the objectives agree within 1e-4")
+    yield Ratio(work, "that, on every core", None, our_seconds, seconds(lambda: theirs(thread_count()), 2))
 
 
 def with_the_gram_matrix() -> Ratio:
@@ -64,32 +75,38 @@ def with_the_gram_matrix() -> Ratio:
     return Ratio("Gram matrix and 90 SVMs", "90 × LinearSVC", 1.5, *in_turn(ours, theirs, 9), remark)
 
 
-def from_rows() -> Ratio:
+def from_rows() -> Iterator[Ratio]:
     rows, labels = reuters_tfidf()
     wide = scipy.sparse.csr_matrix(rows, dtype=np.float64)
-    problem = liblinear.problem(labels[:, 0].astype(float), wide)
-    problem.set_bias(1)
+    # The rows are converted untimed, once for each thread, and only the labels change.
+    problems = [liblinear.problem(labels[:, 0].astype(float), wide) for _ in range(thread_count())]
+    for problem in problems:
+        problem.set_bias(1)
 
-    def theirs(options: str = "") -> Floats:
-        """The same dual problem. The rows are converted once, untimed, and only the labels change."""
-        weights = []
-        for y in labels.T:
-            np.ctypeslib.as_array(problem.y, (len(y),))[:] = np.where(y, 1, -1)
-            weights.append(_train(problem, options))
-        return np.array(weights)
+    def theirs(threads: int, options: str = "") -> Floats:
+        """The same dual problem."""
+
+        def train_share(problem: Any, share: Mask) -> list[Floats]:
+            return [_train(problem, y, options) for y in share]
+
+        with ThreadPoolExecutor(threads) as pool:
+            return np.concatenate(list(pool.map(train_share, problems, np.array_split(labels.T, threads))))
 
     def ours() -> Any:
         return SVM(solver="linear").fit(rows, labels)
 
-    exact = theirs("-e 0.001")
+    exact = theirs(1, "-e 0.001")
     np.testing.assert_allclose(
         ours().decision_function(rows), wide @ exact[:, :-1].T + exact[:, -1], atol=0.02
     )
-    remark = "the same problem; the peer, on one core, stops at its default tolerance of 0.1, and we at 0.001"
-    return Ratio("90 SVMs from Reuters TF-IDF rows", "LIBLINEAR", 2.5, *in_turn(ours, theirs, 9), remark)
+    work = "90 SVMs from Reuters TF-IDF rows"
+    remark = "the same problem; the peer stops at its default tolerance of 0.1, and we at 0.001"
+    yield Ratio(work, "LIBLINEAR", 2.5, *in_turn(ours, lambda: theirs(1), 9), remark)
+    yield Ratio(work, "that, on every core", None, *in_turn(ours, lambda: theirs(thread_count()), 9))
 
 
-def _train(problem: Any, options: str) -> Floats:
+def _train(problem: Any, members: Mask, options: str) -> Floats:
+    np.ctypeslib.as_array(problem.y, (len(members),))[:] = np.where(members, 1, -1)
     model = liblinear.train(problem, liblinear.parameter(f"-s 3 -c 1 -B 1 -q {options}"))
     weights: Floats = np.ctypeslib.as_array(model.w, (problem.n,)) * model.get_labels()[0]
     return weights
