@@ -86,7 +86,7 @@ def _credits(run: RunView, model: ModelResult, places: Indices) -> Floats:
     truth, chosen = items.truth[places], items.chosen[places]
     hits, labels = 2 * per_item(in_both(truth, chosen)), per_item(truth) + per_item(chosen)
     if not run.task.overlapping:
-        return (hits == labels).astype(float)
+        return np.where(hits == labels, 1.0, 0.0)
     f1 = hits.sum() / max(labels.sum(), 1)
     credits: Floats = f1 + (hits - f1 * labels) / (labels.mean() or 1)
     return credits
