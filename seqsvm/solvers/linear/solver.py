@@ -34,6 +34,7 @@ from seqsvm.solvers.linear.index import ScoringIndex
 
 _PROGRESS = 0.1  # a round cuts the violation within the active set to this share
 _FEWEST_ADMITTED = 200  # from each class; or as many as there are support vectors, if that is more
+_ITEMS_PER_ADMITTED = 64  # a round reads every item, so with many it pays to admit more and take fewer rounds
 _LEAST_COUPLING = 0.1
 _MOST_VALUES_PACKED = 2**21
 _TABLE_ROWS_IN_CACHE = 2**13
@@ -157,13 +158,14 @@ class _Descent:
     def rounds(self, costs: Sequence[float], tolerance: float) -> Iterator[bool]:
         """Fill `solutions`, each started from the last. It yields True after every round."""
         active = np.empty(len(self.items), np.int64)
+        fewest = max(_FEWEST_ADMITTED, len(self.items) // _ITEMS_PER_ADMITTED)
         for cost in costs:
             self._set_cost(finite_cost(cost, self.largest_diagonal))
             effort, iterations = _EFFORT + _PASSES * self.effort_per_pass, 0
             while True:
                 count, violation = steps.select_active(
                     self.products, self.problem.targets, self.upper, self.alpha, self.bias, self.beta_sum,
-                    self.random_state, _FEWEST_ADMITTED, active,
+                    self.random_state, fewest, active,
                 )  # fmt: skip
                 if violation <= tolerance or effort <= 0:
                     break
