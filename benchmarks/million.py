@@ -15,9 +15,12 @@ from seqsvm.core.threads import thread_count
 ITEMS, FEWER_ITEMS, CLASSES = 1_000_000, 100_000, 20
 BUDGET, MOST_GROWTH = "4GB", 12
 
+COST = 0.003
+"""The best of 0.003, 0.01, 0.03, 0.1 and 0.3 under `tune`, which sees only the training items."""
 ONE_SVM = {
     "preset": "quick",
-    "models": {"svm": {"C": 1, "tune": None, "probabilities": False}, "nb": None, "knn": None, "tree": None},
+    "models": {"svm": {"C": COST, "tune": None, "probabilities": False}}
+    | dict.fromkeys(["nb", "knn", "tree"]),
 }
 
 
