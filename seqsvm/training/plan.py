@@ -178,9 +178,10 @@ def _exact_routes(learner: Learner, sizes: KernelSizes, room: int, why: str) -> 
 
     least, single_pass = sizes.on_kernel_rows(learner), learner.needs().single_pass
     cache = 0 if single_pass else min(int(max(room - least, 0) * _ROW_CACHE_SHARE), sizes.training_matrix)
-    description = f"computes kernel rows as it needs them, because {why}"
-    by_rows = Route(RouteKind.KERNEL_ROWS, learner, description, least, cache)
-    return [by_rows] if single_pass and sizes.training > MOST_FOR_MATRIX else [whole, by_rows]
+    description = "computes kernel rows as it needs them, because "
+    if single_pass and sizes.training > MOST_FOR_MATRIX:
+        return [Route(RouteKind.KERNEL_ROWS, learner, description + "it reads each only once", least)]
+    return [whole, Route(RouteKind.KERNEL_ROWS, learner, description + why, least, cache)]
 
 
 def _low_rank_route(learner: Learner, sizes: KernelSizes, why: str) -> Route:

@@ -7,6 +7,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Array, Indices
 from seqsvm.core.items import Split
+from seqsvm.core.wording import count
 from seqsvm.tasks.base import Target
 from seqsvm.tasks.folds import make_folds
 from seqsvm.tasks.periods import period_folds, period_starts
@@ -58,15 +59,18 @@ class TrainingSet:
     @cached_property
     def folds(self) -> list[Split]:
         """The inner folds, as positions in `rows`. There are none if the groups leave nothing to test."""
-        folds = self.given_folds or self._every_fold()
+        folds = self._every_fold
         if self.enough_scored is None:
             return folds
         tested_so_far = np.cumsum([len(fold.test) for fold in reversed(folds)])
         return folds[-(int(np.searchsorted(tested_so_far, self.enough_scored)) + 1) :]
 
+    @cached_property
     def _every_fold(self) -> list[Split]:
+        if self.given_folds:
+            return self.given_folds
         if self.original:
-            return self.original.folds
+            return self.original._every_fold
         if self.times is not None:
             starts = period_starts(self.times, _SCORED_SHARE, self.inner_folds)
             if len(starts):  # items of a single moment have no order to keep
@@ -76,6 +80,13 @@ class TrainingSet:
     @property
     def has_folds_by_time(self) -> bool:
         return self.times is not None and any(fold.by_time for fold in self.folds)
+
+    @property
+    def scheme(self) -> str:
+        """The inner folds in words, such as "5-fold cross-validation"."""
+        used, made = len(self.folds), len(self._every_fold)
+        scheme = f"{made}-fold {'forward validation' if self.has_folds_by_time else 'cross-validation'}"
+        return scheme if used == made else f"{count(used, 'fold')} of a {scheme}"
 
     @property
     def obstacle_to_folds(self) -> str:

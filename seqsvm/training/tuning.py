@@ -31,9 +31,7 @@ def tune(spec: ModelSpec, training_set: TrainingSet, inputs: Inputs) -> tuple[No
         if best_scores is None or criterion.sign * trials[-1].score > criterion.sign * trials[best].score:
             best, best_scores = len(trials) - 1, out_of_fold
     assert best_scores is not None
-    folds = len(training_set.folds)
-    scheme = f"{folds}-fold {'forward validation' if training_set.has_folds_by_time else 'cross-validation'}"
-    tuning = Tuning(criterion.name, tuple(trials), best, scheme)
+    tuning = Tuning(criterion.name, tuple(trials), best, training_set.scheme)
     return spec.node.changed(trials[best].settings), tuning, best_scores
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.model_selection import cross_val_predict
@@ -11,7 +13,9 @@ from seqsvm.kernels import Spectrum
 from seqsvm.pipeline.load import load_pipeline
 from seqsvm.tasks.folds import make_folds
 from seqsvm.training.kernel_weights import aligned_weights
+from seqsvm.training.training_set import TrainingSet
 from tests import samples
+from tests.evaluation.made_up import make_target
 
 
 def result_of(pipeline):
@@ -135,3 +139,9 @@ def test_a_best_value_that_can_go_no_further_is_not_remarked_on():
     knn = {"type": "knn", "weights": "uniform", "tune": {"k": [1, 15]}}
     model = result_of({"data": {"train": train}, "models": {"knn": knn}}).models[0]
     assert model.metrics["tuned"] == {"k": 1} and not model.notes
+
+
+def test_the_scheme_says_when_only_some_inner_folds_are_used():
+    whole = TrainingSet(np.arange(100), make_target("multiclass", 100, 2))
+    assert whole.scheme == "5-fold cross-validation"
+    assert replace(whole, enough_scored=30).scheme == "2 folds of a 5-fold cross-validation"

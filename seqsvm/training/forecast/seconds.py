@@ -80,13 +80,15 @@ def _kernel_cost(model: PlannedModel, results: StageResults, rehearsal: Rehearsa
     repeats = results.repeats(kernel) if model.route.skips_repeats else None
     distinct_share = repeats.training / results.training if repeats else 1
 
-    def matrix(job: SplitJob) -> float:
-        """Only half of the training items' square is computed."""
-        return growth.seconds(_size(job) * distinct_share) * (1 + 2 * len(job.test) / _size(job))
+    def matrix(job: SplitJob, squares: float = 1) -> float:
+        """The test items' rows, and so many times the half of the training items' square."""
+        return growth.seconds(_size(job) * distinct_share) * (squares + 2 * len(job.test) / _size(job))
 
     if model.route.kind is RouteKind.KERNEL_ROWS:
-        seconds = sum(matrix(job) * _matrices_on_demand(model, job) for job in model.jobs)
+        seconds = sum(matrix(job, _squares_on_demand(model, job)) for job in model.jobs)
         title, remedy = f"kernel rows for {model.name}", f"raise {option('memory')} to hold the Gram matrix"
+        if model.route.learner.needs().single_pass:  # a matrix would save it little
+            remedy = f"train it on a sample, with a lower `models.{model.name}.most_items`"
     else:
         has_own_matrices = model.refits and kernel.learns_from_items
         seconds = sum(map(matrix, model.jobs if has_own_matrices else [model.final]))
@@ -95,12 +97,12 @@ def _kernel_cost(model: PlannedModel, results: StageResults, rehearsal: Rehearsa
     return Cost(title, _on_threads(seconds, _MATRIX_PARALLELISM), model.name, remedy)
 
 
-def _matrices_on_demand(model: PlannedModel, job: SplitJob) -> float:
-    """How many times over a model with no Gram matrix computes as many values as one would take."""
-    tunes = job.spec.needs_inner_folds
+def _squares_on_demand(model: PlannedModel, job: SplitJob) -> float:
+    """How many times over a model with no Gram matrix computes the values of the training items' square."""
+    tunes, training_set = job.spec.needs_inner_folds, job.training_set
     if model.route.learner.needs().single_pass:
-        return 2 if tunes else 2 * len(job.test) / (_size(job) + 2 * len(job.test))
-    return _MATRICES_PER_SOLVE * (job.training_set.inner_folds if tunes else 1)
+        return 2 * len(training_set.scored) / _size(job) if tunes else 0
+    return _MATRICES_PER_SOLVE * (len(training_set.folds) if tunes else 1)
 
 
 def _training_costs(model: PlannedModel, first: str, rehearsal: Rehearsal) -> Iterator[Cost]:

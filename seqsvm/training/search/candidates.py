@@ -91,7 +91,7 @@ def _check_lengths(reader: Node, strings: list[str]) -> None:
     if short_length(strings) < stage.shortest_input:
         raise LeftOut(f"many items have fewer than {stage.shortest_input} letters")
     if sum(map(len, strings)) > stage.most_letters:
-        raise LeftOut(f"{stage.type} costs too much on over {stage.most_letters:,.0f} letters")
+        raise LeftOut(f"it would be too slow on over {stage.most_letters:,.0f} letters")
 
 
 def _without_negative_part(matrix: Floats) -> Floats:
