@@ -108,7 +108,8 @@ def test_a_stored_file_still_gives_it(name, cli):
 
 
 @pytest.mark.parametrize(("keep_items", "is_kept"), [(None, False), (True, True)])
-def test_very_many_items_are_kept_only_on_request(monkeypatch, keep_items, is_kept):
+def test_very_many_items_are_kept_only_on_request(monkeypatch, tmp_path, keep_items, is_kept):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(kept_items, "MOST_LETTERS_KEPT", 100)
     seqsvm.run(samples.text_pipeline(samples.documents(60), type="knn", keep_items=keep_items), "run")
     assert (read_model(Path(MODEL)).training_items is not None) == is_kept
