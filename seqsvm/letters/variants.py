@@ -35,10 +35,25 @@ def is_variant_library(proteins: Sequence[str]) -> bool:
     >>> is_variant_library(["MKVLA", "MKVLG", "AKVLA"]), is_variant_library(["MKVLA", "GSHWT", "PPQRE"])
     (True, False)
     """
+    return library_consensus(proteins) is not None
+
+
+def library_consensus(proteins: Sequence[str]) -> str | None:
+    """None unless they are a library of variants."""
     some = [residues(protein, "protein") for protein in proteins[:: len(proteins) // _MOST_COMPARED + 1]]
     parent = consensus(some)
     same_length = [protein for protein in some if len(protein) == len(parent)]
     if not parent or len(same_length) < _LEAST_OF_ONE_LENGTH * len(some):
-        return False
+        return None
     matches = letter_table(same_length, len(parent)) == letter_table([parent], len(parent))
-    return bool(np.median(matches.mean(axis=1)) >= _LEAST_IDENTITY)
+    return parent if np.median(matches.mean(axis=1)) >= _LEAST_IDENTITY else None
+
+
+def substitutions(parent: str, variant: str) -> list[str]:
+    """The names of the differences between two sequences of one length.
+
+    >>> substitutions("MKVLA", "MRVLG")
+    ['K2R', 'A5G']
+    """
+    sites = enumerate(zip(parent, variant, strict=True), 1)
+    return [f"{old}{site}{new}" for site, (old, new) in sites if old != new]

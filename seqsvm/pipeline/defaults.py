@@ -29,6 +29,7 @@ MOST_LETTERS = {"protein": 20_000_000, "dna": 1_000_000}
 """With more training residues than this, mismatch counts take gigabytes, and `quick` avoids them."""
 
 _QUICK_CONFIGS = ("text", "protein", "dna", "vectors")
+_SEQUENCES_IN_WORDS = {"protein": "proteins", "dna": "DNA"}
 _FEW_PER_CLASS = 30
 _MOST_NEIGHBOURS = 30_000  # kNN compares every pair of items, so on a million it would take hours
 
@@ -141,14 +142,14 @@ def _quick_config(dataset: Dataset, strings: list[str]) -> tuple[str, str]:
     if kind not in MOST_LETTERS:
         return kind, f"the training items are {kind}"
     letters, limit = sum(map(len, strings)), MOST_LETTERS[kind]
-    found = f"the training items are {kind}, with {letters:,} residues"
+    found = f"the training items are {_SEQUENCES_IN_WORDS[kind]}, with {letters:,} residues"
     if letters > limit:
         return f"{kind}-large", f"{found}, and a mismatch kernel is too heavy for over {limit:,}"
     return kind, f"{found} (a lighter kernel is taken for over {limit:,})"
 
 
 def _searched_config(dataset: Dataset, strings: list[str], preset: Preset) -> tuple[str, str]:
-    family, what = str(dataset.kind), str(dataset.kind)
+    family, what = str(dataset.kind), _SEQUENCES_IN_WORDS.get(dataset.kind, dataset.kind)
     if dataset.kind == "protein" and is_variant_library(strings):
         family, what = "variants", "variants of one protein"
     elif dataset.kind == "text" and preset == "best" and not looks_english(strings):

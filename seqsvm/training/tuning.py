@@ -66,7 +66,7 @@ def edge_remarks(spec: ModelSpec, tuning: Tuning) -> list[str]:
             beside = next(trial for trial in tuning.trials if trial.settings == {**best.settings, key: inner})
             if abs(best.score - beside.score) > _CLEAR_GAIN * abs(best.score):
                 remarks.append(
-                    f"The best {key}, {edge:g}, is the {side} that was tried; extend its list under `tune` "
+                    f"The best {key}, {edge:g}, is the {side} that was tried; extend its list under ‘tune’ "
                     "to see whether going further helps."
                 )
     return remarks

@@ -9,6 +9,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.metrics import average_precision_score, precision_recall_fscore_support, roc_auc_score
 
 import seqsvm
+from seqsvm.core.items import Split
 from seqsvm.metrics.figures import ACCURACY
 from seqsvm.report.blocks import as_cells
 from seqsvm.report.sections import advice, geometry, methods, two_classes, weakest
@@ -48,11 +49,30 @@ def test_the_title_says_what_was_done(kind, categories, word, expected):
 
 def test_the_majority_figure_is_a_dummy_classifiers():
     result = make_run("multiclass")
-    labels, right = result.dataset.target.labels, 0
-    for split in result.splits:
-        dummy = DummyClassifier().fit(split.train[:, None], labels[split.train])
-        right += np.sum(dummy.predict(split.test[:, None]) == labels[split.test])
-    assert guess(RunView(result), ACCURACY).value == pytest.approx(right / len(labels))
+    labels, train, test = result.dataset.target.labels, np.arange(30), np.arange(30, 240)
+    splits = (Split("test", train, test),)
+    tested = with_predictions(
+        replace(result, splits=splits, leakage=None), [predict(result.dataset.target, splits)] * 2
+    )
+    dummy = DummyClassifier().fit(train[:, None], labels[train])
+    assert guess(RunView(tested), ACCURACY).value == pytest.approx(dummy.score(test[:, None], labels[test]))
+
+
+def test_folds_that_keep_a_large_class_together_do_not_lower_the_majority_figure():
+    result = make_run("multiclass")
+    labels = result.dataset.target.labels
+    is_largest = labels == np.bincount(labels).argmax()
+    sides = np.flatnonzero(is_largest), np.flatnonzero(~is_largest)
+    grouped = replace(result, splits=(Split("1", *sides), Split("2", *reversed(sides))))
+    assert guess(RunView(grouped), ACCURACY).value == pytest.approx(is_largest.mean())
+
+
+def test_variants_are_told_apart_by_their_substitutions():
+    result, parent = make_run("regression"), "MKVLA" * 20
+    variants = [parent[:site] + "W" + parent[site + 1 :] for site in range(60, 100)] * 6
+    items = replace(result.dataset.items, fields={"content": variants})
+    run = RunView(replace(result, dataset=replace(result.dataset, items=items, kind="protein")))
+    assert [run.identify(row)[1] for row in (0, 39)] == ["consensus with M61W", "consensus with A100W"]
 
 
 def test_the_weakest_categories_have_the_lowest_f1():

@@ -1,6 +1,6 @@
 """What a model would score if it never looked at the items, which gives the verdict its scale."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,36 +22,36 @@ def guess(run: RunView, figure: Figure) -> Guess | None:
     return _RULES[figure](run) if figure in _RULES else None
 
 
-def _sides(run: RunView) -> Iterator[tuple[Indices, Indices]]:
-    """The rows that each guess learns from, and those that test it. An evaluation has only the latter."""
+def _learned_from(run: RunView) -> Indices:
+    """The rows that a guess goes by. An evaluation has only its test items.
+
+    In a cross-validation they are all the items. A guess for each fold would understate the commonest class,
+    which is rarest in a fold's training items just where it is commonest in its test items.
+    """
+    trained_on = np.zeros(len(run.target), bool)
     for split in run.result.splits:
-        yield split.train if len(split.train) else split.test, split.test
+        trained_on[split.train] = True
+    return np.flatnonzero(trained_on) if trained_on.any() else run.rows
 
 
 def _majority(run: RunView) -> Guess:
     labels, none = run.target.labels, len(run.target.categories)
-    answers = [(np.bincount(labels[train]).argmax(), test) for train, test in _sides(run)]
-    right = sum(np.count_nonzero(labels[test] == answer) for answer, test in answers)
-    how = "always giving the commonest category"
-    if all(answer == none for answer, _ in answers):
-        how = "never giving a label"
-    return Guess(how, right / len(run.rows))
+    answer = np.bincount(labels[_learned_from(run)]).argmax()
+    how = "never giving a label" if answer == none else "always giving the commonest category"
+    return Guess(how, float(np.mean(labels[run.rows] == answer)))
 
 
 def _largest_first(run: RunView) -> Guess | None:
     """All items get the largest category, then the next, until there are as many labels as true ones."""
-    hits = wanted = 0.0
-    for train, test in _sides(run):
-        order = np.argsort(-per_category(run.target.members[train]), kind="stable")
-        members = per_category(run.target.members[test])[order]
-        hits += members @ np.clip(members.sum() / len(test) - np.arange(len(order)), 0, 1)
-        wanted += members.sum()
-    return Guess("always giving the commonest categories", hits / wanted) if wanted else None
+    order = np.argsort(-per_category(run.target.members[_learned_from(run)]), kind="stable")
+    members = per_category(run.target.members[run.rows])[order]
+    hits = members @ np.clip(members.sum() / len(run.rows) - np.arange(len(order)), 0, 1)
+    return Guess("always giving the commonest categories", hits / members.sum()) if members.any() else None
 
 
 def _mean_value(run: RunView) -> Guess:
     values = run.target.values
-    errors = np.concatenate([values[test] - values[train].mean() for train, test in _sides(run)])
+    errors = values[run.rows] - values[_learned_from(run)].mean()
     return Guess("always predicting the mean", float(np.sqrt(np.mean(errors**2))))
 
 

@@ -11,6 +11,7 @@ from seqsvm.core.arrays import Indices, Sparse
 from seqsvm.core.wording import first_few
 from seqsvm.evaluation.results import ModelResult, RunResult
 from seqsvm.explain.typical_terms import TypicalTerms, typical_terms
+from seqsvm.letters.variants import library_consensus, substitutions
 from seqsvm.metrics.figures import Figure
 from seqsvm.metrics.marks import categories_of, per_category
 from seqsvm.metrics.ranking import Ranked
@@ -157,8 +158,22 @@ class RunView:
         items = self.dataset.items
         texts = [column[row] for column in items.fields.values() if isinstance(column, list)]
         description = items.descriptions[row] if items.descriptions else ""
-        about = description or " ".join(text[:300] for text in texts)
-        return [shortened(items.ids[row], 40), shortened(" ".join(about.split()), 60)]
+        about = description or self._as_variant(texts) or " ".join(text[:300] for text in texts)
+        about = " ".join(about.split())
+        return [shortened(items.ids[row], 40), shortened(about, 60 if " " in about else 40)]
+
+    def _as_variant(self, texts: list[str]) -> str:
+        """The variants of one protein mostly begin alike, so they go by their substitutions."""
+        parent = self._library_consensus
+        if parent is None or len(texts[0]) != len(parent):
+            return ""
+        changes = substitutions(parent, texts[0].upper())
+        return f"consensus with {', '.join(changes)}" if changes else "consensus"
+
+    @cached_property
+    def _library_consensus(self) -> str | None:
+        columns = [column for column in self.dataset.items.fields.values() if isinstance(column, list)]
+        return library_consensus(columns[0]) if self.dataset.kind == "protein" and len(columns) == 1 else None
 
 
 def figure_cells(figure: Figure, values: Sequence[float | None], asides: Sequence[str] = ()) -> list[Cell]:

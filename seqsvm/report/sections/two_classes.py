@@ -39,7 +39,7 @@ def ranking(run: RunView) -> Iterator[Block]:
         [[title, *cells] for title, *cells in zip(run.titles, *columns, strict=True)],
         caption="ROC is the area under the ROC curve: the chance that a member scores above a non-member. "
         "Average precision is the area under the curve of precision against recall. MCC is the correlation "
-        f"between label and truth. Guessing gets 0.5, {entries[0]['support'] / len(run.rows):.2f} and 0, and "
+        f"between label and truth. Guessing gets 0.5, {entries[0]['support'] / len(run.rows):.2g} and 0, and "
         "a perfect model gets 1.",
     )
 
