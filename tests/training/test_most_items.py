@@ -4,6 +4,7 @@ import scipy.sparse
 import yaml
 from sklearn.neighbors import KNeighborsClassifier
 
+import seqsvm
 from seqsvm.commands.run import run_pipeline
 from seqsvm.pipeline import defaults
 from seqsvm.pipeline.load import load_pipeline
@@ -62,3 +63,16 @@ def test_on_large_data_the_default_knn_takes_a_sample(monkeypatch, preset, train
     data = {"train": samples.documents(60), "test": samples.documents(9, seed=1)}
     result = result_of({"data": data, "preset": preset, "models": {"svm": None, "tree": None}})
     assert {model.name: model.trained_on for model in result.models} == {"nb": 60, "knn": trained_on}
+
+
+def test_a_sampled_model_of_homologues_knows_members_from_strangers():
+    known, strangers = samples.families(12, 10), samples.families(12, 1, seed=1)
+    pipeline = {
+        "data": {"train": known},
+        "evaluation": {"folds": 2},
+        "kernels": {"homology": {"type": "homology"}},
+        "models": {"svm": {"type": "svm", "input": "homology", "most_items": 80}},
+    }
+    model = seqsvm.run(pipeline).models["svm"]
+    assert (model.familiarity(known["content"][:12]) > 0.5).all()
+    assert (model.familiarity(strangers["content"]) < 0.5).all()

@@ -11,7 +11,7 @@ import scipy.sparse
 from seqsvm.core.arrays import Indices, Mask, Sparse
 from seqsvm.core.items import Split
 from seqsvm.core.stage import Flow
-from seqsvm.metrics.marks import per_item
+from seqsvm.metrics.marks import marks_at, per_item
 from seqsvm.model.familiarity.clues import MatchInClass
 from seqsvm.model.familiarity.gauges import Gauge
 from seqsvm.model.graph import Node
@@ -31,17 +31,19 @@ def try_matches(
     model: Node, training_set: TrainingSet, inputs: ComputedInputs, calls: Calls, tried: Indices
 ) -> Iterator[TriedClue]:
     """For each kernel that offers matches. `tried` says which of the `calls`' items to try."""
-    positions, target = calls.positions[tried], training_set.target
+    positions, target, rows = calls.positions[tried], training_set.target, training_set.rows
     for kernel in (node for node in model.walk() if node.flow is Flow.KERNEL):
         matches = inputs.results.points(kernel).matches()
         if matches is None:
             continue
-        held_out = _across_folds(matches[training_set.rows[positions]], positions, calls.folds)
-        clue = MatchInClass(kernel.name, target.members)
-        evidence = clue.of(held_out, calls.best[tried])
+        held_out = _across_folds(matches[rows[positions]][:, rows], positions, calls.folds)
+        evidence = MatchInClass(kernel.name, target.members).of(held_out, calls.best[tried])
         kinship = _kinship(held_out, target, positions)
         is_asked = _matches_carry(evidence >= LEAST_BITS, calls.best_is_right[tried], kinship, target)
-        yield TriedClue(clue, evidence, _GAUGE if is_asked else None)
+        # The kernel matches new items against all the training items, but a model may know only a sample.
+        items, categories = target.members.nonzero()
+        members = marks_at(rows[items], categories, (matches.shape[1], len(target.categories)))
+        yield TriedClue(MatchInClass(kernel.name, members), evidence, _GAUGE if is_asked else None)
 
 
 def _matches_carry(is_matched: Mask, is_right: Mask, kinship: float, target: Target) -> bool:
