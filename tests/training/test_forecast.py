@@ -1,6 +1,7 @@
 import json
 import re
 import time
+from contextlib import nullcontext
 from itertools import count
 
 import numpy as np
@@ -95,6 +96,15 @@ def test_check_names_the_costly_part_and_the_quicker_choice(slow_neighbours):
         "The costliest part is cross-validating knn, at about 6 minutes; for a quicker run, "
         "give a test set, or fewer `evaluation.folds`."
     )
+
+
+@pytest.mark.parametrize("kernel", ["homology", "spectrum"])
+def test_no_part_of_a_rehearsal_fails(monkeypatch, kernel):
+    """A failure is passed over, and would leave that model's time out of the estimate."""
+    monkeypatch.setattr("seqsvm.training.forecast.rehearsal._only_a_trial", nullcontext)
+    sides = {"train": samples.families(30, 10), "test": samples.families(30, 1)}
+    pipeline = {"data": sides, "preset": "quick", "kernels": {"kernel": {"type": kernel}}}
+    assert check_pipeline(load_pipeline(pipeline, {}))["Time"][0].startswith("It should take")
 
 
 def test_the_rehearsal_changes_no_result(tmp_path):

@@ -21,7 +21,7 @@ from seqsvm.training.trainer import train_model, train_to_save
 from seqsvm.training.training_set import TrainingSet
 
 # Of the run's time, for one piece of work on one sample. Only a large sample shows a matrix's square law.
-_SHARE_FOR_TRAINING, _SHARE_FOR_A_MATRIX = 0.02, 0.06
+_SHARE_FOR_TRAINING, _SHARE_FOR_A_MATRIX = 0.04, 0.06
 _LITTLE_TIME = 0.25  # seconds
 _MOST_FOR_A_MATRIX = 4000
 _ITEMS_PER_LANDMARK = 8  # at least; with all of a sample as landmarks, any kernel would seem of low rank
@@ -38,6 +38,9 @@ def _training_growth(model: PlannedModel) -> Growth:
     if needs.landmarks and by_classes:
         # Each class is finished on most of a sample but on few of all the items, so time follows the classes.
         return PowerLaw(_POWER_ON_ROWS, usual_power=by_classes)
+    if model.route.kind is RouteKind.LINEAR_SOLVER and by_classes:
+        # A small class is solved on its hard negatives, so more items cost it little.
+        return PowerLaw(_POWER_ON_ROWS + by_classes / 2, usual_power=2 - by_classes)
     if not reads_kernel_values(model):
         return PowerLaw(_POWER_ON_ROWS + by_classes / 2)
     if needs.own_matrices:  # which it factorises

@@ -20,7 +20,7 @@ _MATRICES_PER_SOLVE = 6  # the kernel values that SMO computes for rows on deman
 
 # The figures, the report and the files are mostly fixed or plain copying, so they are not rehearsed.
 _SECONDS_TO_REPORT = 1.0
-_SECONDS_PER_TESTED_ITEM, _SECONDS_PER_SCORE, _SECONDS_PER_SAVED_BYTE = 3e-5, 3e-7, 1e-8
+_SECONDS_PER_TESTED_ITEM, _SECONDS_PER_SCORE, _SECONDS_PER_SAVED_BYTE = 3e-5, 1e-7, 1e-8
 
 _FEWER_FOLDS = "give a test set, or fewer `evaluation.folds`"
 
