@@ -5,21 +5,19 @@ import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import yaml
 
 from benchmarks.harness import Ratio, verdict
 from benchmarks.memory import run
-from benchmarks.processes import Cost, python, quickest_of
+from benchmarks.processes import python, quickest_of
 from benchmarks.short_texts import write_catalogue
 from seqsvm.core.memory import format_size, parse_size
-from seqsvm.learners import SVM
 
 ITEMS, CLASSES = 30_000, 10_000
 GROWTH_ITEMS, GROWTH_CLASSES = 20_000, (200, 2_000)
-PEERS_TOLERANCE = 0.1
-"""Where Omikuji stops by default. The targets are for our own default, which is far stricter."""
+COST = 3
+"""What a default run's tuning picks, which sees only the training items."""
 
 ONE_SVM = {
     "features": {
@@ -27,7 +25,7 @@ ONE_SVM = {
         "tfidf": {"type": "tfidf", "input": "counts", "tf": "sublinear", "idf": "smooth"},
     },
     "kernels": {"kernel": {"type": "linear", "input": "tfidf"}},
-    "models": {"svm": {"type": "svm", "input": "kernel"}},
+    "models": {"svm": {"type": "svm", "input": "kernel", "C": COST}},
 }
 
 
@@ -36,37 +34,25 @@ def measure() -> Iterator[Ratio]:
         folder = Path(name)
         _compile(folder)
         data = _catalogue(folder, ITEMS, CLASSES)
-        work = f"Train and test one SVM on {CLASSES:,} classes, from raw text"
-        exact, rough = (_one_svm(folder, data, tolerance) for tolerance in (SVM().tol, PEERS_TOLERANCE))
-        omikuji = _peer("Omikuji", data, rounds=3)
-        yield _ratio(work, "Omikuji", 1, exact, omikuji)
-        yield _ratio(f"The same, with `tol: {PEERS_TOLERANCE}`", "Omikuji", None, rough, omikuji)
-        yield _ratio(work, "LinearSVC", 10, exact, _peer("LinearSVC", data, rounds=1))
-
-
-class Tested(NamedTuple):
-    cost: Cost
-    accuracy: float
-
-
-def _one_svm(folder: Path, data: dict[str, str], tolerance: float) -> Tested:
-    options = "--memory", "3GB", "--set", f"models.svm.tol={tolerance}"
-    (cost,) = quickest_of(3, lambda: run(folder, {"data": data, **ONE_SVM}, *options))
-    return Tested(cost, _figures(folder, "svm")["accuracy"])
-
-
-def _peer(name: str, data: dict[str, str], rounds: int) -> Tested:
-    (cost,) = quickest_of(rounds, lambda: python("-m", "benchmarks.peer_classes", name, *data.values()))
-    return Tested(cost, float(cost.output.split()[-1]))
-
-
-def _ratio(work: str, peer: str, target: float | None, ours: Tested, theirs: Tested) -> Ratio:
-    remark = (
-        f"accuracy {ours.accuracy:.4f} against {theirs.accuracy:.4f}, "
-        f"{verdict(ours.accuracy >= theirs.accuracy)}; "
-        f"peak {format_size(ours.cost.peak)} against {format_size(theirs.cost.peak)}"
-    )
-    return Ratio(work, f"TfidfVectorizer and {peer}", target, ours.cost.seconds, theirs.cost.seconds, remark)
+        script = "-m", "benchmarks.peer_classes"
+        ours, omikuji = quickest_of(
+            3,
+            lambda: run(folder, {"data": data, **ONE_SVM}, "--memory", "3GB"),
+            lambda: python(*script, "Omikuji", *data.values()),
+        )
+        linear_svc = python(*script, "LinearSVC", *data.values())
+        accuracy = _figures(folder, "svm")["accuracy"]
+    for peer, target, theirs in [("Omikuji", 1, omikuji), ("LinearSVC", 10, linear_svc)]:
+        their_accuracy = float(theirs.output.split()[-1])
+        yield Ratio(
+            f"Train and test one SVM on {CLASSES:,} classes, from raw text",
+            f"TfidfVectorizer and {peer}",
+            target,
+            ours.seconds,
+            theirs.seconds,
+            f"accuracy {accuracy:.4f} against {their_accuracy:.4f}, {verdict(accuracy >= their_accuracy)}; "
+            f"peak {format_size(ours.peak)} against {format_size(theirs.peak)}",
+        )
 
 
 def describe() -> Iterator[str]:
