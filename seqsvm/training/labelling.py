@@ -116,13 +116,11 @@ def _remark_on_unscored_classes(target: Target, held_out: OutOfFold, remarks: Re
     ]
     if not unscored:
         return
-    which = (
-        f"{count(len(unscored), 'category has', 'categories have')} only one training item, group or period"
-    )
+    which = f"{count(len(unscored), 'category was', 'categories were')} never both trained on and held out"
     if 2 * len(unscored) >= len(target.categories):
         remarks.warnings.append(
-            f"its probabilities cannot be trusted, because {which} ({first_few(unscored)}), which cannot be "
-            "both trained on and held out; add items, or set probabilities: false"
+            f"its probabilities cannot be trusted, because {which} ({first_few(unscored)}). That needs two "
+            "training items, groups or periods; add items, or set probabilities: false"
         )
     else:
-        remarks.notes.append(f"{which}, so the probabilities there rest on the other categories' scores.")
+        remarks.notes.append(f"For want of items, {which}. Probabilities there rest on the others' scores.")

@@ -147,7 +147,7 @@ def test_abstaining():
 
 def test_calibrating_on_one_item_a_class_is_warned_of():
     train = {"content": ["wheat barley", "bank loan", "ship cargo"], "label": ["farm", "money", "sea"]}
-    with pytest.warns(UserWarning, match="cannot be trusted, because 3 categories have only one training"):
+    with pytest.warns(UserWarning, match="cannot be trusted, because 3 categories were never both trained"):
         seqsvm.run(samples.text_pipeline(train, train, probabilities=True))
 
 
@@ -157,4 +157,6 @@ def test_one_lone_item_among_well_filled_classes_is_only_noted(tmp_path):
     with warnings.catch_warnings():
         warnings.filterwarnings("error", ".*cannot be trusted")
         seqsvm.run(samples.text_pipeline(train, train, probabilities=True), tmp_path / "run")
-    assert "1 category has only one training item" in (tmp_path / "run" / "report.md").read_text("utf-8")
+    assert "1 category was never both trained on and held out" in (tmp_path / "run" / "report.md").read_text(
+        "utf-8"
+    )
