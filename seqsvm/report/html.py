@@ -15,7 +15,7 @@ from seqsvm.report.svg.document import as_svg
 _LONGEST_UNWRAPPED = 30
 _LETTERS_ON_A_PHONE = 44
 _DARK_SHADE = 0.7  # above this, a cell's text must be light
-_BREAKS = re.compile(r"(?<=[_/])(?=\w)")
+_BREAKS = re.compile(r"(?<=[^_][_/])(?=[^\W_])")  # but not in a rank's prefix, as in g__Bacillus
 
 
 def html_report(report: Report) -> str:

@@ -24,7 +24,7 @@ def lineage_names(lineages: Sequence[str], joiner: str) -> list[str]:
         if len(lineage) > _LONGEST_WHOLE_LINEAGE:
             for start in range(len(ranks) - _FEWEST_RANKS, 0, -1):
                 if endings[ranks[start:]] == 1:
-                    return f"… {joiner.join(ranks[start:])}"
+                    return f"… {joiner.join(ranks[start:]).strip()}"
         return lineage
 
     return list(map(short, lineages, split))

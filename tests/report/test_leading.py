@@ -18,7 +18,7 @@ from seqsvm.report.sections.heading import title
 from seqsvm.report.sections.run import RunView
 from tests import samples
 from tests.evaluation.made_up import predict
-from tests.report.made_up_runs import make_run, with_predictions
+from tests.report.made_up_runs import as_markdown, make_run, with_predictions
 
 
 def texts(table):
@@ -73,6 +73,14 @@ def test_variants_are_told_apart_by_their_substitutions():
     items = replace(result.dataset.items, fields={"content": variants})
     run = RunView(replace(result, dataset=replace(result.dataset, items=items, kind="protein")))
     assert [run.identify(row)[1] for row in (0, 39)] == ["consensus with M61W", "consensus with A100W"]
+
+
+def test_long_lineages_go_by_their_last_ranks_even_as_flat_classes():
+    stem = "k__Bacteria; p__Firmicutes; c__Bacilli; o__Bacillales"
+    lineages = tuple(f"{stem}; g__{genus}; s__{name}" for genus in ("Bacillus", "Listeria") for name in "ab")
+    report = as_markdown(make_run("multiclass", lineages)).replace("\\", "")
+    assert "… g__Listeria; s__b" in report
+    assert "Firmicutes" not in report
 
 
 def test_the_weakest_categories_have_the_lowest_f1():

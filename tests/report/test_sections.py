@@ -49,7 +49,8 @@ def test_218_classes_give_a_small_matrix_that_holds_the_commonest_confusion():
     matrix, commonest, _ = tables(wrong_labels, make_run("multiclass", 218, 3000))
     assert len(matrix.rows) <= 10
     truth, given, items, _ = commonest.rows[0]
-    assert next(row for row in matrix.rows if row[0] == truth)[matrix.header.index(given)] == items.text
+    row = next(row for row in matrix.rows if row[0] == truth.text)
+    assert row[matrix.header.index(given.text)] == items.text
 
 
 def test_the_most_confident_mistake_comes_first():

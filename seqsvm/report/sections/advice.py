@@ -126,10 +126,10 @@ def _confused_pair(run: RunView) -> Iterator[Paragraph]:
         if items < _OFTEN_CONFUSED:
             return
         if items >= _CONFUSED_SHARE * found.support[truth]:
+            one, other = (run.named(found.names[category]).text for category in (truth, given))
             yield _step(
-                f"Look at what sets ‘{found.names[truth]}’ apart from ‘{found.names[given]}’: {items:,} of "
-                f"its {found.support[truth]:,} tested members were given that label. If people would confuse "
-                "them too, merge the two."
+                f"Look at what sets ‘{one}’ apart from ‘{other}’: {items:,} of its {found.support[truth]:,} "
+                "tested members were given that label. If people would confuse them too, merge the two."
             )
             return
 

@@ -72,7 +72,11 @@ def confusion(run: RunView, model: ModelResult) -> Iterator[Block]:
         title += f", for the {count(len(shown), 'category', 'categories')} most confused"
         yield _matrix(run, title, found, list(shown))
     rows: list[Row] = [
-        [found.names[truth], found.names[given], number(items), f"{items / found.support[truth]:.1%}"]
+        [
+            *(run.named(found.names[each]) for each in (truth, given)),
+            number(items),
+            f"{items / found.support[truth]:.1%}",
+        ]
         for truth, given, items in islice(found.commonest(), LISTED)
     ]
     if rows:
@@ -84,7 +88,7 @@ def _matrix(run: RunView, title: str, found: Confusions, shown: list[int]) -> Ch
     of_rows = found.counts[shown].toarray()
     columns = [*shown, found.size] if of_rows[:, -1].any() else shown
     counts = of_rows[:, columns]
-    names, headings = ([found.names[category] for category in side] for side in (shown, columns))
+    names, headings = ([run.named(found.names[each]).text for each in side] for side in (shown, columns))
     if max(map(len, names), default=0) > _LONGEST_HEADING:
         headings[: len(shown)] = [str(place) for place in range(1, len(shown) + 1)]
         names = [f"{name} ({place})" for place, name in enumerate(names, 1)]

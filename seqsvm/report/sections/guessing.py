@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqsvm.core.arrays import Indices
 from seqsvm.metrics.figures import ACCURACY, ADJUSTED_RAND, BREAK_EVEN, RMSE, ROC, SPEARMAN, Figure
 from seqsvm.metrics.marks import per_category
 from seqsvm.report.sections.run import RunView
@@ -22,36 +21,25 @@ def guess(run: RunView, figure: Figure) -> Guess | None:
     return _RULES[figure](run) if figure in _RULES else None
 
 
-def _learned_from(run: RunView) -> Indices:
-    """The rows that a guess goes by. An evaluation has only its test items.
-
-    In a cross-validation they are all the items. A guess for each fold would understate the commonest class,
-    which is rarest in a fold's training items just where it is commonest in its test items.
-    """
-    trained_on = np.zeros(len(run.target), bool)
-    for split in run.result.splits:
-        trained_on[split.train] = True
-    return np.flatnonzero(trained_on) if trained_on.any() else run.rows
-
-
 def _majority(run: RunView) -> Guess:
+    """One answer for all the folds. A class is rarest in a fold's training just where it is most tested."""
     labels, none = run.target.labels, len(run.target.categories)
-    answer = np.bincount(labels[_learned_from(run)]).argmax()
+    answer = np.bincount(labels[run.training_rows]).argmax()
     how = "never giving a label" if answer == none else "always giving the commonest category"
     return Guess(how, float(np.mean(labels[run.rows] == answer)))
 
 
 def _largest_first(run: RunView) -> Guess | None:
     """All items get the largest category, then the next, until there are as many labels as true ones."""
-    order = np.argsort(-per_category(run.target.members[_learned_from(run)]), kind="stable")
-    members = per_category(run.target.members[run.rows])[order]
+    order = np.argsort(-run.training_sizes, kind="stable")
+    members = per_category(run.truth)[order]
     hits = members @ np.clip(members.sum() / len(run.rows) - np.arange(len(order)), 0, 1)
     return Guess("always giving the commonest categories", hits / members.sum()) if members.any() else None
 
 
 def _mean_value(run: RunView) -> Guess:
     values = run.target.values
-    errors = values[run.rows] - values[_learned_from(run)].mean()
+    errors = values[run.rows] - values[run.training_rows].mean()
     return Guess("always predicting the mean", float(np.sqrt(np.mean(errors**2))))
 
 

@@ -46,7 +46,7 @@ def by_size(run: RunView) -> Iterator[Block]:
         rows.append([_band_in_words(low, high), *counts, *figure_cells(MACRO_F1, means)])
     yield ReportTable(
         "Mean F1 % by the size of the category",
-        [heading, "Categories", "Tested", *run.titles],
+        [heading, "How many", "Tested", *run.titles],
         rows,
         caption="Only categories with a tested member are counted. A model can never give a category of "
         "which it was shown no member.",

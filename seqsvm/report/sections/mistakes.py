@@ -60,7 +60,7 @@ def _most_confident(run: RunView, model: ModelResult, chosen: Sparse) -> Iterato
         [
             *run.identify(run.rows[i]),
             run.labels(run.rows[i]),
-            run.target.categories[c],
+            run.named(run.target.categories[c]),
             *confidence(model, i, c),
         ]
         for i, c in zip(item[listed], category[listed], strict=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from seqsvm.core.arrays import Indices, Sparse
 from seqsvm.core.wording import first_few
+from seqsvm.data.guess.separators import lineage_separator
 from seqsvm.evaluation.results import ModelResult, RunResult
 from seqsvm.explain.typical_terms import TypicalTerms, typical_terms
 from seqsvm.letters.variants import library_consensus, substitutions
@@ -118,8 +119,9 @@ class RunView:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """How each category is shown. A long lineage goes by its last ranks."""
-        categories, joiner = self.target.categories, self.task.joiner
+        """How each category is shown. A long lineage goes by its last ranks, even as a flat class."""
+        categories = self.target.categories
+        joiner = self.task.joiner or lineage_separator(set(categories))
         return dict(zip(categories, lineage_names(categories, joiner) if joiner else categories, strict=True))
 
     def named(self, category: str) -> Cell:
@@ -151,7 +153,8 @@ class RunView:
 
     def labels(self, row: int) -> str:
         """An item's true labels."""
-        return first_few([self.target.categories[c] for c in categories_of(self.target.members, row)]) or NONE
+        own = [self.target.categories[category] for category in categories_of(self.target.members, row)]
+        return first_few([self.names[name] for name in own]) or NONE
 
     def identify(self, row: int) -> list[str]:
         """An item's id, and the start of its description or content: the cells under `ITEM_HEADINGS`."""
@@ -172,8 +175,9 @@ class RunView:
 
     @cached_property
     def _library_consensus(self) -> str | None:
-        columns = [column for column in self.dataset.items.fields.values() if isinstance(column, list)]
-        return library_consensus(columns[0]) if self.dataset.kind == "protein" and len(columns) == 1 else None
+        fields = self.dataset.items.take(self.training_rows).fields if self.dataset.kind == "protein" else {}
+        columns = [column for column in fields.values() if isinstance(column, list)]
+        return library_consensus(columns[0]) if len(columns) == 1 else None
 
 
 def figure_cells(figure: Figure, values: Sequence[float | None], asides: Sequence[str] = ()) -> list[Cell]:

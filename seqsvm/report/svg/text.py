@@ -15,7 +15,7 @@ LINE = 15
 """From one baseline to the next."""
 
 _BOLDER = 1.12
-_BREAKS = re.compile(r"(?<=[ _/,;])")
+_BREAKS = re.compile(r"(?<=[ /,;])|(?<=[^_]_)(?!_)")
 
 
 def width_of(text: str) -> float:
