@@ -12,7 +12,7 @@ from seqsvm.core.arrays import Array
 from seqsvm.core.errors import Error
 from seqsvm.core.files import written_aside
 from seqsvm.core.items import Items
-from seqsvm.core.progress import without_warnings
+from seqsvm.core.progress import unheard
 from seqsvm.core.stage import Transform
 from seqsvm.core.state import State, require
 from seqsvm.data.context.read import missing_context
@@ -133,7 +133,7 @@ def _try_out(predictor: Predictor) -> None:
     widths = reading.widths
     fields = {name: np.zeros((1, widths[name])) if name in widths else [""] for name in reading.fields}
     # An `Error`, as for a supplied matrix that has moved, is the user's to mend when the model is used.
-    with suppress(Error), np.errstate(all="ignore"), without_warnings():
+    with suppress(Error), np.errstate(all="ignore"), unheard():
         scores = predictor.predict(Items([""], fields, context=missing_context(reading.context, 1))).scores
         has_categories = not TASKS[learned.task].numeric
         if scores.shape != (1, len(learned.categories) or 1) or bool(learned.categories) != has_categories:

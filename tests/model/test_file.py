@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import seqsvm
+from seqsvm.cli.console import ConsoleListener
+from seqsvm.core.progress import listening
 from seqsvm.kernels import Spectrum
 from seqsvm.storage.archive import opened_archive, read_arrays, read_contents, write_archive
 from tests.formats.kinds import FOLDER, KINDS
@@ -38,6 +40,13 @@ def use(path, name):
             assert len(model.predict(items)) == len(model.decision_function(items)) == len(items)
     except seqsvm.Error:
         pass
+
+
+def test_opening_a_file_shows_no_steps_of_its_own_check(capsys):
+    with listening(ConsoleListener()):
+        for name in NAMES:
+            seqsvm.load(SAVED / f"{name}.seqsvm")
+    assert capsys.readouterr().err == ""
 
 
 def test_a_file_is_json_and_plain_arrays_and_saves_again_to_the_same_bytes(tmp_path):
