@@ -15,7 +15,7 @@ from seqsvm.core.progress import step
 from seqsvm.core.state import remembered
 from seqsvm.core.threads import in_threads, spans, strips
 from seqsvm.gram import engine_loops
-from seqsvm.gram.points import Points, Term
+from seqsvm.gram.points import DerivedPoints, Points, Term
 
 _CELLS_TO_ANNOUNCE = 10**8
 _CELLS_PER_PIECE = 2**19
@@ -43,9 +43,12 @@ def fill_by_terms(points: Points, out: Floats) -> None:
     pieces = [*spans(columns, height), *below]
     cells = [(rows.stop - rows.start) * min(rows.stop, columns) for rows in pieces]
     space, diagonal, terms = np.empty(max(cells), out.dtype), points.diagonal(), terms_to_fill(points, out)
+    if first := next((term for term in terms if _is_function_of_terms(term.points)), None):
+        terms.remove(first)
+        _fill_in_place(first, out)
+    else:  # writing the pages now makes them count against the budget when a term asks how much is left
+        in_threads(lambda rows: out[rows].fill(0), pieces)
     work = len(terms) * sum(cells)
-    # Writing the pages first makes them count against the budget when a term asks how much is left.
-    in_threads(lambda rows: out[rows].fill(0), pieces)
     with step("Computing the kernel", work) if work > _CELLS_TO_ANNOUNCE else nullcontext(_ignore) as advance:
         for term in terms:
             basis = take(term.points, np.arange(columns))
@@ -59,6 +62,23 @@ def fill_by_terms(points: Points, out: Floats) -> None:
             term.points.drop_scratch()
     mirror(out[:columns])
     np.fill_diagonal(out[:columns], diagonal[:columns])
+
+
+def _is_function_of_terms(points: Points) -> bool:
+    """As an RBF over gapped k-mers is. Each strip of it needs all the terms, and might count them afresh."""
+    parts = points.parts if isinstance(points, DerivedPoints) else ()
+    return len(parts) == 1 and isinstance(parts[0], TermwisePoints)
+
+
+def _fill_in_place(term: Term, out: Floats) -> None:
+    """Fill `out` with the term's one part, and turn that into the term. Only a first term can be made so."""
+    assert isinstance(term.points, DerivedPoints)
+    (part,), columns, factors = term.points.parts, out.shape[1], term.factors()
+    fill_by_terms(part, out)
+    diagonal = part.diagonal()
+    term.points.derive([out], [diagonal], [diagonal[:columns]], out)
+    out *= (term.weight * factors).astype(out.dtype)[:, None]
+    out *= factors[:columns].astype(out.dtype)
 
 
 def mirror(square: Floats) -> None:

@@ -5,8 +5,19 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from seqsvm.gram.fill import gram_matrix
-from seqsvm.gram.terms import fill_by_terms
-from seqsvm.kernels import Edit, GappyPair, Linear, Mismatch, Positional, Product, Rbf, Spectrum, Sum
+from seqsvm.gram.terms import TermwisePoints, fill_by_terms
+from seqsvm.kernels import (
+    Edit,
+    GappedKmer,
+    GappyPair,
+    Linear,
+    Mismatch,
+    Positional,
+    Product,
+    Rbf,
+    Spectrum,
+    Sum,
+)
 from seqsvm.kernels.base import fit_kernel
 from seqsvm.kernels.counting.base import CountingPoints
 from tests.kernels import slow
@@ -18,8 +29,10 @@ PARTS = [
     Product(kernels=[Spectrum(k=1), Positional(k=2)]),
     Positional(k=2, shift=2),
     Edit(scale=10),
+    Rbf(kernel=GappedKmer(l=5, k=3), sigma=0.7),
+    Rbf(kernel=Positional(k=2, normalize=False), sigma=3),
 ]
-WEIGHTS = [0.5, 2, 1, 3, 0.25]
+WEIGHTS = [0.5, 2, 1, 3, 0.25, 1.5, 0.75]
 
 
 def filled(kernel, items, dtype=np.float32):
@@ -54,6 +67,20 @@ def test_one_part_holds_counts_at_a_time_and_only_the_lower_triangle_is_computed
     monkeypatch.setattr(CountingPoints, "cross_leading", watched)
     filled(Sum(kernels=[Spectrum(k=k) for k in (1, 2, 3)], weights=[1, 0, 1]), STRINGS[:COLUMNS])
     assert list(bases) == [1, 3] and sum(cells) < 2 * 0.9 * COLUMNS**2
+
+
+def test_an_rbf_over_many_masks_counts_them_once_even_with_no_room_to_keep_them(monkeypatch):
+    masks, indexed, original = GappedKmer(l=6, k=3), [], CountingPoints._counts
+
+    def watched(points):
+        if points.scratch.counts is None:
+            indexed.append(len(points))
+        return original(points)
+
+    monkeypatch.setattr(CountingPoints, "_counts", watched)
+    monkeypatch.setattr(TermwisePoints, "_keeps_indexes", False)
+    filled(Sum(kernels=[Spectrum(k=2), Rbf(kernel=masks)]), STRINGS)
+    assert indexed == [COLUMNS] * (1 + len(fit_kernel(masks, STRINGS)[1].terms()))
 
 
 @pytest.mark.parametrize("nested", [False, True])
