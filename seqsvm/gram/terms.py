@@ -65,20 +65,22 @@ def fill_by_terms(points: Points, out: Floats) -> None:
 
 
 def _is_function_of_terms(points: Points) -> bool:
-    """As an RBF over gapped k-mers is. Each strip of it needs all the terms, and might count them afresh."""
+    """Whether the kernel is derived from one that has many terms, such as an RBF over gapped k-mers.
+
+    Each strip of it needs all of those terms. With no room to keep them, each would count them afresh.
+    """
     parts = points.parts if isinstance(points, DerivedPoints) else ()
     return len(parts) == 1 and isinstance(parts[0], TermwisePoints)
 
 
 def _fill_in_place(term: Term, out: Floats) -> None:
-    """Fill `out` with the term's one part, and turn that into the term. Only a first term can be made so."""
-    assert isinstance(term.points, DerivedPoints)
-    (part,), columns, factors = term.points.parts, out.shape[1], term.factors()
-    fill_by_terms(part, out)
-    diagonal = part.diagonal()
-    term.points.derive([out], [diagonal], [diagonal[:columns]], out)
-    out *= (term.weight * factors).astype(out.dtype)[:, None]
-    out *= factors[:columns].astype(out.dtype)
+    """Fill `out` with the inner kernel, and derive the term from it. This overwrites, so it comes first."""
+    assert isinstance(term.points, DerivedPoints) and term.scales is None
+    (inner,) = term.points.parts
+    fill_by_terms(inner, out)
+    diagonal = inner.diagonal()
+    term.points.derive([out], [diagonal], [diagonal[: out.shape[1]]], out)
+    out *= out.dtype.type(term.weight)
 
 
 def mirror(square: Floats) -> None:

@@ -22,7 +22,11 @@ def guess(run: RunView, figure: Figure) -> Guess | None:
 
 
 def _majority(run: RunView) -> Guess:
-    """One answer for all the folds. A class is rarest in a fold's training just where it is most tested."""
+    """The commonest class, chosen once for all the folds.
+
+    Choosing it in each fold would understate the figure: the more of a class a fold tests, the less of it
+    is left to train on.
+    """
     labels, none = run.target.labels, len(run.target.categories)
     answer = np.bincount(labels[run.training_rows]).argmax()
     how = "never giving a label" if answer == none else "always giving the commonest category"

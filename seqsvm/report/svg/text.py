@@ -15,7 +15,7 @@ LINE = 15
 """From one baseline to the next."""
 
 _BOLDER = 1.12
-_BREAKS = re.compile(r"(?<=[ /,;])|(?<=[^_]_)(?!_)")
+_BREAKS = re.compile(r"(?<=[ /,;])|(?<=[^_]_)(?!_)")  # but not in a rank's prefix, as in g__Bacillus
 
 
 def width_of(text: str) -> float:
