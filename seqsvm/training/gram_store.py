@@ -113,7 +113,9 @@ class GramStore:
             and is_the_same_in_whole
             and plan.should_slice(size, _matrix_bytes(whole, dtype), self._size())
         ):
-            return self.get(whole, kernel, dtype).block(results.rows, results.rows[: results.training])
+            larger = self.get(whole, kernel, dtype)
+            self.make_room(size)
+            return larger.block(results.rows, results.rows[: results.training])
         if isinstance(points, DerivedPoints) and kernel.inputs and kernel.inputs[0].flow is Flow.KERNEL:
             parts_are_held = all(_Key(results, part.key, dtype) in self._held for part in kernel.inputs)
             parts_are_wanted = parts_are_held or any(part.key not in expendable for part in kernel.inputs)
