@@ -22,64 +22,71 @@ MERGES = [(0, 0, 0, 2), (2, 4, 0, 0), (2, 3, 1, 1), (4, 5, 1, 1)]
 """The first and last row and the first and last column, from 0."""
 
 
-def merged_xlsx():
-    book = load_workbook(io.BytesIO(workbook(*CELLS)))
-    for top, bottom, left, right in MERGES:
+def xlsx(rows, merges=()):
+    book = load_workbook(io.BytesIO(workbook(*rows)))
+    for top, bottom, left, right in merges:
         book.active.merge_cells(None, top + 1, left + 1, bottom + 1, right + 1)
     book.save(content := io.BytesIO())
     return content.getvalue()
 
 
-def merged_xls():
+def xls(rows, merges=()):
     book = xlwt.Workbook()
     sheet = book.add_sheet("Sheet", cell_overwrite_ok=True)
-    for merge in MERGES:
+    for merge in merges:
         sheet.merge(*merge)
-    for row, cells in enumerate(CELLS):
+    for row, cells in enumerate(rows):
         for column, value in enumerate(cells):
-            sheet.write(row, column, value)
+            if value == "#N/A":
+                sheet.row(row).set_cell_error(column, "#N/A!")
+            else:
+                sheet.write(row, column, value)
     book.save(content := io.BytesIO())
     return content.getvalue()
 
 
-def merged_ods():
-    heights = {(top, left): bottom - top + 1 for top, bottom, left, _ in MERGES}
+def ods(rows, merges=()):
+    """With two empty rows first, written as one that repeats."""
+    heights = {(top, left): bottom - top + 1 for top, bottom, left, _ in merges}
 
     def cell(value, height):
         if value is None:
             return "<table:covered-table-cell/>"
         kind = '"string"' if isinstance(value, str) else f'"float" office:value="{value}"'
+        if value == "#N/A":
+            kind += ' office:string-value="" calcext:value-type="error"'
         return (
             f'<table:table-cell office:value-type={kind} table:number-rows-spanned="{height}">'
             f"<text:p>{value}</text:p></table:table-cell>"
         )
 
-    rows = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
-    for row, values in enumerate(CELLS):
+    table = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+    for row, values in enumerate(rows):
         cells = "".join(cell(value, heights.get((row, column), 1)) for column, value in enumerate(values))
-        rows += f"<table:table-row>{cells}</table:table-row>"
+        table += f"<table:table-row>{cells}</table:table-row>"
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for name in ("office", "table", "text")
     )
+    spaces += ' xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"'
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
         archive.writestr(
             "content.xml",
             f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            f'<table:table table:name="Sheet">{rows}</table:table>'
+            f'<table:table table:name="Sheet">{table}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
         )
     return content.getvalue()
 
 
-BOOKS = {"xlsx": merged_xlsx, "xls": merged_xls, "ods": merged_ods}
+BOOKS = {"xlsx": xlsx, "xls": xls, "ods": ods}
 
 
 @pytest.mark.parametrize("format", BOOKS)
 def test_every_row_has_the_merged_label_and_group(format, warnings):
-    dataset = load(write(f"t.{format}", BOOKS[format]()), columns={"group": "group"})
+    dataset = load(write(f"t.{format}", BOOKS[format](CELLS, MERGES)), columns={"group": "group"})
     assert dataset.items.content() == [cells[2] for cells in CELLS[2:]]
     assert (labels(dataset), dataset.groups.tolist()) == (["farm", "farm", "farm", "2"], [0, 0, 1, 1])
     assert (dataset.settings.format, warnings) == (format, [])
@@ -88,7 +95,7 @@ def test_every_row_has_the_merged_label_and_group(format, warnings):
 @pytest.mark.parametrize("format", BOOKS)
 def test_a_workbook_that_is_cut_short_is_named(format):
     with pytest.raises(Error, match=f"t.{format} .*damaged"):
-        load(write(f"t.{format}", BOOKS[format]()[:700]))
+        load(write(f"t.{format}", BOOKS[format](CELLS, MERGES)[:700]))
 
 
 GOOD = [("text", "label"), ("the wheat is ripe", "farm"), ("a loan from the bank", "money")]
@@ -99,6 +106,13 @@ def test_an_error_is_missing_and_named(warnings):
     assert labels(load("t.xlsx")) == ["farm", "money"]
     assert [warning[:22] for warning in warnings] == ["t.xlsx: 1 cell holds a", "Left out 1 item with n"]
     assert "#N/A in B4" in warnings[0]
+
+
+@pytest.mark.parametrize(("format", "address"), [("xls", "B4"), ("ods", "B6")])
+def test_an_error_is_named_in_the_other_workbooks_too(format, address, warnings):
+    write(f"t.{format}", BOOKS[format]([*GOOD, ("oats and barley", "#N/A")]))
+    assert labels(load(f"t.{format}")) == ["farm", "money"]
+    assert warnings[0].startswith(f"t.{format}: 1 cell holds an error, and read as empty: #N/A in {address}.")
 
 
 def test_an_error_that_was_saved_as_csv_is_no_class(warnings):

@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import IO, TYPE_CHECKING
@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING
 from seqsvm.core.errors import Error
 from seqsvm.data.files.find import Source, open_zip, reading_errors
 from seqsvm.data.formats.base import Sheet
-from seqsvm.data.formats.workbooks.cells import Merge, sheet_rows, unreadable, value_as_shown
+from seqsvm.data.formats.workbooks.cells import Merge, sheet_rows, unreadable, value_as_shown, warn_of_errors
 from seqsvm.data.tables.table import TextRow
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def is_ods(start: bytes) -> bool:
 
 def read_xls(source: Source, content: bytes) -> list[Sheet]:
     try:
-        return _sheets(source, content, {})
+        return _sheets(source, content, None)
     except Error as error:
         raise Error(
             f"{source.name} is an Office file that is damaged, has a password or is no workbook; "
@@ -59,8 +59,8 @@ def _workbook_errors(source: Source) -> Iterator[None]:
         raise unreadable(source, error) from error
 
 
-def _sheets(source: Source, content: bytes, merges: Mapping[str, list[Merge]]) -> list[Sheet]:
-    """`merges` holds, by sheet, those that calamine does not report."""
+def _sheets(source: Source, content: bytes, merges: Mapping[str, list[Merge]] | None) -> list[Sheet]:
+    """`merges` is by sheet. If it is None they are asked of calamine, which knows them for .xls only."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with _workbook_errors(source):
@@ -69,19 +69,39 @@ def _sheets(source: Source, content: bytes, merges: Mapping[str, list[Merge]]) -
         Sheet(
             each.name,
             each.visible == SheetVisibleEnum.Visible,
-            partial(_rows, source, book, each.name, merges.get(each.name, [])),
+            partial(_rows, source, book, each.name, None if merges is None else merges.get(each.name, [])),
         )
         for each in book.sheets_metadata
         if each.typ == SheetTypeEnum.WorkSheet
     ]
 
 
-def _rows(source: Source, book: "CalamineWorkbook", title: str, merges: list[Merge]) -> Iterator[TextRow]:
+def _rows(
+    source: Source, book: "CalamineWorkbook", title: str, merges: list[Merge] | None
+) -> Iterator[TextRow]:
     with _workbook_errors(source):
-        sheet = book.get_sheet_by_name(title)
-        rows, ranges = sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges or []
-    reported = [Merge(top + 1, bottom + 1, left) for (top, left), (bottom, _) in ranges]
-    return sheet_rows((list(map(value_as_shown, values)) for values in rows), merges + reported)
+        sheet = book.get_sheet_by_name(title, load_merged_cells=merges is None)
+        rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    if merges is None:
+        merges = [Merge(top + 1, bottom + 1, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges]
+    errors: list[str] = []
+    yield from sheet_rows((_texts(number, values, errors) for number, values in enumerate(rows, 1)), merges)
+    warn_of_errors(source, errors)
+
+
+def _texts(row: int, values: Sequence[object], errors: list[str]) -> list[str]:
+    """A cell that holds an error is empty, and is added to `errors`."""
+    from openpyxl.utils import get_column_letter
+    from python_calamine import CellError
+
+    texts = []
+    for column, value in enumerate(values, 1):
+        if isinstance(value, CellError):
+            errors.append(f"{value.value} in {get_column_letter(column)}{row}")
+            texts.append("")
+        else:
+            texts.append(value_as_shown(value))
+    return texts
 
 
 def _ods_merges(xml: IO[bytes]) -> dict[str, list[Merge]]:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from seqsvm.core.errors import Error
+from seqsvm.core.progress import warn
+from seqsvm.core.wording import count, first_few
 from seqsvm.data.files.find import Source
 from seqsvm.data.files.text import tidy
 from seqsvm.data.tables.table import TextRow
@@ -52,6 +54,15 @@ def sheet_rows(rows: Iterable[list[str]], merges: Iterable[Merge]) -> Iterator[T
             if merge.column < len(cells):
                 spanning[merge.column] = merge.last_row, cells[merge.column]
         yield number, cells
+
+
+def warn_of_errors(source: Source, errors: list[str]) -> None:
+    """Each of `errors` is an error with its cell's address, such as "#N/A in B4"."""
+    if errors:
+        warn(
+            f"{source.name}: {count(len(errors), 'cell holds', 'cells hold')} an error, and read as "
+            f"empty: {first_few(errors)}. Mend the formulas, or type the values in"
+        )
 
 
 def unreadable(source: Source, error: BaseException) -> Error:

@@ -14,7 +14,7 @@ from seqsvm.core.progress import warn
 from seqsvm.core.wording import count, first_few
 from seqsvm.data.files.find import Source, open_zip, reading_errors
 from seqsvm.data.formats.base import Sheet
-from seqsvm.data.formats.workbooks.cells import Merge, sheet_rows, unreadable, value_as_shown
+from seqsvm.data.formats.workbooks.cells import Merge, sheet_rows, unreadable, value_as_shown, warn_of_errors
 from seqsvm.data.tables.table import TextRow
 
 _ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
@@ -84,11 +84,7 @@ class _Worksheet:
             yield from sheet_rows(texts, self._markup.merges)
         except Exception as error:
             raise unreadable(self.source, error) from error
-        if errors:
-            warn(
-                f"{self.source.name}: {count(len(errors), 'cell holds', 'cells hold')} an error, and read as "
-                f"empty: {first_few(errors)}. Mend the formulas, or type the values in"
-            )
+        warn_of_errors(self.source, errors)
 
     def _text(self, cell: Any, errors: list[str]) -> str:
         value = cell.value
