@@ -23,6 +23,7 @@ EFFORT_PER_VISIT = 20
 
 _SLACK = 0.25  # a variable at a bound stays active while its gradient is within this share of the violation
 _OVER_RELAXATION = 1.5  # going past a variable's own optimum saves sweeps, and any factor under 2 still gains
+_LOOK_AHEAD = 4  # visits
 _BINS = 256
 _FREE_BIN = _BINS - 1
 
@@ -172,11 +173,21 @@ def sweep(
         bias += coupling * (beta_sum - bias)
         highest, lowest, kept = 0.0, 0.0, 0
         for place in range(count):
-            # The processor cannot foresee a shuffled order, so the row after next is asked for now.
-            coming = np.int64(starts[items[active[min(place + 2, count - 1)]]])
+            # The processor cannot foresee a shuffled order, so we ask now for what later visits will read.
+            # That takes three stages, because each one's addresses come from what the one before loaded.
+            far = active[min(place + 3 * _LOOK_AHEAD, count - 1)]
+            prefetch(items, far)
+            prefetch(y, far)
+            prefetch(upper, far)
+            prefetch(alpha, far)
+            nearer = items[active[min(place + 2 * _LOOK_AHEAD, count - 1)]]
+            prefetch(starts, nearer)
+            prefetch(squared_norms, nearer)
+            nearest = items[active[min(place + _LOOK_AHEAD, count - 1)]]
+            first, last = np.int64(starts[nearest]), np.int64(starts[nearest + 1]) - 1
             for offset in range(0, 64, 16):
-                prefetch(columns, coming + offset)
-                prefetch(values, coming + offset)
+                prefetch(columns, min(first + offset, last))
+                prefetch(values, min(first + offset, last))
             i = active[place]
             start, stop = starts[items[i]], starts[items[i] + 1]
             gradient = 1.0 - y[i] * (_dot(columns, values, start, stop, weights) + bias)
