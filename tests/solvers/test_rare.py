@@ -61,6 +61,18 @@ def test_the_highest_values_above_a_floor_are_found(count):
     assert sorted(positions[positions >= 0]) == sorted(expected)
 
 
+@pytest.mark.parametrize("floor", [-np.inf, 0.0, 2.5, 9.0])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_highest_are_found_among_many_ties_and_items_that_are_set_aside(seed, floor):
+    random = np.random.default_rng(seed)
+    values = random.normal(size=5003).round(seed) * (random.random(5003) < 0.3)
+    values[random.random(5003) < 0.3 * seed] = -np.inf
+    scores, positions = np.empty(40), np.empty(40, np.int64)
+    assert find_highest(values, floor, scores, positions) == max(values.max(), floor)
+    found = np.unique(positions[positions >= 0])
+    assert sorted(values[found]) == sorted(values[values > floor])[-40:]
+
+
 @pytest.mark.parametrize("class_weight", WEIGHTS)
 def test_smo_meets_the_conditions_on_every_item_of_a_fold(class_weight):
     problems = against_rest(FOLD, TARGET.take(FOLD), class_weight).only(np.arange(1, 13))

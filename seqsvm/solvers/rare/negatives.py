@@ -1,4 +1,6 @@
-"""Finding the highest-scoring few of many negatives, in one pass over them."""
+"""Finding the highest-scoring few of many negatives."""
+
+import numpy as np
 
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.compiled import compiled
@@ -7,6 +9,8 @@ SLACK = 0.05
 """Negatives this close outside the margin are admitted too, since the next solution may move it past them."""
 
 _BLOCK = 32
+_GROUPS_PER_WANTED = 4
+_BISECTIONS = 10
 
 
 @compiled()
@@ -15,6 +19,7 @@ def find_highest(values: Floats, floor: float, scores: Floats, positions: Indice
 
     They are in no order. If too few are above the floor, the other places hold it, at position -1.
     """
+    floor = _raised_floor(values, floor, len(scores))
     for place in range(len(scores)):
         scores[place], positions[place] = floor, -1
     highest = floor
@@ -39,6 +44,36 @@ def find_highest(values: Floats, floor: float, scores: Floats, positions: Indice
             scores[place], positions[place] = value, first + offset
             floor, highest = scores[0], max(highest, value)
     return highest
+
+
+@compiled()
+def _raised_floor(values: Floats, floor: float, wanted: int) -> float:
+    """A level that a few more than `wanted` of the values exceed, or `floor` if that is higher.
+
+    From a low floor, most of the heap's work goes on values that it later drops. So the values are dealt
+    into groups, and bisection finds a level that `wanted` of the groups' maxima exceed.
+    """
+    groups = _GROUPS_PER_WANTED * wanted
+    if len(values) < groups:
+        return floor
+    maxima = values[:groups].copy()
+    for first in range(groups, len(values), groups):
+        dealt = values[first : first + groups]
+        for group in range(len(dealt)):
+            maxima[group] = max(maxima[group], dealt[group])
+    low, high = np.inf, -np.inf
+    for value in maxima:
+        low, high = min(low, value), max(high, value)
+    low = max(low, floor)
+    for _ in range(_BISECTIONS):
+        level, above = (low + high) / 2, 0
+        for group in range(groups):
+            above += maxima[group] > level
+        if above >= wanted:
+            floor = low = max(level, floor)
+        else:
+            high = level
+    return floor
 
 
 @compiled()
