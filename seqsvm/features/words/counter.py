@@ -81,10 +81,18 @@ class PhraseCounter:
             if not lexicon.learning and len(lexicon) > _MOST_REMEMBERED:
                 lexicon.clear()
             numbers = np.fromiter(map(lexicon.__getitem__, spellings), np.int32, len(spellings))
-            words = numbers.take(tokens.numbers)
             if lexicon.learning:
-                return tokens, words, self.phrases.find(words, tokens.unspaced, tokens.bounds, add=True)
-        return tokens, words, self.phrases.find(words, tokens.unspaced, tokens.bounds, add=False)
+                return tokens, *self._words_and_phrases(tokens, numbers)
+        return tokens, *self._words_and_phrases(tokens, numbers)
+
+    def _words_and_phrases(self, tokens: Tokens, numbers: Indices) -> tuple[Indices, Indices]:
+        """`numbers` has each spelling's word number."""
+        words, add = numbers.take(tokens.numbers), self.lexicon.learning
+        if self.rules.ngrams > 1:
+            return words, self.phrases.find(words, tokens.unspaced, tokens.bounds, add=add)
+        # A single word does not depend on its neighbours, so each spelling is looked up only once.
+        alone, one_text = np.ones(len(numbers), np.bool_), np.array([0, len(numbers)], np.int64)
+        return words, self.phrases.find(numbers, alone, one_text, add=add).take(tokens.numbers, axis=0)
 
     def _number_terms(self, terms: list[str]) -> Indices:
         """Read each term as a little text, whose last and longest phrase is the term itself."""
