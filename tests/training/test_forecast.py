@@ -43,7 +43,8 @@ def test_a_matrix_is_timed_as_counting_items_and_multiplying_pairs(samples):
     assert growth.seconds(20_000) == pytest.approx(seconds(20_000))
 
 
-def test_compiling_is_not_timed(monkeypatch):
+@pytest.mark.parametrize(("compiling", "seconds", "runs"), [(100, 1, 2), (0.0625, 1.0625, 1)])
+def test_work_is_timed_again_unless_compiling_was_a_small_part(monkeypatch, compiling, seconds, runs):
     from seqsvm.core.compiled import global_compiler_lock
 
     clock, calls = [0.0], count()
@@ -52,12 +53,12 @@ def test_compiling_is_not_timed(monkeypatch):
     def work():
         clock[0] += 1
         if not next(calls):
-            with global_compiler_lock:
-                clock[0] += 100
+            with global_compiler_lock, global_compiler_lock:
+                clock[0] += compiling
 
     growth = PowerLaw(2)
     growth.time(10, work)
-    assert growth.timed == [(10, 1)]
+    assert (growth.timed, next(calls)) == ([(10, seconds)], runs)
 
 
 def test_samples_take_small_classes_whole():

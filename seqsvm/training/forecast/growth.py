@@ -10,8 +10,26 @@ from math import log
 from numba.core import event
 
 _LEAST_GROWING_SHARE = 0.2  # of a time
+_NEGLIGIBLE_SHARE = 0.1
 _ROUNDS = 5
 _TICK = 1e-6  # seconds
+
+
+class _Stopwatch(event.Listener):  # type: ignore[misc]
+    """The processor seconds spent within one of numba's events. Those that nest or overlap count once."""
+
+    def __init__(self) -> None:
+        self.seconds, self._started, self._depth = 0.0, 0.0, 0
+
+    def on_start(self, _: event.Event) -> None:
+        if not self._depth:
+            self._started = time.process_time()
+        self._depth += 1
+
+    def on_end(self, _: event.Event) -> None:
+        self._depth -= 1
+        if not self._depth:
+            self.seconds += time.process_time() - self._started
 
 
 @dataclass
@@ -22,13 +40,16 @@ class Growth(ABC):
     """Items and processor seconds, smallest first."""
 
     def time(self, items: int, work: Callable[[], object]) -> None:
-        """Processor time is little swayed by other programs. Compiling is no part of the work."""
+        """Processor time is little swayed by other programs. Compiling is no part of the work.
+
+        So work is timed again if it spent more than a little on compiling, or on loading compiled code.
+        """
         for _ in range(2):
-            with event.install_recorder("numba:compiler_lock") as compiling:
+            with event.install_listener("numba:compiler_lock", _Stopwatch()) as compiling:
                 start = time.process_time()
                 work()
                 seconds = time.process_time() - start
-            if not compiling.buffer:
+            if compiling.seconds <= _NEGLIGIBLE_SHARE * seconds:
                 break
         self.timed.append((items, seconds))
 
