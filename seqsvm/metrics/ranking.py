@@ -40,8 +40,8 @@ class Ranked:
 
     @remembered
     def positives(self) -> Floats:
-        """Their scores."""
-        return self.scores[self.truth]
+        """Their scores, from the lowest."""
+        return np.sort(self.scores[self.truth])
 
     @property
     def can_be_ranked(self) -> bool:
@@ -52,6 +52,11 @@ class Ranked:
     def ascending(self) -> Floats:
         """The listed scores."""
         return np.sort(self.scores)
+
+    @remembered
+    def ranks_of_positives(self) -> tuple[Floats, Floats]:
+        """For each positive, how many score more, and how many score at least as much."""
+        return self.above(self.positives), self.at_least(self.positives)
 
     def only_positives(self) -> "Ranked":
         return Ranked(np.ones(len(self.positives), bool), self.positives)
@@ -94,7 +99,7 @@ def break_even(ranked: Ranked) -> float | None:
     places = len(ranked.positives)
     if not places:
         return None
-    above, reached = ranked.above(ranked.positives), ranked.at_least(ranked.positives)
+    above, reached = ranked.ranks_of_positives
     hits = float(np.count_nonzero(reached <= places))
     # The cut may fall within one run of tied scores, whose items then share the places that are left.
     straddling = np.flatnonzero((above < places) & (reached > places))
@@ -113,11 +118,11 @@ def roc_areas(ranked: Ranked) -> tuple[float | None, float | None]:
     """`roc_auc`, and ROC50: the area up to the first 50 false positives, scaled to at most 1."""
     if not ranked.can_be_ranked:
         return None, None
-    positives, in_order = ranked.positives, np.sort(ranked.positives)
+    positives, (all_above, all_reached) = ranked.positives, ranked.ranks_of_positives
     negatives = ranked.size - len(positives)
     # For each positive: the negatives above it, and those above it or tied with it.
-    above = ranked.above(positives) - (len(positives) - in_order.searchsorted(positives, "right"))
-    reached = ranked.at_least(positives) - (len(positives) - in_order.searchsorted(positives, "left"))
+    above = all_above - (len(positives) - positives.searchsorted(positives, "right"))
+    reached = all_reached - (len(positives) - positives.searchsorted(positives, "left"))
     places = reached - above + 1
 
     def area(limit: int) -> float:
@@ -140,9 +145,9 @@ def average_precision(ranked: Ranked) -> float | None:
     """
     if not ranked.can_be_ranked:
         return None
-    levels = np.sort(ranked.positives)
-    hits = len(levels) - levels.searchsorted(levels)
-    return float(np.mean(hits / ranked.at_least(levels)))
+    positives, (_, reached) = ranked.positives, ranked.ranks_of_positives
+    hits = len(positives) - positives.searchsorted(positives)
+    return float((hits / reached).mean())
 
 
 def within_folds(figure: Callable[[Ranked], float | None], folds: Iterable[Ranked]) -> float | None:
