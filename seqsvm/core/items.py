@@ -35,11 +35,13 @@ def take(column: Any, rows: Indices) -> object:
     """
     is_matrix = hasattr(column, "shape")
     size = column.shape[0] if is_matrix else len(column)
-    leading = len(rows) > size // 2 and np.array_equal(rows, np.arange(len(rows)))
+    first = int(rows[0]) if len(rows) else 0
+    consecutive = first >= 0 and np.array_equal(rows, np.arange(first, min(first + len(rows), size)))
+    leading = consecutive and first == 0 and len(rows) > size // 2
     if len(rows) == size and (leading or not size):
         return column
     if isinstance(column, list):
-        return [column[row] for row in rows.tolist()]
+        return column[first : first + len(rows)] if consecutive else [column[row] for row in rows.tolist()]
     if leading and isinstance(column, csr_array):
         end = column.indptr[len(rows)]
         parts = column.data[:end], column.indices[:end], column.indptr[: len(rows) + 1]

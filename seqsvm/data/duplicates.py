@@ -20,12 +20,11 @@ _ITEMS_PER_PART = 512
 
 def first_copies(items: Items, kind: Kind) -> Indices:
     """For each item, the row of the first one with the same content. An empty item is a copy of nothing."""
-    first_by_hash: dict[int, int] = {}  # by hash, so as to hold no second copy of the corpus
-    rows = [
-        first_by_hash.setdefault(hash(content), row) if content else row
-        for row, content in enumerate(comparable_contents(items, kind))
-    ]
-    return np.array(rows, np.intp)
+    # By hash, so as to hold no second copy of the corpus.
+    hashes = np.fromiter(map(hash, comparable_contents(items, kind)), np.int64, len(items))
+    _, first, copy_of = np.unique(hashes, return_index=True, return_inverse=True)
+    is_empty = np.isin(hashes, [hash(""), hash(b"")])
+    return np.where(is_empty, np.arange(len(items)), first[copy_of])
 
 
 def comparable_contents(items: Items, kind: Kind) -> Iterator[str | bytes]:
@@ -37,7 +36,7 @@ def comparable_contents(items: Items, kind: Kind) -> Iterator[str | bytes]:
         elif kind in ("protein", "dna"):
             yield from (_residues_by_field(sequences, kind) for sequences in content)
         else:
-            yield from (text.strip().upper() for text in content)
+            yield from [text.strip().upper() for text in content]
 
 
 def _residues_by_field(sequences: str, kind: Kind) -> str:

@@ -103,12 +103,13 @@ def _annotations(data: Gathered, annotation: Annotation, role: Role) -> list[str
 def _dataset(
     data: Gathered, target: Target, splits: tuple[Split, ...], trained: Reading | None = None
 ) -> Dataset:
+    training = data.training
     if trained:
         reading, supplied = trained, vectors_for_model(trained, data.settings.vectors)
     else:
         supplied = {name: SuppliedVectors(path, data.hashes) for name, path in data.settings.vectors.items()}
-        reading = _with_vectors(guess_fields(data.training, data.settings, data.only_sequences), supplied)
-        if context := guess_context(data.training, data.clues.earlier.columns or data.settings.columns):
+        reading = _with_vectors(guess_fields(training, data.settings, data.only_sequences), supplied)
+        if context := guess_context(training, data.clues.earlier.columns or data.settings.columns):
             reading = reading.replace(context=context)
     if supplied:
         require_unique_ids(data.records, "vectors")
@@ -116,7 +117,7 @@ def _dataset(
         assemble(data.records, reading, supplied, remarks=data.clues.remarks), reading, data
     )
     if not trained:
-        reading = reading.replace(lengths=training_lengths(items, len(data.training), reading))
+        reading = reading.replace(lengths=training_lengths(items, len(training), reading))
     groups = number_groups(data.records)
     time_column = data.settings.columns.time if data.clues.training else None
     settings = settled_settings(data, reading.kind, target)

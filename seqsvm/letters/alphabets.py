@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from seqsvm.core.arrays import Indices, Mask
+from seqsvm.core.arrays import Indices, Mask, lengths_of
 from seqsvm.core.compiled import compiled
 from seqsvm.core.errors import Error
 from seqsvm.core.memory import reserve
@@ -206,5 +206,6 @@ def short_length(strings: Sequence[str]) -> int:
     >>> short_length(["", "AC", "ACGT"])
     2
     """
-    lengths = sorted(filter(None, map(len, strings)))
-    return lengths[len(lengths) // 10] if lengths else 1
+    lengths = lengths_of(strings)
+    lengths = np.sort(lengths[lengths > 0])
+    return int(lengths[len(lengths) // 10]) if len(lengths) else 1

@@ -48,9 +48,9 @@ def lineage_separator(labels: Collection[str]) -> str | None:
 
 def _branch(labels: Collection[str], mark: str, fewest_ranks: int) -> bool:
     """Whether most labels have so many ranks, and some of those share their first."""
-    paths = [_parts(label.strip(mark), mark) for label in labels]
+    paths = [_parts(label.strip(mark), mark) for label in labels if mark in label]
     tops = [path[0] for path in paths if len(path) >= fewest_ranks]
-    return 2 * len(tops) > len(paths) and len(set(tops)) < len(tops)
+    return 2 * len(tops) > len(labels) and len(set(tops)) < len(tops)
 
 
 def _parts(label: str, mark: str) -> list[str]:

@@ -111,12 +111,13 @@ def _large_enough(training: Sequence[Record], labels: Labels) -> set[str]:
 def _class_target(records: Sequence[Record], task: Task, categories: Collection[str]) -> Target:
     names = tuple(sorted(categories))
     columns = {name: column for column, name in enumerate(names)}
-    written = [record.categories for record in records]
-    numbered = {each: [columns[name] for name in each if name in columns] for each in set(written)}
-    labels = list(map(numbered.__getitem__, written))
-    items = np.arange(len(records)).repeat(list(map(len, labels)))
-    members = marks_at(items, np.fromiter(chain.from_iterable(labels), np.intp), (len(records), len(names)))
-    return Target(task, names, members)
+    # Each distinct label is marked once, and a record takes its label's row.
+    distinct: dict[tuple[str, ...], int] = {}
+    rows = np.array([distinct.setdefault(record.categories, len(distinct)) for record in records], np.intp)
+    labels = [[columns[name] for name in each if name in columns] for each in distinct]
+    owners = np.arange(len(labels)).repeat(list(map(len, labels)))
+    marks = marks_at(owners, np.fromiter(chain.from_iterable(labels), np.intp), (len(labels), len(names)))
+    return Target(task, names, marks[rows])
 
 
 def _numeric_target(records: Sequence[Record], task: Task) -> Target:
