@@ -330,3 +330,21 @@ def test_what_is_no_data_is_named(content, message):
 def test_a_single_column_keeps_its_empty_rows_at_prediction():
     write("t.csv", 'text\nthe first of them\n""\nthe last of them\n')
     assert streamed("t.csv", "text") == [("1", "the first of them"), ("2", ""), ("3", "the last of them")]
+
+
+SENTENCES = ["where is my card", "the app keeps crashing", "please refund the order"]
+
+
+def test_a_single_column_under_an_unfamiliar_word_is_all_items_with_a_warning(warnings):
+    write("t.csv", "\n".join(["Anliegen", *SENTENCES]))
+    assert [text for _, text in streamed("t.csv", "text")] == ["Anliegen", *SENTENCES]
+    assert [warning.split(", but")[0] for warning in warnings] == ["t.csv:1: 'Anliegen' may be a header"]
+
+
+@pytest.mark.parametrize(
+    ("top", "header", "items"),
+    [("Anliegen", True, 3), ("Anliegen", False, 4), ("text", None, 3), ("my card is lost", None, 4)],
+)
+def test_a_single_column_whose_header_is_not_in_doubt_gives_no_warning(top, header, items, warnings):
+    write("t.csv", "\n".join([top, *SENTENCES]))
+    assert (len(streamed("t.csv", "text", header=header)), warnings) == (items, [])

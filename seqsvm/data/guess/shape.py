@@ -60,6 +60,12 @@ def guess_shape(grid: Grid, clues: Clues) -> TableShape:
     if position is None:
         first = next((number for number, cells in enumerate(rows) if not _is_comment(cells)), 0)
         width = min(_commonest([len(cells) for cells in rows[first:]]), max(widths))
+        if clues.settings.header is None and _may_name_a_lone_column(rows[first:]):
+            clues.remarks.once(
+                "lone header",
+                f"{grid.source.at(grid.top[first][0])}: {rows[first][0].strip()!r} may be a header, but is "
+                "read as an item; set data.header to true or false",
+            )
         return TableShape(None, first, max(width, 1))
     if position:
         note(f"{grid.source.at(grid.top[position][0])} is the header; what is above it was passed over")
@@ -132,16 +138,26 @@ def _reads_as_header(cells: list[str], below: list[list[str]], clues: Clues) -> 
     filled = [cell for cell in cells if cell]
     if len(cells) > 2 and filled == [str(number) for number in range(len(filled))]:
         return True  # as pandas names unnamed columns
-    votes = 0.0
-    for index, cell in enumerate(cells):
-        others = [value for row in below if index < len(row) and (value := row[index].strip())]
-        if cell.strip() and others:
-            votes += _vote(cell.strip(), others)
+    votes = _votes(cells, below)
     if len(cells) == 1:  # a lone short line is more often an item than a name
         return votes > 1
     if abs(votes) < 1 and clues.earlier.header is not None:
         return clues.earlier.header
     return votes > 0
+
+
+def _may_name_a_lone_column(rows: list[list[str]]) -> bool:
+    """Whether the first row is one cell that is unlike those below it, if too little so to be a header."""
+    return len(rows[0]) == 1 and _votes(rows[0], rows[1:]) > 0
+
+
+def _votes(cells: list[str], below: list[list[str]]) -> float:
+    votes = 0.0
+    for index, cell in enumerate(cells):
+        others = [value for row in below if index < len(row) and (value := row[index].strip())]
+        if cell.strip() and others:
+            votes += _vote(cell.strip(), others)
+    return votes
 
 
 def _vote(cell: str, others: list[str]) -> float:
