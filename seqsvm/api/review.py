@@ -15,6 +15,7 @@ from seqsvm.core.resources import resources
 from seqsvm.data.in_memory import as_columns
 from seqsvm.labelling import USUAL_COUNT
 from seqsvm.labelling.write import SheetFiles, write_sheet
+from seqsvm.report.notebook import show_review
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -38,6 +39,9 @@ class Review:
 
     def __repr__(self) -> str:
         return f"<seqsvm review: {self._result.summary}>"
+
+    def _repr_html_(self) -> str:
+        return show_review(self._result.summary, self._result.sheet.columns)
 
 
 def review(

@@ -1,14 +1,16 @@
-"""Runs, models, explanations and comparisons, as the output of a notebook's cell."""
+"""Runs, models, explanations, comparisons and reviews, as the output of a notebook's cell."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+import numpy as np
 from markupsafe import Markup
 
+from seqsvm.core.arrays import Floats
 from seqsvm.evaluation.results import RunComparison, RunResult
 from seqsvm.explain.results import ItemExplanations, ModelExplanation
 from seqsvm.metrics.entries import RunMetrics
 from seqsvm.model.predictor import Predictor
-from seqsvm.report.blocks import Block, Paragraph
+from seqsvm.report.blocks import Block, Paragraph, ReportTable, shortened
 from seqsvm.report.comparison import comparison_blocks
 from seqsvm.report.explanation.html import explanation_markup
 from seqsvm.report.explanation.wording import in_brief
@@ -19,6 +21,8 @@ from seqsvm.report.sections.heading import setting, title
 from seqsvm.report.sections.run import RunView
 from seqsvm.report.sections.summary import paired_tests, scoreboard, verdict_in_words
 from seqsvm.tasks.base import Task
+
+_ROWS_OF_A_SHEET, _COLUMNS_OF_A_SHEET = 10, 6  # the sixth is the items' content
 
 
 def show_result(result: RunResult) -> str:
@@ -51,6 +55,21 @@ def show_explanation(explanation: ModelExplanation | ItemExplanations) -> str:
 
 def show_comparison(comparison: RunComparison) -> str:
     return _output("Comparison", comparison_blocks(comparison))
+
+
+def show_review(summary: str, sheet: Mapping[str, list[str] | Floats]) -> str:
+    """The top left of the sheet, which is given by column."""
+
+    def cells(column: list[str] | Floats) -> list[str]:
+        if isinstance(column, list):
+            return [shortened(text, 80) for text in column[:_ROWS_OF_A_SHEET]]
+        return ["" if np.isnan(value) else f"{value:.2f}" for value in column[:_ROWS_OF_A_SHEET]]
+
+    headings = list(sheet)[:_COLUMNS_OF_A_SHEET]
+    rows = list(zip(*(cells(sheet[heading]) for heading in headings), strict=True))
+    caption = "table() gives the whole sheet, and save() writes it to be corrected."
+    table = ReportTable("The first rows", headings, rows, caption=caption, words=len(headings))
+    return _output("Review", [Paragraph(f"{summary}.", "verdict"), table])
 
 
 def _output(heading: str, blocks: Iterable[Block], markup: Markup | None = None) -> str:

@@ -103,7 +103,8 @@ def test_users_text_stays_text(tmp_path):
     train = {"content": [f"wheat {script}", f"bank {image}"] * 10, "label": [script, image] * 10}
     run = seqsvm.run({"data": {"train": train}, "preset": "quick", "evaluation": {"folds": 2}}, tmp_path)
     model, compared = run.models["svm"], seqsvm.compare({script: run, image: run})
-    for each in (model, model.explain(), model.explain(train["content"]), compared):
+    reviewed = seqsvm.review(run)
+    for each in (model, model.explain(), model.explain(train["content"]), compared, reviewed):
         assert "&lt;img src" in each._repr_html_()
-    for each in (run, seqsvm.open_run(tmp_path), model, model.explain(train["content"]), compared):
+    for each in (run, seqsvm.open_run(tmp_path), model, model.explain(train["content"]), compared, reviewed):
         assert not re.search("<(script|img)", each._repr_html_())

@@ -1,6 +1,7 @@
 """`seqsvm.review`."""
 
 import pickle
+import re
 
 import pandas as pd
 import pytest
@@ -23,6 +24,16 @@ def tickets(tmp_path, monkeypatch):
     columns = documents(45)
     columns["label"][0] = "ships"
     return pd.DataFrame({"text": columns["content"], "label": columns["label"], "agent": "a"})
+
+
+def test_a_review_shows_its_first_rows_in_a_notebook(tickets):
+    found = seqsvm.review(seqsvm.run(text_pipeline(tickets, tickets)), NEW[:1])
+    rows = [
+        [re.sub("<[^>]*>", "", cell).strip() for cell in re.findall("(?s)<t[dh].*?</t[dh]>", row)]
+        for row in found._repr_html_().split("<tr")[1:]
+    ]
+    assert rows[0] == list(found.table().columns[:6])
+    assert (len(rows), rows[1][-1], rows[2][:3]) == (11, NEW[0], ["1", "ships", "farm"])
 
 
 def test_a_dataframe_is_reviewed_corrected_and_trained_on_with_the_same_test_set(tickets, tmp_path):
