@@ -43,9 +43,8 @@ def gram(
     loaded = load_pipeline(pipeline, overrides(assignments), "--set")
     format_to_write(output)  # before the work, which may be long
     data = loaded.data
-    refuse_overwriting(
-        output, [*as_tuple(data.train), *as_tuple(data.test), *as_tuple(data.reference), *data.side_files]
-    )
+    tables = [*as_tuple(data.train), *as_tuple(data.test), *as_tuple(data.reference), *data.side_files]
+    refuse_overwriting(output, [*tables, *loaded.stage_files])
     with quietly(quiet), resources(threads, memory, not no_cache, scheduler):
         result = compute_gram(loaded, kernel)
         result.write(output)

@@ -74,10 +74,17 @@ def refuse_swapped(model: Path, inputs: list[str]) -> None:
 
 
 def refuse_overwriting(output: Path | None, inputs: list[str | Path]) -> None:
-    """Catch an output that would replace one of the inputs, which may be globs."""
+    """Catch an output that would replace one of the inputs, which may be globs or folders."""
     if output is None or not output.is_file():
         return
     matches = (match for name in inputs for match in glob.glob(str(name), recursive=True))  # noqa: PTH207
     # os.path, because pathlib raises on a name that is too long.
-    if any(os.path.isfile(path) and output.samefile(path) for path in [*inputs, *matches]):  # noqa: PTH113
+    existing = [path for path in [*inputs, *matches] if os.path.exists(path)]  # noqa: PTH110
+    if any(output.samefile(path) for path in existing):
         raise Error(f"{output} is one of the inputs; name another file with -o")
+    if output.suffix in (".yaml", ".yml"):  # `init --force` may write its pipeline again beside the data
+        return
+    folders = [*output.parent.resolve().parents, output.parent]
+    for path in existing:
+        if any(folder.samefile(path) for folder in folders):
+            raise Error(f"{output} is among the files of the input {path}; name a file outside it with -o")

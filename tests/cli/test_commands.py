@@ -131,6 +131,13 @@ def test_the_model_after_the_data_is_put_right(cli, command):
     assert "then the data: svm.seqsvm new.csv" in cli(command, "new.csv", "svm.seqsvm", code=2).err
 
 
+def test_gram_does_not_overwrite_a_matrix_that_a_kernel_reads(cli, pipeline, tmp_path):
+    (tmp_path / "own.csv").write_text("mine")
+    kernel = f"kernels.own={{type: precomputed, path: {tmp_path / 'own.csv'}}}"
+    assert "one of the inputs" in cli("gram", pipeline, "own", "--set", kernel, "-o", "own.csv", code=2).err
+    assert (tmp_path / "own.csv").read_text() == "mine"
+
+
 def test_gram_checks_its_output_before_it_starts(cli, pipeline, tmp_path):
     before = (tmp_path / "test.csv").read_text()
     mistakes = {"test.csv": "one of the inputs", "k.xlsx": "cannot tell the format", "k.tsv.gz": "compress"}

@@ -163,6 +163,13 @@ def test_an_input_that_a_glob_matches_is_not_overwritten(cli, model):
     assert Path("new1.csv").read_text() == text
 
 
+def test_a_file_within_an_input_folder_is_not_overwritten(cli, model):
+    Path("inbox/may").mkdir(parents=True)
+    Path("inbox/may/new.csv").write_text(text := "subject,story\nnews,bank loan\n")
+    assert "among the files of" in cli("predict", model, "inbox", "-o", "inbox/may/new.csv", code=2).err
+    assert Path("inbox/may/new.csv").read_text() == text
+
+
 def test_a_private_output_stays_private(cli, model):
     Path("calls.tsv").touch(mode=0o600)
     predicted(cli, model, "subject,story\nnews,bank loan\n", "-o", "calls.tsv")
