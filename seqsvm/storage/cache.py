@@ -5,7 +5,7 @@ cache only ever saves time: an entry that cannot be read or written never fails 
 """
 
 import os
-import shutil
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,7 +27,9 @@ STAGES, EMBEDDINGS = "stages", "embeddings"
 RESULT_FOLDERS = (STAGES, EMBEDDINGS)
 """The cache's folders that can be computed again. Downloaded corpora are not among them."""
 
-_ENTRY_PATTERNS = ("*.zip", "vectors.sqlite")  # the first release left its embeddings in the second
+# The cache may be given a folder that holds other files, so only those with our names are ever deleted.
+# The first release left its embeddings in vectors.sqlite.
+_ENTRY_NAME = re.compile(r"(\.partial-\w+-)?([0-9a-f]{32}[0-9a-f-]*\.zip|vectors\.sqlite)")
 _LEAST_SECONDS = 0.5
 _BYTES_PER_SECOND = 300e6  # a cautious rate for writing an entry and reading it back once
 _ABANDONED_SECONDS = 3600
@@ -41,8 +43,8 @@ def size_limit() -> int:
 def cached(key: Callable[[], str], compute: Callable[[], Result]) -> tuple[Result, bool]:
     """The stored result, or else a new one, and whether it was the stored one.
 
-    `key` names everything that the result depends on; it is not called when caching is off. A new result
-    is stored if it took longer to compute than it will to read.
+    `key` gives a digest, in 32 hexadecimal digits, of all that the result depends on; it is not called when
+    caching is off. A new result is stored if it took longer to compute than it will to read.
     """
     if not caching():
         return compute(), False
@@ -95,9 +97,14 @@ def folder_size(name: str) -> int:
 
 def clear_cache() -> None:
     """Delete every entry."""
-    for name in RESULT_FOLDERS:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(cache_folder() / name)
+    for path in _entries():
+        path.unlink(missing_ok=True)
+
+
+def _entries() -> list[Path]:
+    """With any that are half written."""
+    paths = (path for name in RESULT_FOLDERS for path in (cache_folder() / name).glob("*"))
+    return [path for path in paths if _ENTRY_NAME.fullmatch(path.name)]
 
 
 def _worth_storing(seconds: float, size: int) -> bool:
@@ -106,9 +113,8 @@ def _worth_storing(seconds: float, size: int) -> bool:
 
 def _make_room(needed: int) -> None:
     """Drop the entries used longest ago, and what killed runs left half written."""
-    folders = [cache_folder() / name for name in RESULT_FOLDERS]
     entries = []
-    for path in (path for folder in folders for pattern in _ENTRY_PATTERNS for path in folder.glob(pattern)):
+    for path in _entries():
         with suppress(FileNotFoundError):  # another run got there first
             status = path.stat()
             if not path.name.startswith("."):

@@ -66,17 +66,17 @@ def test_a_damaged_entry_is_computed_again(run, damage):
 def test_the_entries_used_longest_ago_go_first(store_all, monkeypatch):
     monkeypatch.setenv("SEQSVM_CACHE_SIZE", "200kB")
     for name in "abac":
-        cache.cached(lambda name=name: name, lambda: np.zeros(10_000))
-    assert [entry.stem for entry in entries()] == ["a", "c"]
+        cache.cached(lambda name=name: name * 32, lambda: np.zeros(10_000))
+    assert [entry.stem for entry in entries()] == ["a" * 32, "c" * 32]
 
 
 def test_stage_results_and_embeddings_share_the_limit(store_all, monkeypatch):
     monkeypatch.setenv("SEQSVM_CACHE_SIZE", "100kB")
-    cache.cached(lambda: "matrix", lambda: np.zeros(10_000))
+    cache.cached(lambda: "f" * 32, lambda: np.zeros(10_000))
     with VectorCache("recipe") as vectors:
         vectors.add("item", np.ones(20_000, np.float32))
     assert not entries() and len(list(vectors.read(["item"]))) == 1
-    cache.cached(lambda: "matrix", lambda: np.zeros(10_000))
+    cache.cached(lambda: "f" * 32, lambda: np.zeros(10_000))
     assert len(entries()) == 1 and not list(vectors.read(["item"]))
 
 
@@ -85,7 +85,7 @@ def test_the_first_releases_embeddings_make_way(store_all, monkeypatch):
     old = cache_folder() / "embeddings" / "vectors.sqlite"
     old.parent.mkdir()
     old.write_bytes(bytes(50_000))
-    cache.cached(lambda: "matrix", lambda: np.zeros(10_000))
+    cache.cached(lambda: "f" * 32, lambda: np.zeros(10_000))
     assert not old.exists()
 
 
@@ -98,6 +98,17 @@ def test_a_cache_that_cannot_be_written_fails_no_run(run, tmp_path, monkeypatch)
     (tmp_path / "file").write_text("")
     monkeypatch.setenv("SEQSVM_CACHE", str(tmp_path / "file"))
     assert [run()[0], run()[0]] == ["computed", "computed"]
+
+
+def test_a_users_own_files_in_the_cache_are_never_deleted(store_all, cli, monkeypatch):
+    monkeypatch.setenv("SEQSVM_CACHE_SIZE", "100kB")
+    own = [cache_folder() / name for name in ("embeddings/mine.npy", "stages/results.zip")]
+    for path in own:
+        path.parent.mkdir()
+        path.write_bytes(bytes(90_000))
+    cache.cached(lambda: "f" * 32, lambda: np.zeros(10_000))
+    cli("cache", "--clear")
+    assert sorted(path for path in cache_folder().rglob("*") if path.is_file()) == own
 
 
 def test_clearing_keeps_corpora(run, cli):
