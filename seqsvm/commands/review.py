@@ -28,6 +28,7 @@ from seqsvm.model.file import read_model
 from seqsvm.model.predictor import Predictor
 from seqsvm.pipeline.load import Pipeline, load_pipeline
 from seqsvm.runs.folder import RECORD
+from seqsvm.training.time_split import before_the_tested_period
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +92,11 @@ def review_run(run: ReviewedRun, unlabelled: Unlabelled | None = None) -> Review
     dataset, data = _read_again(run)
     cells, settings, model = LabelCells.of(dataset, data), run.pipeline.general, run.predictor.node
     to_label = _choose(unlabelled, run.predictor, dataset, data, cells) if unlabelled else []
+    training = len(data.training)
+    judged = before_the_tested_period(dataset, settings.evaluation.folds)[:training]
     with one_search_for(dataset):
-        doubts = doubt_labels(model, dataset, len(data.training), settings.evaluation, settings.seed)
-    labelled, chosen = labelled_rows(data, doubts, cells), {id(row.record) for row in to_label}
+        doubts = doubt_labels(model, dataset, training, judged, settings.evaluation, settings.seed)
+    labelled, chosen = labelled_rows(data, judged, doubts, cells), {id(row.record) for row in to_label}
     waiting = [Row(record, cells.unlabelled) for record in left_unlabelled(data) if id(record) not in chosen]
     sheet = make_sheet([*to_label, *labelled, *waiting], tested_rows(data, cells), dataset, data, cells)
     stages = {key: value for key, value in yaml.safe_load(run.config).items() if key != "data"}

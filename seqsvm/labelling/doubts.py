@@ -49,9 +49,10 @@ class Doubts:
         return [self.classes[column] for column in columns if column < len(self.classes)]
 
 
-def doubt_labels(model: Node, dataset: Dataset, training: int, evaluation: Evaluation, seed: int) -> Doubts:
-    """For the dataset's first `training` items. The others are there only so that the run's cache serves."""
-    rows = np.arange(training)
+def doubt_labels(
+    model: Node, dataset: Dataset, training: int, rows: Indices, evaluation: Evaluation, seed: int
+) -> Doubts:
+    """For these of the dataset's first `training` items. The others are there so that the cache serves."""
     _, training_set = training_set_of(dataset, Split("all", rows, rows[:0]), evaluation, seed)
     # An item's relatives are the best evidence on its label, so groups and times are set aside. A shuffle
     # stays with its source, though, since it would always speak against it.
@@ -61,12 +62,12 @@ def doubt_labels(model: Node, dataset: Dataset, training: int, evaluation: Evalu
     (route,) = plan_routes([[spec]], results)
     model, target = spec.with_learner(route.learner).node, training_set.target
     inputs = ComputedInputs(route, results, GramStore())
-    with step(f"{model.name}: cross-validating {count(training, 'label')}"):
+    with step(f"{model.name}: cross-validating {count(len(rows), 'label')}"):
         held_out = next(cross_validate(model, None, training_set, inputs))
         calibration = calibrate(held_out, target.members, pairs=None)
         if target.task.exclusive:
             calibration = with_softmax(calibration, held_out.scores, target.members)
-    return doubts_from(held_out.scores, target, calibration, inputs.blank(model)[:training])
+    return doubts_from(held_out.scores, target, calibration, inputs.blank(model)[rows])
 
 
 def doubts_from(scores: ScoreTable, target: Target, calibration: Calibration, blank: Mask) -> Doubts:

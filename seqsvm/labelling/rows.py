@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from seqsvm.core.arrays import Indices
 from seqsvm.data.gather import Gathered
 from seqsvm.data.records import Record
 from seqsvm.data.tables.review_sheet import ACTION
@@ -32,12 +33,20 @@ class Row:
     action: Action = Action.NOTHING
 
 
-def labelled_rows(data: Gathered, doubts: Doubts, cells: LabelCells) -> list[Row]:
-    """The training items that have a label, most doubtful first. Shuffles are made anew by each run."""
+def labelled_rows(data: Gathered, judged: Indices, doubts: Doubts, cells: LabelCells) -> list[Row]:
+    """The training items that have a label, most doubtful first. Shuffles are made anew by each run.
+
+    The `doubts` are of the `judged` ones. The others are those that a run tests for being the latest.
+    """
     rows, classes = [], {*doubts.classes, *cells.settings.none_labels}
-    for item, (record, doubt) in enumerate(zip(data.training, doubts.doubts.tolist(), strict=True)):
+    items = {row: item for item, row in enumerate(judged.tolist())}
+    for row, record in enumerate(data.training):
         if record.made:
             continue
+        if (item := items.get(row)) is None:
+            rows.append(Row(record, cells.given(record)))
+            continue
+        doubt = float(doubts.doubts[item])
         label, suggestion = cells.given(record), doubts.suggestion(item)
         if doubt <= EVEN_ODDS:
             rows.append(Row(record, label, label, doubt))

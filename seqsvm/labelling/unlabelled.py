@@ -27,7 +27,7 @@ def left_unlabelled(data: Gathered) -> list[Record]:
 def unseen_records(new: Gathered, known: Sequence[Record], reading: Reading) -> list[Record]:
     """The new items less repeats, and less those that the data has already, on either side."""
     if reading.own_fields and not reading.supplied:  # or else their ids look things up
-        _tell_numbers_apart(new)
+        _tell_numbers_apart(new, known)
     keys = _contents([*known, *new.records], reading)
     seen, unseen = set(keys[: len(known)]), []
     for record, key in zip(new.records, keys[len(known) :], strict=True):
@@ -60,13 +60,20 @@ def rows_to_label(
     ]
 
 
-def _tell_numbers_apart(new: Gathered) -> None:
-    """Items with no ids are numbered from 1, as training items may be. So they become `new.csv:1`."""
+def _tell_numbers_apart(new: Gathered, known: Sequence[Record]) -> None:
+    """Items with no ids are numbered from 1, as training items may be. So they become `new.csv:1`.
+
+    If an earlier round's items came by that name too, they become `new.csv-2:1`.
+    """
     has_ids = any(table.roles.id is not None for table in new.tables)
     if not has_ids and all(record.id == str(number) for number, record in enumerate(new.records, 1)):
         name = "new" if in_memory(new.settings.train) else new.records[0].source.short_name
+        taken, prefix, round_ = {record.id.rpartition(":")[0] for record in known}, name, 1
+        while prefix in taken:
+            round_ += 1
+            prefix = f"{name}-{round_}"
         for record in new.records:
-            record.id = f"{name}:{record.id}"
+            record.id = f"{prefix}:{record.id}"
 
 
 def _contents(records: Sequence[Record], reading: Reading) -> list[Hashable]:

@@ -19,6 +19,7 @@ from seqsvm.pipeline.document import SECTIONS, Document, YamlMapping, read_yaml
 from seqsvm.pipeline.extends import apply_overrides, bundled_files, read_configs
 from seqsvm.pipeline.merge import overlay
 from seqsvm.training.kept_items import MOST_LETTERS_KEPT
+from seqsvm.training.time_split import before_the_tested_period
 
 Preset = Literal["quick", "standard", "best"]
 
@@ -92,9 +93,9 @@ def implied_preset(pipeline: Document) -> Preset:
     return "quick" if named & quick_stage_names() else "standard"
 
 
-def choose_defaults(dataset: Dataset, preset: Preset) -> Defaults:
-    """The preset's config for this kind of data, adjusted by those for its task."""
-    task, items = dataset.target.task, _training_items(dataset)
+def choose_defaults(dataset: Dataset, preset: Preset, folds: int) -> Defaults:
+    """The preset's config for this kind of data, adjusted by those for its task. `folds` is the run's."""
+    task, items = dataset.target.task, _training_items(dataset, folds)
     strings = content if items.fields and isinstance(content := items.content(), list) else []
     remarks = []
     searches = preset != "quick" and task.supervised and bool(items.fields)
@@ -196,10 +197,10 @@ def _shorter_kmers(document: Document, strings: list[str]) -> dict[str, int]:
     return overrides
 
 
-def _training_items(dataset: Dataset) -> Items:
+def _training_items(dataset: Dataset, folds: int) -> Items:
     """The items that some split trains on. In cross-validation that is all of them."""
     if not dataset.splits:
-        return dataset.items
+        return dataset.items.take(before_the_tested_period(dataset, folds))
     is_trained_on = np.zeros(len(dataset.items), bool)
     for split in dataset.splits:
         is_trained_on[split.train] = True

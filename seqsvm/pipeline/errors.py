@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from seqsvm.core.errors import Error
 from seqsvm.core.settings import KeyPath, Settings, problems, unknown_key
-from seqsvm.pipeline.document import Document, YamlValue
+from seqsvm.pipeline.document import Document, Location, YamlValue
 
 Validated = TypeVar("Validated", bound=Settings)
 
@@ -19,8 +19,11 @@ class Errors:
         self._document = document
         self._places: dict[str, tuple[str, int]] = {}  # each message's file and line, to sort by
 
+    def location(self, keys: KeyPath) -> Location:
+        return self._document.location(keys)
+
     def add(self, keys: KeyPath, message: str) -> None:
-        location = self._document.location(keys)
+        location = self.location(keys)
         self._places[self._document.describe(keys, message)] = (location.source, location.line or 0)
 
     def add_unknown_keys(self, keys: KeyPath, written: Iterable[str], known: Collection[str]) -> None:

@@ -155,10 +155,13 @@ def _assigned_value(text: str, source: str) -> YamlValue:
     """The text as YAML. A mark that YAML keeps for itself, such as `|`, `*` or `#`, is taken as typed."""
     if text in ("", "null", "~"):
         return None
+    is_structured = text.lstrip().startswith(("{", "[", '"'))
+    if text in ("-", "?") or (" #" in text and not is_structured and not text.startswith("'")):
+        return text
     try:
         value = parse_value(text, source)
     except Error:
-        if text.lstrip().startswith(("{", "[", '"')):
+        if is_structured:
             raise
         return text
     return text if value in ("", None) else value

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pydantic import Field
 
 from seqsvm.core.errors import Error
+from seqsvm.core.files import bundled
 from seqsvm.core.progress import note, warn
 from seqsvm.core.settings import Settings
 from seqsvm.core.stage import Flow, known_stages
@@ -65,6 +66,13 @@ class Pipeline:
         ]
         return any(each and Flow.IDS in each.reads for each in types)
 
+    @property
+    def stage_files(self) -> list[str]:
+        """What its stages read beside the data, such as a precomputed matrix."""
+        entries = read_entries(self.document, Errors(self.document)).values()
+        stages = [entry.stage for entry in entries if entry.stage]
+        return [str(path) for stage in stages for key in stage.paths if (path := getattr(stage, key))]
+
 
 def load_pipeline(
     source: PipelineSource, overrides: Mapping[str, object], origin: str = "overrides"
@@ -77,6 +85,8 @@ def load_pipeline(
     name, document = read_pipeline(source)
     document = apply_overrides(document, overrides, origin)
     errors, values = Errors(document), document.values
+    if "extends" in values:  # the pipeline's own has been resolved already
+        warn(f"extends has no effect in {origin}; write it in the pipeline itself")
     errors.add_unknown_keys((), values, ("extends", "data", *SECTIONS, *RunSettings.model_fields))
     given = {key: values[key] for key in RunSettings.model_fields if values.get(key) is not None}
     general = errors.validate(RunSettings, given, ())
@@ -119,7 +129,8 @@ def graph_for(pipeline: Pipeline, dataset: Dataset, report_unused: bool = True) 
     With `report_unused`, there is a warning for each of the user's stages that no model reads.
     """
     preset = pipeline.general.preset or implied_preset(pipeline.document)
-    defaults = choose_defaults(dataset, preset) if uses_defaults(pipeline.document) else None
+    folds = pipeline.general.evaluation.folds
+    defaults = choose_defaults(dataset, preset, folds) if uses_defaults(pipeline.document) else None
     document = defaults.under(pipeline.document) if defaults else pipeline.document
     errors = Errors(document)
     entries = {
@@ -154,8 +165,7 @@ def _with_kind_and_seed(entry: StageEntry, dataset: Dataset, seed: int, errors: 
 
 def _warn_of_unused(document: Document, unused: list[StageEntry]) -> None:
     for entry in unused:
-        is_bundled = document.location(entry.keys).source.startswith(("configs/", "pipelines/"))
-        if not is_bundled:
+        if document.location(entry.keys).folder not in (bundled("configs"), bundled("pipelines")):
             warn(document.describe(entry.keys, "no model uses this stage"))
 
 

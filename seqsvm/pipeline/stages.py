@@ -3,20 +3,23 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TypeVar
 
 from pydantic import Field, field_validator
 
 from seqsvm import features, kernels, learners  # noqa: F401  (importing them registers every stage)
 from seqsvm.core.errors import Error, did_you_mean
-from seqsvm.core.settings import KeyPath, Settings
+from seqsvm.core.settings import KeyPath, Settings, as_tuple
 from seqsvm.core.stage import Section, Stage, known_stages
-from seqsvm.pipeline.document import SECTIONS, Document, YamlMapping, YamlValue
+from seqsvm.pipeline.document import SECTIONS, Document, Location, YamlMapping, YamlValue
 from seqsvm.pipeline.errors import Errors
 from seqsvm.pipeline.extends import existing_path
 from seqsvm.training.spec import Labelling
 
 MOST_STAGES = 200
 STAGE_NAME = "[A-Za-z0-9_-]{1,100}"
+
+Value = TypeVar("Value")
 
 
 class Wiring(Settings):
@@ -31,9 +34,7 @@ class Wiring(Settings):
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        if isinstance(self.input, str):
-            return (self.input,)
-        return self.input or ()
+        return as_tuple(self.input)
 
 
 class ModelWiring(Wiring):
@@ -132,11 +133,8 @@ def _read_entry(
     errors.add_unknown_keys(keys, values, [*own_keys(stage_type), *wiring_type.model_fields, *labelling_keys])
 
     settings = _only(values, own_keys(stage_type))
-    for key in stage_type.paths:
-        # A path starts from the file that wrote it. One that leads nowhere may be a name, as on a model hub.
-        value = settings.get(key)
-        if isinstance(value, str) and (path := existing_path(value, document.location((*keys, key)).folder)):
-            settings[key] = str(path)
+    for key in settings.keys() & stage_type.paths:
+        settings[key] = as_path(settings[key], document.location((*keys, key)))
     return StageEntry(
         section,
         name,
@@ -145,6 +143,13 @@ def _read_entry(
         stage=errors.validate(stage_type, settings, keys),
         labelling=errors.validate(Labelling, _only(values, labelling_keys), keys),
     )
+
+
+def as_path(value: Value, written_at: Location) -> Value | str:
+    """A path starts from the file that wrote it. One that leads nowhere may be a name, as on a model hub."""
+    if isinstance(value, str) and (path := existing_path(value, written_at.folder)):
+        return str(path)
+    return value
 
 
 def _stage_type(errors: Errors, section: Section, keys: KeyPath, name: YamlValue) -> type[Stage] | None:

@@ -9,7 +9,7 @@ from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.settings import KeyPath, problems
 from seqsvm.model.graph import Node
 from seqsvm.pipeline.errors import Errors
-from seqsvm.pipeline.stages import own_keys
+from seqsvm.pipeline.stages import as_path, own_keys
 
 MOST_GRID_POINTS = 10_000
 
@@ -60,6 +60,8 @@ def _validated(
     stage_type = type(node.stage)
     others = {name: getattr(node.stage, name) for name in node.stage.model_fields_set}
     distinct: list[object] = []
+    if setting in stage_type.paths:
+        values = [as_path(value, errors.location(keys)) for value in values]
     for value in values:
         try:
             candidate = stage_type.model_validate({**others, setting: value})

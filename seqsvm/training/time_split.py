@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from seqsvm.core.arrays import Array
+from seqsvm.core.arrays import Array, Indices
 from seqsvm.core.errors import Error
 from seqsvm.core.items import Split
 from seqsvm.core.progress import warn
@@ -14,9 +14,22 @@ from seqsvm.data.times import period_in_words
 from seqsvm.tasks.periods import period_folds, period_starts
 
 
+def before_the_tested_period(dataset: Dataset, folds: int) -> Indices:
+    """The rows that are not among the latest, where a run would test on those. Otherwise, all the rows."""
+    rows = np.arange(len(dataset.items))
+    if dataset.splits or dataset.times is None or not len(starts := _tested_period(dataset.times, folds)):
+        return rows
+    return np.flatnonzero(~(dataset.times >= starts[0]))
+
+
+def _tested_period(times: Array, folds: int) -> Array:
+    """Its first moment, or nothing if all the items have one time."""
+    return period_starts(times, 1 / folds, 1)
+
+
 def split_by_time(dataset: Dataset, times: Array, folds: int) -> tuple[Dataset, Split]:
     """A split that tests the latest `1 / folds` of the items, and the dataset with any note on it."""
-    starts = period_starts(times, 1 / folds, 1)
+    starts = _tested_period(times, folds)
     if not len(starts):
         raise Error(
             f"cannot test on later items, because all have the same time, {period_in_words(times)}; name "

@@ -89,3 +89,27 @@ def test_mistakes_are_named(tickets):
     ]:
         with pytest.raises(seqsvm.Error, match=message):
             call()
+
+
+def test_the_latest_items_are_tested_and_so_get_no_suggestion(tickets):
+    tickets["day"] = range(45)
+    tickets.loc[42, "label"] = "ships"
+    pipeline = text_pipeline(tickets)
+    pipeline["data"]["columns"] = {"time": "day"}
+    run = seqsvm.run(pipeline)
+    sheet = seqsvm.review(run).table()
+    assert sheet[sheet.review_action == "check"].id.tolist() == ["1"]
+    assert (
+        sheet[sheet.label_doubt.isna()].id.tolist() == run.predictions().id.tolist() == sheet.id[-9:].tolist()
+    )
+    assert sheet.suggested_label[-9:].fillna("").tolist() == [""] * 9
+
+
+def test_each_rounds_new_items_get_ids_of_their_own(tickets):
+    run = seqsvm.run(text_pipeline(tickets))
+    for number, new in enumerate(NEW):
+        pipeline, rows = seqsvm.review(run, [new]).save(f"{number}.csv"), read_sheet(f"{number}.csv")
+        rows[0]["label"] = "farm"
+        write_sheet(f"{number}.csv", rows)
+        run = seqsvm.run(pipeline)
+    assert sorted(row["id"] for row in rows if ":" in row["id"]) == ["new-2:1", "new-3:1", "new:1"]

@@ -166,3 +166,14 @@ def test_context_columns_become_candidates(tmp_path):
     assert seqsvm.run(pipeline).metrics["models"]["svm"]["accuracy"] > 0.9
     with pytest.warns(UserWarning, match="No model reads data.columns.context"):
         assert seqsvm.run(pipeline | {"preset": "quick"}).metrics["models"]["svm"]["accuracy"] < 0.7
+
+
+def test_the_latest_items_have_no_say_in_the_defaults():
+    def notes(lengths):
+        train = samples.proteins(50) | {"day": list(range(50))}
+        train["content"] = [whole[:length] for whole, length in zip(train["content"], lengths, strict=True)]
+        return chosen({"train": train, "columns": {"time": "day"}})[1]
+
+    whole = notes([50] * 50)
+    assert notes([50] * 40 + [2] * 10) == whole
+    assert notes([2] * 10 + [50] * 40) != whole

@@ -198,6 +198,35 @@ def test_defining_kernel_swaps_it(graph):
         assert (kernel.type, kernel.k, kernel.alphabet) == ("spectrum", 4, "text")
 
 
+@pytest.mark.parametrize("text", ["lot #2", "Ticket #", "batch #2.csv", "-", "?"])
+def test_an_assigned_value_keeps_marks_that_yaml_would_act_on(text):
+    assert parse_assignments([f"key={text}", f'quoted="{text}"']) == {"key": text, "quoted": text}
+
+
+def test_extends_among_the_overrides_is_said_to_have_no_effect(graph):
+    with pytest.warns(UserWarning, match="extends has no effect in --set"):
+        graph(BASE, "extends=text")
+
+
+def test_a_tuned_path_starts_from_the_file_that_holds_it(graph, tmp_path):
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).touch()
+    specs = graph(
+        "data: {train: docs.csv}\nkernels: {own: {type: precomputed, path: a.csv}}\n"
+        "models: {svm: {type: svm, input: own, tune: {own.path: [a.csv, b.csv]}}}\n"
+    )
+    assert specs["svm"].tune["own.path"] == (str(tmp_path / "a.csv"), str(tmp_path / "b.csv"))
+
+
+def test_an_unused_stage_is_named_in_a_users_own_folder_of_pipelines(graph, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pipelines").mkdir()
+    (tmp_path / "pipelines/p.yaml").write_text("extends: ../base.yaml\nkernels: {spare: {type: spectrum}}\n")
+    pipeline = load_pipeline("pipelines/p.yaml", {})
+    with pytest.warns(UserWarning, match="kernels.spare: no model uses this stage"):
+        graph_for(pipeline, load_dataset(pipeline.data))
+
+
 def test_an_unused_stage_gets_a_warning(graph):
     with pytest.warns(UserWarning, match="kernels.spare: no model uses this stage"):
         graph("extends: base.yaml\nkernels: {spare: {type: spectrum}}\n")
