@@ -65,7 +65,7 @@ def on_command_line() -> bool:
 
 class _WithoutWarnings(Listener):
     def __init__(self, listener: Listener) -> None:
-        self._listener, self.is_command_line = listener, listener.is_command_line
+        self._listener = listener
 
     def step(self, title: str, total: int | None) -> AbstractContextManager[Advance]:
         return self._listener.step(title, total)

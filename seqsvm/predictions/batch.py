@@ -98,8 +98,13 @@ class Predicted:
 
         A kept `description` is the exception: it fills the output's column of that name.
         """
-        reserved = set(taken) - {"description"}
-        return {f"input_{name}" if name in reserved else name: cells for name, cells in self.kept.items()}
+        reserved, columns = set(taken) - {"description"}, {}
+        for name, cells in self.kept.items():
+            heading = name
+            while heading in reserved or (heading != name and heading in self.kept):
+                heading = f"input_{heading}"
+            columns[heading] = cells
+        return columns
 
 
 Addition = Callable[[Predicted], Predicted]

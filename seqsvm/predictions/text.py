@@ -1,19 +1,18 @@
 """Writing lines of text, to a file or to standard output."""
 
-import bz2
-import gzip
 import io
-import lzma
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO
 
+from xopen import xopen
+
 from seqsvm.core.files import written_aside
 
-COMPRESSIONS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-"""How to open a file with each ending."""
+COMPRESSIONS = (".gz", ".bz2", ".xz")
 
 
 def format_ending(output: Path) -> str:
@@ -34,7 +33,10 @@ def opened_for_text(output: Path | None) -> Iterator[IO[str]]:
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
         yield sys.stdout
         return
-    opener = COMPRESSIONS.get(output.suffix.lower(), open)
+    opener: Callable[..., IO[str]] = open
+    if (ending := output.suffix.lower()) in COMPRESSIONS:
+        # Unlike gzip.open, this does not store the name that the file has while it is being written.
+        opener = partial(xopen, format=ending[1:], compresslevel=6, threads=0)
     with (
         written_aside(output) as aside,
         opener(aside, "wt", encoding="utf-8", errors="backslashreplace", newline="") as stream,

@@ -266,3 +266,13 @@ def test_a_file_name_that_is_not_unicode_is_spelled_out(written, name):
 def test_joined_columns_are_what_the_csv_module_writes(cell, delimiter):
     columns = [["1", "2"], [cell, ""]]
     assert column_lines(columns, delimiter) == table_lines(zip(*columns, strict=True), delimiter)
+
+
+def test_a_kept_column_is_not_lost_to_another_with_its_prefixed_name(written):
+    (row, *_) = written("p.csv", changed(kept={"label": ["one"] * 3, "input_label": ["other"] * 3}))
+    assert (row["label"], row["input_label"], row["input_input_label"]) == ("x", "other", "one")
+
+
+def test_a_gzip_file_does_not_remember_its_name_while_it_was_written(written, tmp_path):
+    assert len(written("p.csv.gz", BATCH)) == 3
+    assert b"partial" not in (tmp_path / "p.csv.gz").read_bytes()
