@@ -95,7 +95,7 @@ class Decision(State, tag="decision"):
         assert self.lineages is not None
         cut = self.abstain_below or 0.0
         if self.record is not None and self.precision is not None:
-            cut = max(cut, self.record.cut_for(self.precision), min(self.precision, EVEN_ODDS))
+            cut = max(cut, self.record.least_confidence(self.precision), min(self.precision, EVEN_ODDS))
         return self.lineages.answer(scores).stopped_below(cut)
 
     def choose(self, scores: Floats, probabilities: Floats | None) -> Mask:
@@ -104,7 +104,7 @@ class Decision(State, tag="decision"):
         if probabilities is not None and self.abstain_below is not None:
             chosen &= probabilities >= self.abstain_below
         if self.record is not None and self.precision is not None:
-            chosen &= self.confidences(scores, probabilities) >= self.record.cut_for(self.precision)
+            chosen &= self.confidences(scores, probabilities) >= self.record.least_confidence(self.precision)
         return chosen
 
     def likeliest(self, scores: Floats, probabilities: Floats | None) -> Indices:

@@ -5,6 +5,8 @@ import numpy as np
 from seqsvm.core.arrays import Floats, Indices
 from seqsvm.core.state import State, require
 
+_ROUNDING = 1e-6
+
 
 class TrackRecord(State, tag="track_record"):
     """How a model's labels fared on held-out training items. `training/precision.py` makes it.
@@ -37,6 +39,11 @@ class TrackRecord(State, tag="track_record"):
         if not enough.any():
             return np.inf
         return -np.inf if enough[-1] else float(self.cuts[enough].min())
+
+    def least_confidence(self, precision: float) -> float:
+        """A little below the cut, which was found in float32: labels that tie with it must still pass."""
+        cut = self.cut_for(precision)
+        return cut - _ROUNDING * max(abs(cut), 1) if np.isfinite(cut) else cut
 
     def share_kept(self, precision: float) -> float:
         """The share of the held-out labels that pass the cut for a precision."""

@@ -34,13 +34,16 @@ class Caution:
         record, wanted = self.decision.record, self.decision.precision
         if record is not None and wanted is not None and (shortfall := record.shortfall(wanted)):
             warn(f"{predictor.node.name}: {shortfall}")
-        self._drift = DriftWatch(predictor.familiarity, predictor.learned.categories)
+        self._drift = DriftWatch(predictor.familiarity, predictor.learned.classes)
 
     def applied(self, prediction: Prediction) -> Prediction:
         """The model's own prediction for a batch, with just the labels that this much caution allows."""
         if prediction.chosen is None:
             return prediction
-        self._drift.see(prediction)
+        if self._own.precision is None:
+            self._drift.see(prediction)
+        else:  # the usual mix of labels was counted before any was withheld for a precision
+            self._drift.see(prediction.decided_by(replace(self._own, precision=None)))
         if self.decision is not self._own:
             prediction = prediction.decided_by(self.decision)
         return prediction.without_labels(unfamiliar(prediction)) if self.abstain else prediction

@@ -35,7 +35,7 @@ class DriftWatch:
         scored = prediction.familiarity[~prediction.blank]
         self._items += len(scored)
         self._unfamiliar += int(np.count_nonzero(scored < UNFAMILIAR_BELOW))
-        self._labels += prediction.chosen.sum(axis=0)
+        self._labels += prediction.chosen.sum(axis=0)[: len(self._labels)]  # "none" is last, and no label
 
     def warn(self, abstaining: bool) -> None:
         """Say what was unusual, if anything was. `abstaining` says that unfamiliar items got no label."""
@@ -65,10 +65,10 @@ class DriftWatch:
         )
 
     def _shifted_labels(self, usual: Familiarity) -> str | None:
-        total, expected = int(self._labels.sum()), usual.label_shares
+        total, expected = int(self._labels.sum()), usual.label_shares[: len(self._labels)]
         if total < _FEWEST_LABELS or not expected.any():
             return None
-        found = self._labels / total
+        found, expected = self._labels / total, expected / expected.sum()
         shift = np.abs(found - expected).sum() / 2
         # Sampling alone moves each share by about one standard error.
         by_chance = np.sqrt(expected * (1 - expected) * (1 / total + 1 / usual.tried)).sum() / 2
