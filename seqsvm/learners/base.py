@@ -55,6 +55,7 @@ class Learner(Stage, Generic[Input]):
 
         Args:
             gram: A square Gram matrix; or feature rows or sequences, if that is what this learner takes.
+                A 0 on a matrix's diagonal is taken for an item with no features, which is nobody's neighbour.
             y: One label per item, a boolean (items, categories) array, or numbers to regress on. A learner
                 that can do both regresses on floats and classifies anything else.
         """

@@ -204,7 +204,10 @@ def _selected(selector: FeatureSelector, target: Target, count: int) -> list[Ind
     if target.task.overlapping:
         return selector.best_for_each(target.members, count)
     if target.task.numeric:
-        return [selector.best(as_marks((target.values > np.median(target.values))[:, None]), count)]
+        median = np.median(target.values)
+        # If most items have the highest value, as star ratings may, none is above the median.
+        is_high = target.values > median if median < target.values.max() else target.values == median
+        return [selector.best(as_marks(is_high[:, None]), count)]
     return [selector.best(target.members, count)]
 
 

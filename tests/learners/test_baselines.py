@@ -211,3 +211,10 @@ def test_a_category_that_every_item_has_is_scored(learner, inputs, task):
     found = scores(learner, inputs, Target(task, ("a",), np.ones((len(TRAIN), 1), bool)))
     assert np.isfinite(found).all()
     assert np.median(found) > 0
+
+
+@pytest.mark.parametrize("common", [1.0, 5.0])
+def test_a_regression_tree_selects_its_feature_when_most_items_have_one_value(common):
+    rows = np.random.default_rng(0).random((300, 20))
+    values = np.where(rows[:, 15] > 0.4, common, 6 - common)
+    assert Tree(select=3).fit(rows, values).predict(rows) == pytest.approx(values)
