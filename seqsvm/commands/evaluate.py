@@ -63,6 +63,10 @@ def evaluate_items(
         with step("Reading the data"):
             dataset = in_known_classes(items.labelled(predictor.reading, labels), learned.classes)
         dataset = replace(dataset, target=learned.tested_as.in_model_terms(dataset.target, learned.classes))
+        if (positive := learned.decision.positive) is not None:  # the class that its threshold decides for
+            dataset = replace(
+                dataset, settings=dataset.settings.replace(positive=learned.categories[positive])
+            )
         target = dataset.target
         splits = (Split("test", np.arange(0), np.arange(len(target))),)
         size = scoring_bytes(ModelSpec(predictor.node, name), target, splits)

@@ -133,11 +133,15 @@ class _ItemExplainer:
         assert not isinstance(learner_input, ContextTable)
         raw = learned.outputs(learner_input, len(items))
         prediction = learned.predict(raw, featureless(predictor.node, items, stages, predictor.states))
+        lineages = None if prediction.lineages is None else prediction.lineages.labels
         for row, scores in enumerate(prediction.scores):
             checkpoint()
             chosen = [] if prediction.chosen is None else np.flatnonzero(prediction.chosen[row]).tolist()
             chosen = [column for column in chosen if column < len(learned.classes)]
             chosen.sort(key=scores.__getitem__, reverse=True)
+            labels = [self._outputs.categories[column] for column in chosen]
+            if lineages and lineages[row]:  # one that stops early has no column
+                labels = [lineages[row]]
             for column in self._wanted or chosen or [int(scores[: len(learned.classes) or 1].argmax())]:
                 side = self._outputs.weakest_side(column, raw[row])
                 bias, parts = self._explainer.contributions(Subject(items, stages, row), side.output)
@@ -146,7 +150,7 @@ class _ItemExplainer:
                 yield ItemExplanation(
                     id=items.ids[row],
                     description=items.descriptions[row] if items.descriptions else "",
-                    labels=[self._outputs.categories[label] for label in chosen],
+                    labels=labels,
                     why_no_label=_why_blank(predictor) if prediction.blank[row] else "",
                     category=side.name,
                     score=float(side.sign * raw[row, side.output] if by_pair else scores[side.output]),
@@ -154,6 +158,7 @@ class _ItemExplainer:
                     listings=[shares.listing(self._top) for shares in parts],
                     tracks=_tracks(items, row, parts, reads_residues(predictor)),
                     method=f"{method} It is that of one pair of classes." if by_pair else method,
+                    is_value=not learned.categories,
                 )
 
 

@@ -79,6 +79,8 @@ class ItemExplanation:
     tracks: list[Track]
     """The same contributions by position, where they have one."""
     method: str
+    is_value: bool = False
+    """Whether the score is the prediction itself, as in a regression."""
 
     @property
     def unplaced(self) -> float:

@@ -1,4 +1,4 @@
-"""The outcome of `seqsvm compare`, for a terminal."""
+"""The outcome of `seqsvm compare`, for a terminal or a notebook."""
 
 from collections.abc import Iterator
 

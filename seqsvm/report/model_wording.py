@@ -18,6 +18,11 @@ def trained_models_in_words(runs: Sequence[ModelRun], kind: Kind, seed: int) -> 
     prose = _Prose([run.training.node for run in runs], {"alphabet": kind, "seed": seed}, pin=True)
     sentences = [f"{run.spec.title} was {prose.described(run.training.node)}." for run in runs]
     sentences += prose.definitions()
+    sentences += [
+        f"{run.spec.title} learned from a random sample of {run.trained_on:,} of the training items."
+        for run in runs
+        if run.was_sampled
+    ]
     choices = dict.fromkeys(sentence for run in runs for sentence in _kernel_choices(run, prose))
     sentences += [*choices, *_tuning(runs)]
     sentences += [sentence for run in runs for sentence in _labelling(run)]

@@ -69,7 +69,9 @@ class Clustering(Task):
         return f"{items}, clustered without labels."
 
     def describe_splits(self, splits: Sequence[Split], grouped: bool) -> str:
+        if len(splits) > 1:
+            return super().describe_splits(splits, grouped)
         train, test = splits[0].train, splits[0].test
-        if len(splits) > 1 or not len(train) or np.array_equal(train, test):
+        if not len(train) or np.array_equal(train, test):
             return ""
         return f"The clusters were found in {len(train):,} and tested on {len(test):,}."

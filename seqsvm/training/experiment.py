@@ -43,6 +43,8 @@ class ModelRun:
     predictor: Predictor
     trained_on: int
     """How many items it learned from."""
+    was_sampled: bool
+    """Whether those were only some of the training items, because of its `most_items`."""
 
 
 class Experiment:
@@ -175,14 +177,14 @@ class Experiment:
         model.held_out.warn(name, training.remarks.warnings)
         if route.kind not in (RouteKind.FEATURES, RouteKind.WHOLE_MATRIX):
             training.remarks.notes.append(f"It {route.description}.")
-        if job.training_set.population:
+        if was_sampled := bool(job.training_set.population):
             training.remarks.notes.append(
                 f"It learned from a random {trained_on:,} of the {self.results.training:,} training items; "
                 "to use more, raise its `most_items`."
             )
         self._warn_of_blank_items(training.node)
         predictor = as_predictor(training, inputs, self._dataset.reading)
-        return ModelRun(spec, model.held_out.predictions(), training, predictor, trained_on)
+        return ModelRun(spec, model.held_out.predictions(), training, predictor, trained_on, was_sampled)
 
     def _inputs(self, route: Route, results: StageResults) -> ComputedInputs:
         return ComputedInputs(route, results, self._store)

@@ -97,7 +97,7 @@ class TrainingSet:
 
     @cached_property
     def scored(self) -> Indices:
-        """The positions that get an out-of-fold score: all of them, or with `times` only later ones."""
+        """The positions that the `folds` test, and that so get an out-of-fold score."""
         return np.sort(np.concatenate([self.rows[:0], *(fold.test for fold in self.folds)]))
 
     @cached_property

@@ -53,7 +53,7 @@ def signed(value: float) -> str:
 def prediction_line(item: ItemExplanation) -> str:
     if item.why_no_label:
         return f"No label: {item.why_no_label}"
-    if item.category == "value" and not item.labels:
+    if item.is_value:
         return f"Predicted value: {item.score:.6g}"
     return f"Predicted: {', '.join(item.labels) or 'no label'}"
 

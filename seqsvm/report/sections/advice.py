@@ -125,7 +125,8 @@ def _confused_pair(run: RunView) -> Iterator[Paragraph]:
     for truth, given, items in found.commonest():
         if items < _OFTEN_CONFUSED:
             return
-        if items >= _CONFUSED_SHARE * found.support[truth]:
+        are_classes = max(truth, given) < len(run.target.categories)  # neither is "none"
+        if are_classes and items >= _CONFUSED_SHARE * found.support[truth]:
             one, other = (run.named(found.names[category]).text for category in (truth, given))
             yield _step(
                 f"Look at what sets ‘{one}’ apart from ‘{other}’: {items:,} of its {found.support[truth]:,} "

@@ -48,7 +48,7 @@ class Confusions:
         self.names, self.size = [*tested.categories, NONE], len(tested.categories)
         self.counts, self.support = confusion_counts(tested.members, chosen), np.maximum(tested.sizes, 1)
         true, given = pairs_of(self.counts)
-        errors = np.flatnonzero((true != given) & (given < self.size))  # giving no label confuses nothing
+        errors = np.flatnonzero((true != given) & (given < self.size))  # a withheld label confuses nothing
         worst = errors[np.argsort(-self.counts.data[errors], kind="stable")]
         self._worst = np.column_stack([true, given, self.counts.data])[worst].tolist()
 

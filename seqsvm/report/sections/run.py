@@ -83,7 +83,7 @@ class RunView:
 
     @cached_property
     def largest_first(self) -> Indices:
-        """The columns of the categories that have a member, in order of size."""
+        """The categories' columns in order of size. Of lineages, only those that have a member."""
         present = self.target.present() if self.task.joiner else np.arange(len(self.target.categories))
         return present[np.argsort(-self.target.sizes[present], kind="stable")]
 

@@ -122,6 +122,8 @@ def verdict(run: RunView) -> Iterator[Block]:
         shown = in_prose(figure, value)
         if figure in tests:
             text = verdict_in_words(figure, tests[figure], titles, shown)
+        elif len(level := [model.title for model in run.models if figure.of(model.metrics) == value]) > 1:
+            text = f"{listed(level)} tie for the best {figure.name}, {shown}."
         elif len(run.models) > 1:
             text = f"{best.title} has the best {figure.name}, {shown}."
         else:

@@ -134,8 +134,8 @@ def _tuning(model: ModelResult) -> Iterator[Block]:
     yield Charts(
         f"Tuning {model.title}",
         partial(_tuning_plots, grid, with_vectors=model.summary is not None),
-        f"{count(len(model.tuning.trials), 'setting')} were scored by cross-validation within the training "
-        f"items. The ring marks the choice: {_chosen(model.tuning)}.",
+        f"{count(len(model.tuning.trials), 'setting')} were scored by {model.tuning.scheme} within the "
+        f"training items. The ring marks the choice: {_chosen(model.tuning)}.",
     )
     for key in grid.keys[1:]:
         yield _heat_map(model.title, grid, key)

@@ -21,7 +21,7 @@ class Axis:
     ticks: Sequence[tuple[float, str]]
 
     @classmethod
-    def fraction(cls, title: str, ticks: int = 5) -> Self:
+    def fraction(cls, title: str, ticks: int) -> Self:
         return cls(title, 0, 1.02, [(tick, f"{tick:g}") for tick in np.linspace(0, 1, ticks)])
 
     @classmethod
