@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from seqsvm.core.arrays import Mask, Matrix
+from seqsvm.core.arrays import Mask, Matrix, dense
 from seqsvm.core.errors import Error, did_you_mean
 from seqsvm.core.items import ContextTable, Items
 from seqsvm.core.objects import (
@@ -37,6 +37,7 @@ from seqsvm.data.tables.numbers import check_sizes
 from seqsvm.data.tables.rows import table_blocks
 from seqsvm.data.tables.table import SAMPLE_ROWS, Cell, InputTable, Row, name_key
 from seqsvm.data.variants.expand import with_whole_sequences
+from seqsvm.tasks import TASKS
 
 _WIDEST_ROW = 1000
 _INPUT = Source("the input", unit="item")
@@ -45,17 +46,12 @@ _Columns = dict[str, Any]
 """The user's objects by column name. Each is a list, a matrix or, under `content`, more columns."""
 
 
-def as_items(objects: object, reading: Reading) -> Items:
-    """New items, with the fields of the data that `reading` describes.
+def checked_items(objects: object, reading: Reading) -> tuple[Items, Mask]:
+    """New items, with the fields that `reading` describes; and which get no prediction, being no sequences.
 
-    >>> as_items(["1 mkv", None], Reading(kind="protein", fields=("content",))).content()
+    >>> checked_items(["1 mkv", None], Reading(kind="protein", fields=("content",)))[0].content()
     ['mkv', '']
     """
-    return checked_items(objects, reading)[0]
-
-
-def checked_items(objects: object, reading: Reading) -> tuple[Items, Mask]:
-    """`as_items`, and which of them should have no prediction, as they are not sequences."""
     residues = ResidueFilter(reading)
     items, refused = residues.apply(_as_written(objects, reading))
     residues.report("has no prediction", "have no prediction")
@@ -96,7 +92,8 @@ def _as_written(objects: object, reading: Reading) -> Items:
     context_keys = set(map(name_key, reading.context))
     others = {name: column for name, column in columns.items() if name_key(name) not in context_keys}
     only_context = bool(reading.context) and others.keys() <= {"id"}
-    if own and size and not only_context and columns.keys().isdisjoint(own):
+    lacks_fields = columns.keys().isdisjoint(own) or not _made_of_columns(reading) <= columns.keys()
+    if own and size and not only_context and lacks_fields:
         fields |= _guessed_fields(others, reading.without_context())
     for name in reading.fields:
         if name in fields:
@@ -139,6 +136,13 @@ def _trained_columns(reading: Reading) -> dict[str, str]:
         }
         names |= {name: column for name, column in trained.items() if isinstance(column, str)}
     return names
+
+
+def _made_of_columns(reading: Reading) -> set[str]:
+    """The fields whose vectors were each read from several columns of the training table."""
+    content = reading.columns.content if reading.columns else None
+    fields = content if isinstance(content, dict) else {}
+    return {name for name, columns in fields.items() if isinstance(columns, tuple)} & set(reading.own_fields)
 
 
 def _refuse_a_row(objects: Any, names: list[str]) -> None:
@@ -210,7 +214,18 @@ def memory_table(objects: object, name: str, settings: DataSettings) -> tuple[In
     for key, column in columns.items():
         if key in content and _holds_vectors(column):
             columns[key] = as_matrix(column)
+        elif key == chosen.label and (is_frame(column) or _is_matrix(column)):
+            columns[key] = _label_table(column, name, settings)
     return _table(columns, name), chosen
+
+
+def _label_table(labels: Any, name: str, settings: DataSettings) -> object:
+    """One column holds the labels themselves. Several, or one of booleans, mark each item's categories."""
+    if labels.shape[1] == 1 and (column := dense(labels)[:, 0]).dtype != bool:
+        return column.tolist()
+    if settings.task and TASKS[settings.task].numeric:
+        raise Error(f"{name}: {settings.task} takes one number per item, but the labels are {labels.shape}")
+    return labels
 
 
 def table_digest(rows: Iterable[Row]) -> str:

@@ -15,7 +15,7 @@ from seqsvm.data.context.read import read_context
 from seqsvm.data.guess.clues import Remarks
 from seqsvm.data.guess.context import lacks_context
 from seqsvm.data.reading import Reading
-from seqsvm.data.records import Block, FieldValue, Record, SparseRow
+from seqsvm.data.records import Block, FieldValue, Record, SparseRow, are_files
 from seqsvm.data.tables.table import name_key
 from seqsvm.data.vectors import SuppliedVectors
 
@@ -41,7 +41,7 @@ def assemble(
         records = records.records() if isinstance(records, Block) else records
         ids, descriptions = [record.id for record in records], [record.description for record in records]
         fields = _columns(records, reading, partial(remarks.once, "unknown features"))
-    fields |= {name: vectors.of(ids) for name, vectors in supplied.items()}
+    fields |= {name: vectors.of(ids, are_files(records)) for name, vectors in supplied.items()}
     return Items(ids, fields, descriptions if any(descriptions) else None, context)
 
 

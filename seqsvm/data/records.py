@@ -128,6 +128,11 @@ class Block:
 Piece = Record | Block
 
 
+def are_files(records: Sequence[Record] | Block) -> bool:
+    """Whether each is a whole file, and so has a path for its id."""
+    return not any(records.lines if isinstance(records, Block) else (record.line for record in records))
+
+
 def flattened(pieces: Iterable[Piece]) -> Iterator[Record]:
     for piece in pieces:
         if isinstance(piece, Block):

@@ -1,6 +1,7 @@
 """Users' own vectors, joined to the items by id."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +21,12 @@ class SuppliedVectors:
     def __init__(self, path: str, hashes: dict[str, str] | None = None) -> None:
         self.path = path
         matrix = read_vectors(Path(path), hashes)
-        self._values, self._index = matrix.values, IdIndex(matrix.row_ids)
+        self._values, self._index = matrix.values, cache(partial(IdIndex, matrix.row_ids))
         self.width: int = matrix.values.shape[1]
 
-    def of(self, ids: Sequence[str]) -> Floats:
-        """A row for each id."""
-        rows = [self._index.find(name) for name in ids]
+    def of(self, ids: Sequence[str], paths: bool) -> Floats:
+        """A row for each id. `paths` says that the items are files."""
+        rows = list(map(self._index(paths).find, ids))
         if missing := [name for name, row in zip(ids, rows, strict=True) if row is None]:
             raise Error(f"{self.path} has no vector for {count(len(missing), 'item')}: {first_few(missing)}")
         precision = np.float32 if self._values.dtype in (np.float16, np.float32) else np.float64

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from openpyxl import Workbook
 
+from seqsvm.data.in_memory import checked_items
 from seqsvm.data.load import load_dataset
 from seqsvm.data.reading import Reading
 from seqsvm.data.settings import DataSettings
@@ -54,6 +55,10 @@ def labels(dataset):
 
 def rows(dataset):
     return list(zip(dataset.items.ids, dataset.items.content(), labels(dataset), strict=True))
+
+
+def as_items(objects, reading):
+    return checked_items(objects, reading)[0]
 
 
 def streamed(source, kind="protein", **settings):

@@ -8,9 +8,8 @@ import pytest
 
 from seqsvm.core.errors import Error
 from seqsvm.data.duplicates import first_copies
-from seqsvm.data.in_memory import as_items
 from seqsvm.data.stream import read_batches, read_labelled
-from tests.data.reading import load, write
+from tests.data.reading import as_items, load, write
 
 TICKETS = "text;amount;plan;opened;label\nmy card broke;1.200,5;Free;13/02/2024;a\nmy card broke;n/a;NA;;b\n"
 CONTEXT = {"context": ["amount", "plan", "opened"]}

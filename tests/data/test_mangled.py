@@ -14,10 +14,9 @@ from hypothesis import strategies as st
 
 from seqsvm import Error
 from seqsvm.commands.init.survey import propose
-from seqsvm.data.in_memory import as_items
 from seqsvm.data.reading import Reading
 from seqsvm.data.settings import DataSettings, Format
-from tests.data.reading import load, streamed, write, zipped
+from tests.data.reading import as_items, load, streamed, write, zipped
 from tests.data.test_layouts import MAIL, NLTK, SGML
 from tests.data.test_limits import tarred
 from tests.data.test_sequences import CLEAN, FLAT_FILES

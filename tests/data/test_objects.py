@@ -10,9 +10,8 @@ from Bio.SeqRecord import SeqRecord
 import seqsvm
 from seqsvm import Error
 from seqsvm.core.objects import as_matrix, as_strings
-from seqsvm.data.in_memory import as_items
 from seqsvm.data.reading import Reading
-from tests.data.reading import labels, load, rows
+from tests.data.reading import as_items, labels, load, rows
 from tests.samples import documents, text_pipeline
 
 SEQUENCES = ["MKVLAAGIWH", "CCPQRSTVWY"]

@@ -9,10 +9,9 @@ import scipy.sparse
 
 import seqsvm
 from seqsvm import Error
-from seqsvm.data.in_memory import as_items
 from seqsvm.data.matrices.write import write_matrix
 from seqsvm.data.stream import read_batches
-from tests.data.reading import labels, load, write
+from tests.data.reading import as_items, labels, load, write
 
 HEADER = "StartDate,Q1,Q2\n"
 QUESTIONS = "Start Date,What went wrong?,Which team?\n"

@@ -6,10 +6,9 @@ import pandas as pd
 import pytest
 
 from seqsvm.core.errors import Error
-from seqsvm.data.in_memory import as_items
 from seqsvm.data.settings import rebased
 from seqsvm.data.stream import read_batches, read_labelled
-from tests.data.reading import load, streamed, write
+from tests.data.reading import as_items, load, streamed, write
 
 REFERENCE = "MKVDGWLYEF"
 

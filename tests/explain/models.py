@@ -6,8 +6,8 @@ import numpy as np
 
 import seqsvm
 from seqsvm.core.items import Items
-from seqsvm.data.in_memory import as_items
 from seqsvm.explain import explanations
+from tests.data.reading import as_items
 
 MOTIFS = {"bound": "WCHMWC", "cut": "YFNQYP", "free": ""}
 TOPICS = {"grain": "wheat", "metal": "copper", "oil": "crude"}

@@ -9,9 +9,9 @@ import scipy.stats
 import seqsvm
 from seqsvm.core.errors import Error
 from seqsvm.core.items import ContextTable
-from seqsvm.data.in_memory import as_items
 from seqsvm.explain.explanations import item_explainer
 from seqsvm.features import Context
+from tests.data.reading import as_items
 from tests.explain.models import explain_model
 
 

@@ -8,7 +8,7 @@ from seqsvm.core.errors import Error
 from seqsvm.core.progress import note
 from seqsvm.core.wording import first_few
 from seqsvm.data.guess.clues import Clues, each_column
-from seqsvm.data.guess.context import find_context
+from seqsvm.data.guess.context import context_name, find_context
 from seqsvm.data.guess.evident_columns import EvidentColumns
 from seqsvm.data.guess.label_columns import (
     label_role,
@@ -160,6 +160,9 @@ class _ColumnChooser:
                 return None
         elif role == "content" and len(columns) > 1 and self._table.names:
             named = self._those_present(named)
+        names = {name_key(column) for column in each_column(named) if isinstance(column, str)}
+        if earlier.header and not names <= self._table.positions.keys():
+            return None  # `find` would take a name such as "2" for a position
         try:
             found = self._find(role, named, "the model")
         except Error:
@@ -241,7 +244,7 @@ class _ColumnChooser:
         kind, profiles = self._clues.kind, self._evident.profiles
         numeric = kind == "vectors" or (kind is None and all(profiles[i].numeric for i in _numbers(content)))
         if isinstance(content, list) and not (numeric and content):
-            return {self._field_name(index): index for index in content}
+            return dict(map(self._listed_field, content))
         fields: dict[str, int | VectorColumns] = {}
         for name, columns in (content if isinstance(content, dict) else {"content": content}).items():
             if isinstance(columns, list):
@@ -252,9 +255,12 @@ class _ColumnChooser:
                 fields[name] = columns
         return fields
 
-    def _field_name(self, index: int) -> str:
-        reference = self._table.reference(index)
-        return f"column{reference}" if isinstance(reference, int) else reference
+    def _listed_field(self, index: int) -> tuple[str, int | VectorColumns]:
+        """Text, unless its cells are vectors. A model that was trained on those as text still gets text."""
+        name, clues = context_name(self._table.reference(index)), self._clues
+        if self._evident.profiles[index].vector and (clues.training or name in clues.earlier.widths):
+            return name, vector_columns(self._table, [index])
+        return name, index
 
 
 def _numbers(found: _Found | None) -> set[int]:

@@ -13,7 +13,7 @@ from seqsvm.data.guess.clues import Clues
 from seqsvm.data.guess.file import numbered_lines
 from seqsvm.data.settings import DataSettings
 
-_SIDES = {
+SIDES = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("val", "valid", "validation", "dev", "devel"), "validation"),
     **dict.fromkeys(("test", "testing"), "test"),
@@ -60,7 +60,7 @@ def guess_layout(sources: list[Source], clues: Clues) -> FolderLayout:
 
 def side_named(word: str) -> str:
     """`train`, `validation` or `test`, or empty if the word stands for no side."""
-    return _SIDES.get(word.lower(), "")
+    return SIDES.get(word.lower(), "")
 
 
 def side_in_name(source: Source) -> str:

@@ -7,11 +7,13 @@ from seqsvm.core.errors import Error
 from seqsvm.core.progress import note
 from seqsvm.core.wording import first_few
 from seqsvm.data.guess.clues import Clues
+from seqsvm.data.guess.folders import SIDES
 from seqsvm.data.records import Record
 from seqsvm.data.settings import Labels
 from seqsvm.data.tables.numbers import is_number
 
-_BESIDE_SIDE = r"^(?:(?:train|test)[._-])?(.+?)(?:[._-](?:train|test))?$"
+_SIDE = f"(?:{'|'.join(SIDES)})"
+_BESIDE_SIDE = rf"^(?:{_SIDE}[._-])?(.+?)(?:[._-]{_SIDE})?$"
 
 
 class NoLabelsError(Error):

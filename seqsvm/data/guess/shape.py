@@ -6,7 +6,7 @@ from itertools import islice
 
 from seqsvm.core.errors import Error
 from seqsvm.core.progress import note, unheard
-from seqsvm.core.wording import first_few
+from seqsvm.core.wording import count, first_few
 from seqsvm.data.formats.base import Sheet
 from seqsvm.data.guess.clues import ALL_USUAL_NAMES, Clues
 from seqsvm.data.guess.subheaders import looks_like_subheader, subheaders
@@ -60,6 +60,12 @@ def guess_shape(grid: Grid, clues: Clues) -> TableShape:
     if position is None:
         first = next((number for number, cells in enumerate(rows) if not _is_comment(cells)), 0)
         width = min(_commonest([len(cells) for cells in rows[first:]]), max(widths))
+        if first:
+            clues.remarks.once(
+                "comments",
+                f"{grid.source.at(grid.top[0][0])}: passed over {count(first, 'row')} from here on, for "
+                "starting with '# ' as comments do; if they are items, put a header above them",
+            )
         if clues.settings.header is None and _may_name_a_lone_column(rows[first:]):
             clues.remarks.once(
                 "lone header",

@@ -47,7 +47,7 @@ def set_categories(data: Gathered) -> None:
             note("The labels are lists of 0 and 1, so each position is a category, counted from 0")
             lists_none |= {label for label, each in parts.items() if each and not _positions(each)}
             parts = {label: _positions(each) for label, each in parts.items()}
-        elif has_numbered_classes(data):
+        elif has_numbered_classes(data) or data.clues.earlier.labels.classes:
             parts = _spelled_alike(parts, data.clues.earlier.labels.classes or ())
     distinct = {label: tuple(dict.fromkeys(each)) for label, each in parts.items()}
     for record in data.records:

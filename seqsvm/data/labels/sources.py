@@ -13,7 +13,7 @@ from seqsvm.data.guess.clues import USUAL_NAMES, Clues, side_table_clues
 from seqsvm.data.guess.file import open_table
 from seqsvm.data.guess.label_columns import namesakes
 from seqsvm.data.ids import IdIndex, require_unique_ids
-from seqsvm.data.records import Record, WrittenLabel
+from seqsvm.data.records import Record, WrittenLabel, are_files
 from seqsvm.data.settings import Annotation
 from seqsvm.data.tables.rows import NameColumns, written_label
 from seqsvm.data.tables.table import InputTable, cell_text
@@ -69,7 +69,7 @@ def _table_values(data: Gathered, path: str, role: Role) -> dict[str, WrittenLab
         entries = [(line, cell_text(cells[key]), read(cells)) for line, cells in table.rows]
     if not entries:
         raise Error(f"{path} has no rows; it should list each item's id and {role}")
-    items = IdIndex([record.id for record in data.records], _are_files(data.records))
+    items = IdIndex([record.id for record in data.records], are_files(data.records))
     if table.names and items.find(table.names[key]) is not None:
         entries.insert(0, (1, table.names[key], table.names[column]))  # it only looked like a header
     task = data.clues.task
@@ -90,10 +90,6 @@ def _lists_clusters(entries: Sequence[_Entry], items: IdIndex) -> bool:
     if len(clusters) == len(entries) or len(members) < len(entries):
         return False
     return clusters <= members or all(items.find(str(member)) is not None for member in members)
-
-
-def _are_files(records: Sequence[Record]) -> bool:
-    return not any(record.line for record in records)
 
 
 def _key_and_value(table: InputTable, role: Role, clues: Clues) -> tuple[int, int]:
@@ -143,7 +139,7 @@ def _joined(
     records: Sequence[Record], values: dict[str, WrittenLabel], path: str
 ) -> list[WrittenLabel | None]:
     ids = list(values)
-    index = IdIndex(ids, _are_files(records))
+    index = IdIndex(ids, are_files(records))
     rows = [index.find(record.id) for record in records]
     used = set(rows) - {None}
     if not used:

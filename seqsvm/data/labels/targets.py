@@ -122,6 +122,10 @@ def _class_target(records: Sequence[Record], task: Task, categories: Collection[
 
 def _numeric_target(records: Sequence[Record], task: Task) -> Target:
     cells = [",".join(record.categories) for record in records]
+    for cell, record in zip(cells, records, strict=True):
+        if len(record.categories) > 1 and record.label != cell:  # as written, 2,5 may be one number
+            found = first_few(record.categories)
+            raise Error(f"{record.where}: {task.name} takes one number per item, but this has {found}")
     comma = shows_decimal_comma(cells)
     values = [read_number(cell, comma, record.where) for cell, record in zip(cells, records, strict=True)]
     return Target(task, (), np.array(values))

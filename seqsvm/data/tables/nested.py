@@ -27,14 +27,22 @@ def nested_table(source: Source, values: Iterator[tuple[int, object]], wanted: f
         sample.append(more)
         missing -= {name_key(key) for key in more[1]}
     spellings: dict[str, str] = {}
-    for key in dict.fromkeys(key for _, cells in sample for key in cells):
+    keys = dict.fromkeys(key for _, cells in sample for key in cells)
+    for key in keys:
         spellings.setdefault(name_key(key), key)
-    names = list(spellings.values())
+
+    def is_a_column(key: str) -> bool:
+        """`Text` is a spelling of an earlier `text`, unless some object has them both."""
+        first = spellings[name_key(key)]
+        return key == first or any(key in cells and first in cells for _, cells in sample)
+
+    names = list(filter(is_a_column, keys))
     known = set(names)
 
     def in_order(cells: _Cells) -> list[Cell]:
         if not known.issuperset(cells):
-            cells = {spellings.get(name_key(key), key): cell for key, cell in cells.items()} | cells
+            others = {key: cell for key, cell in cells.items() if key not in known}
+            cells = {spellings.get(name_key(key), key): cell for key, cell in others.items()} | cells
         return [cells.get(name, "") for name in names]
 
     rows = ((line, in_order(cells)) for line, cells in chain(sample, objects))

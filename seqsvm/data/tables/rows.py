@@ -139,6 +139,8 @@ def _labels(
 def written_label(cell: Cell) -> WrittenLabel:
     if isinstance(cell, np.ndarray):  # a row of an indicator matrix
         return tuple(map(str, np.flatnonzero(cell > 0)))
+    if isinstance(cell, SparseRow):
+        return tuple(map(str, cell.indices[cell.values > 0]))
     return cell if isinstance(cell, tuple) else cell_text(cell)
 
 

@@ -88,7 +88,8 @@ def _stretch(word: str) -> Change | None:
     expected = ((first, _letter(found["old"])), (last, _letter(found["last_old"] or found["old"])))
     edit, alphabet = (found["edit"] or found["plain_edit"]).lower(), _alphabet(found["old"])
     new = (found["new"] or "").upper()
-    if alphabet == "protein":  # the new residues have three letters each too
+    # The new residues have three letters each if the site has, or if they are written like GlySer.
+    if alphabet == "protein" or re.fullmatch("(?:[A-Z][a-z]{2})+", found["new"] or ""):
         if not re.fullmatch(rf"(?:{_THREE}|\*)*", new):
             return None
         new = "".join(map(_letter, re.findall(rf"{_THREE}|\*", new)))
