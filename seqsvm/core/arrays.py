@@ -1,7 +1,7 @@
 """The arrays that pass between layers."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ Sparse: TypeAlias = csr_array
 Matrix: TypeAlias = Sparse | Floats
 """One row per item: `Sparse`, or a C-ordered array of floats."""
 
+Value = TypeVar("Value")
+
 
 def dense(values: object) -> Array:
     """A sparse matrix, or anything that NumPy can read, as an array. An array is not copied.
@@ -26,6 +28,21 @@ def dense(values: object) -> Array:
     ([[0, 2]], [[0, 2]])
     """
     return cast(Sparse, values).toarray() if isinstance(values, sparray | spmatrix) else np.asarray(values)
+
+
+def canonical(rows: Value) -> Value | Sparse:
+    """A sparse matrix as `Sparse` promises, with repeated entries summed. Anything else is left as it is.
+
+    >>> canonical(csr_array(([1, 1], [0, 0], [0, 2]))).data.tolist()
+    [2]
+    """
+    if not isinstance(rows, sparray | spmatrix):
+        return rows
+    matrix: Sparse = rows if isinstance(rows, csr_array) else csr_array(cast(Sparse, rows))
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
 
 
 def lengths_of(strings: Sequence[str]) -> Indices:

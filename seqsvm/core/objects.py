@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Matrix, Sparse
+from seqsvm.core.arrays import Floats, Matrix, Sparse, canonical
 from seqsvm.core.errors import Error
 
 
@@ -46,10 +46,7 @@ def as_matrix(rows: object) -> Matrix:
 
 
 def _as_sparse(rows: Any) -> Sparse:
-    matrix: Sparse = scipy.sparse.csr_array(rows)
-    if not matrix.has_canonical_format:
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
+    matrix: Sparse = canonical(scipy.sparse.csr_array(rows))
     return matrix if matrix.dtype in (np.float32, np.float64) else matrix.astype(np.float64)
 
 

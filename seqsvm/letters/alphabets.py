@@ -67,7 +67,8 @@ class LetterSettings(Settings):
     last: int | None = Field(None, ge=1, le=10**9)
     """Read only this many letters from the end. With `first`, both ends are read."""
     reverse_complement: bool = False
-    """For DNA: count both strands, so that a sequence and its reverse complement are the same item."""
+    """For DNA: count both strands, so that a sequence and its reverse complement are the same item.
+    The ends are cut first, so that does not hold if `first` and `last` differ."""
     fold_text: bool = False
     """For text: ignore case, and read each run of white space as one space. Residues never heed either."""
     alike: tuple[str, ...] | None = None
@@ -108,7 +109,7 @@ class LetterSettings(Settings):
         if self.reverse_complement and self.alphabet != "dna":
             raise Error(_ONE_STRAND.format(self.alphabet))
         strands = 2 if self.reverse_complement else 1
-        lengths = np.fromiter(map(len, strings), np.int64, len(strings))
+        lengths = lengths_of(strings)
         if (letters := int(lengths.sum())) > _FEW_LETTERS:
             reserve(letters * (8 + 8 * strands), f"reading {letters:,} letters at once", "use shorter items")
         squeeze = self.alphabet == "text" and self.fold_text
@@ -195,7 +196,7 @@ def _arrange(
 
 def batches(strings: Sequence[str], letters: int) -> list[slice]:
     """Runs of items with about this many letters in each. There is always at least one."""
-    ends = np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)) + 1)
+    ends = np.cumsum(lengths_of(strings) + 1)
     cuts = [0, *(np.flatnonzero(np.diff(ends // max(letters, 1))) + 1).tolist(), len(strings)]
     return [slice(start, stop) for start, stop in pairwise(cuts)]
 

@@ -30,6 +30,10 @@ class Shape:
     offsets: tuple[int, ...]
     weight: float = 1.0
 
+    def __post_init__(self) -> None:
+        if self.span < 1 or not all(0 <= offset < self.span for offset in self.offsets):
+            raise ValueError(f"offsets count from 0 and lie within the span, unlike those of {self}")
+
     @classmethod
     def solid(cls, length: int) -> "Shape":
         return cls(length, tuple(range(length)))

@@ -7,6 +7,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from seqsvm.core.arrays import canonical
 from seqsvm.core.items import ContextTable, Items
 from seqsvm.core.memory import pieces_needed
 from seqsvm.core.state import State
@@ -61,7 +62,7 @@ class Predictor:
             inputs = [outputs[source.name] for source in node.inputs] or [node.read(items)]
             is_learner = node is self.node
             outputs[node.name] = (
-                inputs[0] if is_learner else node.transform.apply(self.states[node.name], *inputs)
+                inputs[0] if is_learner else canonical(node.transform.apply(self.states[node.name], *inputs))
             )
         return outputs
 

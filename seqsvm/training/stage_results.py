@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Indices, Mask, Matrix
+from seqsvm.core.arrays import Indices, Mask, Matrix, canonical
 from seqsvm.core.items import ContextTable, Items, take
 from seqsvm.core.progress import note, step
 from seqsvm.core.stage import Flow
@@ -136,9 +136,10 @@ class StageResults:
         inputs = self._inputs(node)
         if node.flow is Flow.KERNEL:  # points are cheap; it is their matrix that is worth caching
             return self._fit_and_apply(node, inputs)
-        return self.cached(
+        state, output = self.cached(
             node, "", f"{node.name}: {node.stage.type}", lambda: self._fit_and_apply(node, inputs)
         )
+        return state, canonical(output)  # a user's stage may list a term once for each time that it occurs
 
     def _fit_and_apply(self, node: Node, inputs: list[Value]) -> tuple[State | None, Value]:
         """Fit a stage to the training items, and apply it to all the items."""

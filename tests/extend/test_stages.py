@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 import seqsvm
 from seqsvm.core.stage import known_stages
-from seqsvm.extend import Flow, FunctionKernel, Kernel, Points, State, check_kernel
+from seqsvm.extend import Features, Flow, FunctionKernel, Kernel, Points, Shape, State, check_kernel
 from tests.extend.registry import only_in_this_module
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -26,7 +26,38 @@ class Laplacian(FunctionKernel):
         return np.exp(-np.abs(x - y).sum() / self.width)
 
 
-registered = only_in_this_module(Laplacian)
+class LetterCounts(Features):
+    """As counts are usually built: an entry for each occurrence, which SciPy sums only when asked."""
+
+    type = "letter_counts"
+    reads = (Flow.STRINGS,)
+
+    def apply(self, state, *inputs):
+        columns = [ord(letter) - ord("A") for item in inputs[0] for letter in item]
+        starts = np.cumsum([0, *map(len, inputs[0])])
+        return scipy.sparse.csr_array((np.ones(len(columns)), columns, starts), (len(inputs[0]), 26))
+
+
+registered = only_in_this_module(Laplacian, LetterCounts)
+
+
+def test_features_that_list_a_column_several_times_are_summed():
+    train = {"content": ["AAAC", "ACCC"] * 10, "label": ["a", "c"] * 10}
+    pipeline = {
+        "data": {"train": train, "kind": "protein"},
+        "features": {"letters": {"type": "letter_counts"}},
+        "kernels": {"kernel": {"type": "rbf", "input": "letters"}},
+        "models": {"svm": {"type": "svm", "input": "kernel"}},
+    }
+    run = seqsvm.run(pipeline)
+    assert run.metrics["models"]["svm"]["accuracy"] == 1
+    assert run.models["svm"].predict(["CAAA", "CCAC"]) == ["a", "c"]
+
+
+@pytest.mark.parametrize(("span", "offsets"), [(2, (0, 2)), (2, (-1, 0)), (0, ())])
+def test_a_shape_reads_only_within_its_span(span, offsets):
+    with pytest.raises(ValueError, match="within the span"):
+        Shape(span, offsets)
 
 
 @pytest.mark.parametrize("store", [np.array, scipy.sparse.csr_array])

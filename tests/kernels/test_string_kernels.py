@@ -1,3 +1,4 @@
+import tracemalloc
 from collections import Counter
 
 import numpy as np
@@ -206,3 +207,15 @@ def test_the_shortest_input_is_the_shortest_that_is_not_blank(kernel, shortest):
 def test_counts_that_cannot_fit_are_refused_before_they_are_made():
     with limit_memory(2 * 10**9), pytest.raises(Error, match="counting for the mismatch kernel needs"):
         Mismatch(k=12, m=3).gram(["ACDEFGHIKL" * 100] * 200)
+
+
+def test_the_substring_kernel_tells_the_plan_about_what_it_will_hold():
+    random = np.random.default_rng(0)
+    sequences = ["".join(random.choice(list("ACDEFGHIKLMNPQRSTVWY"), 200)) for _ in range(100)]
+    Substring().gram(sequences[:2])  # so that compiling is not counted
+    points, out = Substring().fit_apply(sequences)[1], np.empty((100, 100), np.float32)
+    tracemalloc.start()
+    points.gram(out)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held / 2 < points.scratch_bytes() < 2 * held

@@ -10,7 +10,7 @@ from string import digits as ascii_digits
 
 import numpy as np
 
-from seqsvm.core.arrays import Array, Indices, Mask
+from seqsvm.core.arrays import Array, Indices, Mask, lengths_of
 from seqsvm.core.compiled import compiled
 from seqsvm.letters.positions import UNSPACED_SCRIPTS
 from seqsvm.letters.residues import SPACES
@@ -70,7 +70,7 @@ def _code_points(texts: list[str]) -> tuple[Array, bool]:
 
 def _tokens(texts: list[str], points: Array, classes: Array, roles: Array, longest: int) -> Tokens:
     """`classes` gives each code point's class, and `roles` the class that each class is treated as."""
-    limits = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    limits = np.cumsum(lengths_of(texts) + 1)
     most = len(points) * longest
     starts, ends, unspaced = np.empty(most, np.int32), np.empty(most, np.int32), np.zeros(most, np.bool_)
     bounds = np.zeros(len(texts) + 1, np.int64)

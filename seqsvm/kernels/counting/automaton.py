@@ -16,10 +16,11 @@ from seqsvm.core.errors import Error
 from seqsvm.core.memory import reserve
 from seqsvm.core.threads import checkpoint, spans
 from seqsvm.letters.alphabets import Encoded
+from seqsvm.letters.windows import MIXER
 
 _LONGEST, _LINK, _FIRST_EDGE = range(3)  # the columns of a state
 _SOURCE, _LETTER, _TARGET, _NEXT_EDGE = range(4)  # of an edge, in a hash table keyed by the first two
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+BYTES_PER_LETTER = 180
 _MOST_LETTERS = 500_000_000  # so that int32 can number the edges
 
 
@@ -30,7 +31,11 @@ class Automaton:
         if len(codes) > _MOST_LETTERS:
             raise Error(f"the substring kernel takes at most {_MOST_LETTERS:,} letters; use spectrum instead")
         if len(codes) > 2**20:
-            reserve(150 * len(codes), "the substring kernel", "use fewer items, or the spectrum kernel")
+            reserve(
+                BYTES_PER_LETTER * len(codes),
+                "the substring kernel",
+                "use fewer items, or the spectrum kernel",
+            )
         self.tails = tails
         self._edges = np.full((3 * len(codes) + len(codes) // 2 + 1, 4), -1, np.int32)
         states = np.empty((2 * len(codes) + 1, 3), np.int32)
@@ -69,8 +74,8 @@ class Automaton:
 @compiled(inline="always")
 def _slot(edges: Indices, state: int, letter: int) -> int:
     """Where this edge is, or else where it would go."""
-    mixed = (np.uint64(state) << np.uint64(21) | np.uint64(letter)) * _MIXER
-    mixed = (mixed ^ (mixed >> np.uint64(32))) * _MIXER
+    mixed = (np.uint64(state) << np.uint64(21) | np.uint64(letter)) * MIXER
+    mixed = (mixed ^ (mixed >> np.uint64(32))) * MIXER
     slot = int(np.int64((mixed >> np.uint64(32)) * np.uint64(len(edges)) >> np.uint64(32)))
     while edges[slot, _SOURCE] >= 0 and (edges[slot, _SOURCE] != state or edges[slot, _LETTER] != letter):
         slot = slot + 1 if slot + 1 < len(edges) else 0

@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from seqsvm.core.arrays import Floats, Sparse
 from seqsvm.core.threads import in_threads
-from seqsvm.kernels.counting.automaton import Automaton
+from seqsvm.kernels.counting.automaton import BYTES_PER_LETTER, Automaton
 from seqsvm.kernels.counting.base import CountingKernel, CountingPoints, Counts
 from seqsvm.letters.alphabets import Encoded, batches
 from seqsvm.letters.windows import stack
@@ -72,6 +72,10 @@ class Substring(CountingKernel[None]):
 
 class SubstringPoints(CountingPoints[Automaton], tag="substrings"):
     stage: Substring
+
+    def scratch_bytes(self) -> int:
+        strands = 2 if self.stage.reverse_complement else 1
+        return BYTES_PER_LETTER * strands * sum(map(len, self.sequences))
 
     def _count(self) -> tuple[Counts[Automaton], Floats]:
         texts = self._texts()

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Indices, Sparse
+from seqsvm.core.arrays import Floats, Indices, Sparse, lengths_of
 from seqsvm.core.memory import reserve
 from seqsvm.core.state import remembered
 from seqsvm.core.threads import checkpoint, in_threads, spans
@@ -63,7 +63,7 @@ class PlacedPoints(CountingPoints[WindowColumns]):
         return self._counts().matrix
 
     def scratch_bytes(self) -> int:
-        sizes = np.fromiter(map(len, self.sequences), np.int64, len(self))
+        sizes = lengths_of(self.sequences)
         entries = self._placing.most_entries(sizes, self.length)
         longest = min(int(sizes.max(initial=0)), self.stage.span or 2**62)
         possible = (longest // self.stage.shift + 3) * self.stage.radix**self.length
