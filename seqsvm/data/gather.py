@@ -158,7 +158,7 @@ def _read_files(data: Gathered, paths: Sequence[str], hashed: bool) -> list[Reco
 
 
 def _read_objects(data: Gathered, objects: object, name: str) -> list[Record]:
-    table, roles = memory_table(objects, name, data.settings)
+    table, roles = memory_table(objects, name, data.clues)
     data.clues = replace(data.clues, settings=data.settings.replace(columns=roles))
     rows = list(table.rows)
     data.hashes[name] = table_digest(rows)

@@ -32,12 +32,12 @@ from seqsvm.data.kinds import KindWatch
 from seqsvm.data.reading import Reading
 from seqsvm.data.records import Block, SparseRow, flattened
 from seqsvm.data.residues import ResidueFilter
-from seqsvm.data.settings import ColumnSettings, DataSettings
+from seqsvm.data.settings import ColumnSettings
 from seqsvm.data.tables.numbers import check_sizes
 from seqsvm.data.tables.rows import table_blocks
 from seqsvm.data.tables.table import SAMPLE_ROWS, Cell, InputTable, Row, name_key
 from seqsvm.data.variants.expand import with_whole_sequences
-from seqsvm.tasks import TASKS
+from seqsvm.tasks.base import Task
 
 _WIDEST_ROW = 1000
 _INPUT = Source("the input", unit="item")
@@ -194,9 +194,9 @@ def _vectors(columns: _Columns, name: str, reading: Reading, size: int) -> Matri
     return matrix
 
 
-def memory_table(objects: object, name: str, settings: DataSettings) -> tuple[InputTable, ColumnSettings]:
+def memory_table(objects: object, name: str, clues: Clues) -> tuple[InputTable, ColumnSettings]:
     """`train` or `test` given in Python, as a table; and `data.columns` with the roles that its keys name."""
-    columns = _columns(objects, "content")
+    columns, settings = _columns(objects, "content"), clues.settings
     roles: dict[str, object] = {}
     if "content" in columns:
         roles["content"] = "content"
@@ -215,16 +215,22 @@ def memory_table(objects: object, name: str, settings: DataSettings) -> tuple[In
         if key in content and _holds_vectors(column):
             columns[key] = as_matrix(column)
         elif key == chosen.label and (is_frame(column) or _is_matrix(column)):
-            columns[key] = _label_table(column, name, settings)
+            columns[key] = _label_table(column, name, clues.task)
     return _table(columns, name), chosen
 
 
-def _label_table(labels: Any, name: str, settings: DataSettings) -> object:
-    """One column holds the labels themselves. Several, or one of booleans, mark each item's categories."""
-    if labels.shape[1] == 1 and (column := dense(labels)[:, 0]).dtype != bool:
-        return column.tolist()
-    if settings.task and TASKS[settings.task].numeric:
-        raise Error(f"{name}: {settings.task} takes one number per item, but the labels are {labels.shape}")
+def _label_table(labels: Any, name: str, task: Task | None) -> object:
+    """Several columns mark each item's categories. A single one holds the labels themselves.
+
+    It too is taken for marks if it holds booleans or, in multilabel data, only 0 and 1.
+    """
+    if labels.shape[1] == 1:
+        column = dense(labels)[:, 0]
+        is_marks = column.dtype == bool or (task and task.overlapping and set(column.tolist()) <= {0, 1})
+        if not is_marks:
+            return column.tolist()
+    if task and task.numeric:
+        raise Error(f"{name}: {task.name} takes one number per item, but the labels are {labels.shape}")
     return labels
 
 

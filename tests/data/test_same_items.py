@@ -10,7 +10,7 @@ import scipy.sparse
 
 from seqsvm import Error
 from seqsvm.data.new_items import InMemory
-from seqsvm.data.stream import read_batches
+from seqsvm.data.stream import read_batches, read_labelled
 from tests.data.reading import as_items, labels, load, write, write_all
 
 TEXTS = [f"some words about item {letter}" for letter in "abcdef"]
@@ -36,6 +36,13 @@ def test_labels_in_one_column_of_a_matrix(as_column):
 def test_labels_in_an_indicator_matrix(store):
     marks = store([[1, 0, 0], [0, 0, 1], [1, 1, 0]] * 2)
     assert labels(load({"content": TEXTS, "label": marks})) == ["0", "2", "0+1"] * 2
+
+
+def test_a_single_column_of_marks_in_multilabel_data():
+    marks = np.array([[1], [0], [0], [0], [0], [1]])
+    dataset = load({"content": TEXTS, "label": marks}, task="multilabel")
+    assert labels(dataset) == ["0", "", "", "", "", "0"]
+    assert labels(read_labelled({"content": TEXTS, "label": marks}, dataset.reading, {})) == labels(dataset)
 
 
 def test_two_numbers_are_not_one_target_with_a_decimal_comma():
@@ -77,6 +84,11 @@ def test_keys_that_differ_only_in_case_are_two_columns_if_an_object_has_both():
     assert np.array_equal(load(path).items.content(), VECTORS)
 
 
+def test_a_key_that_differs_from_the_labels_in_case_is_no_second_label():
+    path = json_lines(text=TEXTS, label=CLASSES, Label=["Alpha", "Beta"] * 3)
+    assert labels(load(path, columns={"label": "label"})) == CLASSES
+
+
 def test_headings_that_are_numbers_are_not_taken_for_positions(warnings):
     rows = [f"{100 + number},{number}.1,{number}.2,{number}.3" for number in range(6)]
     train = "id,1,2,3,label\n" + "".join(f"{row},{label}\n" for row, label in zip(rows, CLASSES, strict=True))
@@ -101,11 +113,13 @@ def test_numbers_in_python_are_a_libsvm_models_classes():
     assert labels(InMemory(np.ones((2, 2))).labelled(reading, [1, -1])) == ["+1", "-1"]
 
 
-@pytest.mark.parametrize("tested", ["test", "val", "dev"])
-def test_any_word_for_a_side_is_no_part_of_a_files_label(tested):
-    for number, (label, side) in enumerate(product(("pos", "neg"), ("train", tested))):
+@pytest.mark.parametrize(
+    ("tested", "other"), [("test", "pos"), ("val", "pos"), ("dev", "pos"), ("test", "valid")]
+)
+def test_a_files_side_is_no_part_of_its_label(tested, other):
+    for number, (label, side) in enumerate(product((other, "neg"), ("train", tested))):
         write(f"data/{label}_{side}.fasta", f">a{number}\nMKVLAAGIWHEEF\n>b{number}\nMKVLAAGIWHEEK\n")
-    assert labels(load("data")) == ["neg", "neg", "pos", "pos"] * 2
+    assert labels(load("data")) == ["neg", "neg", other, other] * 2
 
 
 def test_vectors_join_numbered_documents_as_labels_do():

@@ -19,8 +19,10 @@ def namesakes(table: InputTable, name: Column) -> list[int]:
     """The columns of one name, as trackers export a column for each label. pandas adds `.1`, `.2` to them."""
     if not isinstance(name, str) or name_key(name) not in table.positions:
         return []
-    pattern = re.compile(rf"{re.escape(name_key(name))}(\.\d+)?")
-    return [index for index, key in enumerate(table.keys) if pattern.fullmatch(key)]
+    # As in `InputTable.find`, the exact spelling comes first: `Label` may be another thing than `label`.
+    wanted, headings = (name, table.names) if name in (table.names or ()) else (name_key(name), table.keys)
+    pattern = re.compile(rf"{re.escape(wanted)}(\.\d+)?")
+    return [index for index, heading in enumerate(headings or ()) if pattern.fullmatch(heading)]
 
 
 def shared_name(table: InputTable, columns: Sequence[int]) -> str | None:

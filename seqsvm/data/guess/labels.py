@@ -12,9 +12,6 @@ from seqsvm.data.records import Record
 from seqsvm.data.settings import Labels
 from seqsvm.data.tables.numbers import is_number
 
-_SIDE = f"(?:{'|'.join(SIDES)})"
-_BESIDE_SIDE = rf"^(?:{_SIDE}[._-])?(.+?)(?:[._-]{_SIDE})?$"
-
 
 class NoLabelsError(Error):
     """The data was read, but where its labels are is not evident."""
@@ -54,8 +51,9 @@ def guess_label_origin(training: Sequence[Record], clues: Clues, candidates: str
     if 1 < len(stems) <= len(training) / 2 and one_format:
         note(f"Labels are the names of the files: {first_few(sorted(stems))}")
         labels = settings.labels.replace(from_="filename")
-        name_a_side = all(re.sub(_BESIDE_SIDE, r"\1", stem) != stem for stem in stems)
-        return labels.replace(pattern=_BESIDE_SIDE) if name_a_side else labels
+        pattern = _label_beside_a_side(stems)
+        name_a_side = all(re.sub(pattern, r"\1", stem) != stem for stem in stems)
+        return labels.replace(pattern=pattern) if name_a_side else labels
     if not clues.training:
         raise NoLabelsError(
             f"{name}: found no labels to score against. Give a table of ids and labels with "
@@ -72,3 +70,14 @@ def guess_label_origin(training: Sequence[Record], clues: Clues, candidates: str
 def look_measured(labels: Collection[str], items: int) -> bool:
     """Whether these distinct labels are numbers that seldom repeat, but for a stray `n/a` or two."""
     return len(labels) > max(10, items / 4) and sum(map(is_number, labels)) >= 0.9 * len(labels)
+
+
+def _label_beside_a_side(stems: Collection[str]) -> str:
+    """A pattern for names like `pos_train`, given those of the training files.
+
+    Only where they have `train` may any word for a side stand. Elsewhere `valid` or `dev` may be a class.
+    """
+    plain, any_side = "train|test", "|".join(SIDES)
+    before = any_side if all(re.match("train(ing)?[._-]", stem) for stem in stems) else plain
+    after = any_side if all(re.search("[._-]train(ing)?$", stem) for stem in stems) else plain
+    return f"^(?:(?:{before})[._-])?(.+?)(?:[._-](?:{after}))?$"
