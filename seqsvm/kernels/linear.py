@@ -20,6 +20,7 @@ from seqsvm.kernels.base import Kernel
 from seqsvm.kernels.explaining import ByColumn, ScoreTerm, TermExplainer
 
 _FEW_DIMENSIONS = 100
+_FAR, _ROWS_TO_JUDGE = 1000, 256  # the centre's squared length, over the variance of so many rows
 _ROWS_PER_PIECE = 2048  # bounds the float64 copies
 _SCORES_PER_PIECE = 2**20
 _MOST_SPARSE_WEIGHTS = MOST_WEIGHTS * 2 // 3  # as many bytes, with their indices
@@ -95,7 +96,7 @@ class VectorPoints(ExplicitPoints, FoldablePoints, tag="vectors"):
 
     @property
     def precise(self) -> bool:
-        return self._coordinates
+        return self._coordinates or self._is_far_from_the_origin
 
     def blank(self) -> Mask:
         return np.zeros(len(self), bool) if self._coordinates else super().blank()
@@ -160,6 +161,14 @@ class VectorPoints(ExplicitPoints, FoldablePoints, tag="vectors"):
     def _coordinates(self) -> bool:
         """Whether these are points in a small space: they lie close together, and the origin is one."""
         return isinstance(self.matrix, np.ndarray) and self.matrix.shape[1] <= _FEW_DIMENSIONS
+
+    @remembered
+    def _is_far_from_the_origin(self) -> bool:
+        """Whether dense rows are so long beside their distances that float32 would lose those."""
+        if not isinstance(self.matrix, np.ndarray) or len(self) < 2:
+            return False
+        rows = self.matrix[:_ROWS_TO_JUDGE].astype(np.float64)
+        return bool(np.square(rows.mean(axis=0)).sum() > _FAR * rows.var(axis=0).sum() > 0)
 
     @remembered
     def _scratch(self) -> _Scratch:

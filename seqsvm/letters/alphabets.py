@@ -104,6 +104,13 @@ class LetterSettings(Settings):
         """How many codes are in use, since the letters of a group share one."""
         return self.radix - sum(len(group) - 1 for group in self.alike or ())
 
+    def letters_read(self, strings: Sequence[str]) -> Indices:
+        """The most letters that `encode` gives for each string, with its ends and strands."""
+        lengths = lengths_of(strings)
+        if ends := (self.first or 0) + (self.last or 0):
+            lengths = np.minimum(lengths, ends)
+        return lengths * 2 if self.reverse_complement else lengths
+
     def encode(self, strings: Sequence[str]) -> Encoded:
         """Residues lose their case, gaps, white space, position numbers and final stops."""
         if self.reverse_complement and self.alphabet != "dna":

@@ -209,11 +209,12 @@ def test_counts_that_cannot_fit_are_refused_before_they_are_made():
         Mismatch(k=12, m=3).gram(["ACDEFGHIKL" * 100] * 200)
 
 
-def test_the_substring_kernel_tells_the_plan_about_what_it_will_hold():
+@pytest.mark.parametrize("first", [None, 40])
+def test_the_substring_kernel_tells_the_plan_about_what_it_will_hold(first):
     random = np.random.default_rng(0)
     sequences = ["".join(random.choice(list("ACDEFGHIKLMNPQRSTVWY"), 200)) for _ in range(100)]
     Substring().gram(sequences[:2])  # so that compiling is not counted
-    points, out = Substring().fit_apply(sequences)[1], np.empty((100, 100), np.float32)
+    points, out = Substring(first=first).fit_apply(sequences)[1], np.empty((100, 100), np.float32)
     tracemalloc.start()
     points.gram(out)
     held, _ = tracemalloc.get_traced_memory()

@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.gaussian_process import kernels as processes
 from sklearn.metrics import pairwise
 
+import seqsvm
 from seqsvm.core.errors import Error
 from seqsvm.kernels.base import fit_kernel
 from seqsvm.kernels.counting.spectrum import Spectrum
@@ -117,3 +118,19 @@ def test_rbf_is_exact_to_rounding_from_one_down_to_zero(dtype):
     expected = np.exp(-(distances[:, 0] ** 2) / 2)
     np.testing.assert_allclose(found, expected, rtol=2 * limits.eps, atol=2 * limits.tiny)
     assert (found[0], found[-1]) == (1, 0)
+
+
+def test_wide_vectors_far_from_the_origin_give_the_model_that_they_give_near_it():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(60, 101)) + 0.5 * (np.arange(60) % 2)[:, None]
+
+    def scores(shift):
+        pipeline = {
+            "data": {"train": {"content": rows + shift, "label": ["a", "b"] * 30}},
+            "kernels": {"kernel": {"type": "rbf", "sigma": 10}},
+            "models": {"svm": {"type": "svm", "input": "kernel"}},
+        }
+        return seqsvm.run(pipeline).models["svm"].decision_function(rows + shift + 0.1)
+
+    assert not Linear().fit_apply(rows)[1].precise
+    assert_allclose(scores(10_000), scores(0), atol=5e-3)

@@ -74,8 +74,7 @@ class SubstringPoints(CountingPoints[Automaton], tag="substrings"):
     stage: Substring
 
     def scratch_bytes(self) -> int:
-        strands = 2 if self.stage.reverse_complement else 1
-        return BYTES_PER_LETTER * strands * sum(map(len, self.sequences))
+        return BYTES_PER_LETTER * int(self.stage.letters_read(self.sequences).sum())
 
     def _count(self) -> tuple[Counts[Automaton], Floats]:
         texts = self._texts()

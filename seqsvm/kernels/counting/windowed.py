@@ -8,7 +8,7 @@ from math import ceil, inf
 import numpy as np
 import scipy.sparse
 
-from seqsvm.core.arrays import Floats, Sparse, lengths_of
+from seqsvm.core.arrays import Floats, Sparse
 from seqsvm.core.memory import reserve
 from seqsvm.core.state import State, require
 from seqsvm.core.threads import checkpoint, in_threads, spans, thread_count
@@ -183,12 +183,8 @@ class WindowPoints(CountingPoints[WindowColumns], ExplicitPoints, FoldablePoints
         return self.total_scratch_bytes()
 
     def total_scratch_bytes(self) -> int:
-        stage = self.stage
-        lengths = lengths_of(self.sequences)
-        if most_read := (stage.first or 0) + (stage.last or 0):
-            lengths = np.minimum(lengths, most_read)
-        strands = 2 if stage.reverse_complement else 1
-        return BYTES_PER_COUNT * self._shapes.most_entries(lengths * strands, stage.distinct_codes)
+        lengths = self.stage.letters_read(self.sequences)
+        return BYTES_PER_COUNT * self._shapes.most_entries(lengths, self.stage.distinct_codes)
 
     def reserve_counts(self, size: int) -> None:
         """Refuse counts of so many bytes if they would not fit."""
