@@ -131,7 +131,7 @@ def fits(run: RunView) -> Iterator[Block]:
     curve = regression and all(model.surface and len(model.surface.axes) == 1 for model in models)
     caption = "Dots are training items, and rings mark those that the model keeps."
     if regression and not curve:
-        caption += " The darker the ground, the higher the predicted value."
+        caption += " The greyer the ground, the higher the predicted value."
     yield Charts(
         "The fit" if regression else "The decision boundary",
         lambda: map(partial(_fit, run), models),
