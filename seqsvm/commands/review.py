@@ -1,6 +1,5 @@
 """`seqsvm review`: the labels to check and the items to label next, as a sheet to correct and train on."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -28,6 +27,7 @@ from seqsvm.model.file import read_model
 from seqsvm.model.predictor import Predictor
 from seqsvm.pipeline.load import Pipeline, load_pipeline
 from seqsvm.runs.folder import RECORD
+from seqsvm.runs.record import read_record
 from seqsvm.training.time_split import before_the_tested_period
 
 
@@ -44,19 +44,15 @@ class ReviewedRun:
 
     @classmethod
     def in_folder(cls, folder: Path, model: str | None) -> Self:
-        config = folder / "config.yaml"
-        try:
-            text = config.read_text(encoding="utf-8")
-            record = json.loads((folder / RECORD).read_bytes())
-            hashes = dict(record["inputs"])
-            models = [Path(name).stem for name in record["files"] if Path(name).suffix == ".seqsvm"]
-        except (OSError, ValueError, LookupError, TypeError):
+        config, record = folder / "config.yaml", read_record(folder)
+        if record is None or not config.is_file():
             raise Error(
                 f"{folder} is not a run folder, with its config.yaml and {RECORD}; give the folder that "
                 "seqsvm run wrote"
-            ) from None
+            )
+        models = [Path(name).stem for name in record.files if Path(name).suffix == ".seqsvm"]
         predictor = read_model(folder / "models" / f"{chosen_model(models, model)}.seqsvm")
-        return cls(load_pipeline(config, {}), text, predictor, hashes)
+        return cls(load_pipeline(config, {}), config.read_text(encoding="utf-8"), predictor, record.inputs)
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,7 +44,8 @@ class BestHit(Learner[list[str]]):
     alphabet: Alphabet = "protein"
     """What the letters are. In a pipeline it is `data.kind` unless set here."""
     max_evalue: float = Field(default=MAX_EVALUE, gt=0)
-    """A hit counts only if chance would give at most this many as good."""
+    """A hit counts only if chance would give at most this many as good. Set it and do not tune it,
+    since tuning does not count an item with no hit as unlabelled."""
 
     def in_pipeline(self, kind: Kind, seed: int) -> Self:
         stage = super().in_pipeline(kind, seed)

@@ -8,9 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib import metadata
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
 
 from seqsvm.core.progress import Advance, Listener
 from seqsvm.core.version import __version__
+from seqsvm.runs.folder import RECORD
 from seqsvm.runs.short_paths import with_short_paths
 
 
@@ -18,6 +22,23 @@ def versions() -> dict[str, str]:
     """The versions of seqsvm, Python and the libraries that a run's numbers depend on."""
     libraries = {name: metadata.version(name) for name in ("numpy", "scipy", "numba", "scikit-learn", "nltk")}
     return {"seqsvm": __version__, "python": platform.python_version(), **libraries}
+
+
+class StoredRecord(BaseModel):
+    """As much of run.json as is read again."""
+
+    pipeline: str = ""
+    inputs: dict[str, str] = {}
+    warnings: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+
+
+def read_record(folder: Path) -> StoredRecord | None:
+    """None if it is missing or damaged."""
+    try:
+        return StoredRecord.model_validate_json((folder / RECORD).read_bytes())
+    except (OSError, ValidationError):
+        return None
 
 
 class Recorder(Listener):

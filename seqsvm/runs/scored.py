@@ -12,7 +12,7 @@ from seqsvm.core.arrays import Indices
 from seqsvm.core.errors import Error
 from seqsvm.evaluation.results import RunResult
 from seqsvm.metrics.entries import RunMetrics
-from seqsvm.runs.folder import RECORD
+from seqsvm.runs.record import StoredRecord, read_record
 from seqsvm.runs.scores import GROUPS_FILE, ScoresFile, read_groups, read_scores
 from seqsvm.tasks import TASKS
 from seqsvm.tasks.base import Task, TaskName
@@ -39,14 +39,6 @@ class _MetricsFile(BaseModel):
     data: _DataEntry
     models: dict[str, _ModelEntry] = Field(min_length=1)
     comparison: _Resampled | None = None
-
-
-class _RecordFile(BaseModel):
-    """As much of run.json as is shown again."""
-
-    pipeline: str = ""
-    inputs: dict[str, str] = {}
-    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +93,7 @@ class ScoredRun:
                 raise Error(f"{scores} is damaged: {why}; run its pipeline again")
         grouped = checked.comparison and checked.comparison.resampled == "groups"
         groups = read_groups(folder / GROUPS_FILE, table.ids) if grouped else None
-        record = _read_record(folder / RECORD)
+        record = read_record(folder) or StoredRecord()  # no figure depends on it
         hashes = frozenset(record.inputs.values())
         return cls(record.pipeline or folder.name, folder, metrics, tables, groups, hashes, record.warnings)
 
@@ -116,10 +108,3 @@ def _read_metrics(path: Path) -> tuple[RunMetrics, _MetricsFile]:
         if isinstance(error, ValidationError) and error.errors()[0]["type"] == "literal_error":
             raise Error(f"{path} is in a format that this seqsvm does not know; upgrade seqsvm") from None
         raise Error(f"{path} is damaged; run its pipeline again") from None
-
-
-def _read_record(path: Path) -> _RecordFile:
-    try:
-        return _RecordFile.model_validate_json(path.read_bytes())
-    except (OSError, ValidationError):  # no figure depends on it
-        return _RecordFile()

@@ -67,7 +67,6 @@ class GlmSolution:
     weights: Floats
     """(columns, outputs)."""
     bias: Floats
-    objective: float
     iterations: int
     converged: bool
 
@@ -104,7 +103,7 @@ def solve_glm(design: Floats, objective: Objective, tolerance: float, max_iterat
         converged = bool(worst <= goal or value >= last_value)
         if converged or iterations >= max_iterations:
             weights /= scale
-            return GlmSolution(weights, bias - means @ weights, float(value), iterations, converged)
+            return GlmSolution(weights, bias - means @ weights, iterations, converged)
 
         columns: Indices | slice = slice(None)
         round_goal = goal / 2

@@ -29,8 +29,6 @@ _HALVINGS = 20
 class RvmSolution:
     columns: Indices
     weights: Floats
-    evidence: float
-    """The log marginal likelihood, up to a constant."""
     iterations: int
     converged: bool
 
@@ -44,6 +42,7 @@ class _Posterior:
     weighted_targets: Floats
     """`B t̂`: each item's working target times its precision."""
     evidence: float
+    """The log marginal likelihood, up to a constant."""
 
 
 def solve_rvm(basis: Floats, y: Floats, logistic: bool, tolerance: float, max_iterations: int) -> RvmSolution:
@@ -63,15 +62,13 @@ def solve_rvm(basis: Floats, y: Floats, logistic: bool, tolerance: float, max_it
         if posterior.evidence > best_evidence:
             best_used, best_weights, best_evidence = used, posterior.weights, posterior.evidence
         if stalled >= _PATIENCE or iterations >= max_iterations:
-            return RvmSolution(
-                best_used, best_weights, best_evidence, iterations, converged=stalled >= _PATIENCE
-            )
+            return RvmSolution(best_used, best_weights, iterations, converged=stalled >= _PATIENCE)
         search, steps = _EvidenceSearch(basis, posterior, used, alpha), 0
         while steps <= len(used) // 2 and search.step(tolerance):
             steps += 1
         used, alpha, weights = search.used, search.alpha, search.weights
         if not steps and stalled:
-            return RvmSolution(best_used, best_weights, best_evidence, iterations, converged=True)
+            return RvmSolution(best_used, best_weights, iterations, converged=True)
         iterations += max(steps, 1)
 
 

@@ -31,6 +31,9 @@ class ScoringBytes:
     """Held-out scores and their figures, from its first split to the end of the run."""
     reporting: int
     """Further, while its figures, intervals and files are made."""
+    tested: int
+    kept: int
+    """Not bytes: how many items are `tested`, and how many of their scores are kept."""
 
 
 def scoring_bytes(spec: ModelSpec, target: Target, splits: Sequence[Split]) -> ScoringBytes:
@@ -55,4 +58,6 @@ def scoring_bytes(spec: ModelSpec, target: Target, splits: Sequence[Split]) -> S
         # Joining the splits' parts holds one table twice over.
         reporting=max(keeping.nbytes(len(tested)), int(_COPIES_TO_RANK * keeping.nbytes(largest_test)))
         + min(_BYTES_FOR_BOOTSTRAP, _BYTES_PER_RESAMPLED_ITEM * (len(tested) + width)),
+        tested=len(tested),
+        kept=keeping.nbytes(len(tested)) // keeping.dtype.itemsize,
     )

@@ -17,10 +17,8 @@ from seqsvm.data.dataset import Dataset
 from seqsvm.gram.points import DerivedPoints, Points
 from seqsvm.gram.repeats import Repeats
 from seqsvm.learners.base import Learner
-from seqsvm.metrics.tables import Keeping
 from seqsvm.solvers.low_rank.sketch import WHOLE_PER_LANDMARK
 from seqsvm.training.footprint import scoring_bytes
-from seqsvm.training.held_out import keeping_of_tests
 from seqsvm.training.route import FloatType
 from seqsvm.training.spec import ModelSpec
 from seqsvm.training.splits import has_test_set
@@ -169,16 +167,13 @@ class ScoreSizes:
     @classmethod
     def of(cls, specs: Sequence[ModelSpec], dataset: Dataset, splits: Sequence[Split]) -> Self:
         each = [scoring_bytes(spec, dataset.target, splits) for spec in specs]
-        tested = np.unique(np.concatenate([split.test for split in splits]))
-        width = max(len(dataset.target.categories), 1)
-        keeping = keeping_of_tests(dataset.target, tested) or Keeping.everything(width)
         so_far = list(accumulate(size.held for size in each))
         if not has_test_set(splits):  # the models may take each fold together
             so_far = [so_far[-1]] * len(each)
         at_once = sorted(size.reporting for size in each)[-thread_count() :]
         return cls(
-            tested=len(specs) * len(tested),
-            kept=len(specs) * keeping.nbytes(len(tested)) // keeping.dtype.itemsize,
+            tested=sum(size.tested for size in each),
+            kept=sum(size.kept for size in each),
             held=so_far[-1],
             while_training=tuple(
                 held + size.tuning + min(size.batch, LEAST_PIECE)
