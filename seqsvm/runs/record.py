@@ -1,5 +1,6 @@
 """The record that a run keeps of itself: versions, warnings and timings."""
 
+import json
 import platform
 import threading
 import time
@@ -10,7 +11,7 @@ from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from seqsvm.core.progress import Advance, Listener
 from seqsvm.core.version import __version__
@@ -36,8 +37,9 @@ class StoredRecord(BaseModel):
 def read_record(folder: Path) -> StoredRecord | None:
     """None if it is missing or damaged."""
     try:
-        return StoredRecord.model_validate_json((folder / RECORD).read_bytes())
-    except (OSError, ValidationError):
+        # pydantic's own parser refuses the lone surrogates that stand for a file name's undecodable bytes.
+        return StoredRecord.model_validate(json.loads((folder / RECORD).read_bytes()))
+    except (OSError, ValueError, RecursionError):
         return None
 
 

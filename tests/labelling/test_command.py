@@ -111,6 +111,15 @@ def test_a_workbook_is_refused_what_it_would_change(cli, run, text):
     assert not list(Path().glob("*sheet*"))
 
 
+def test_a_record_may_name_a_file_that_is_not_in_utf8(cli, run):
+    expected, path = cli("review", run).out, Path(run, "run.json")
+    record = json.loads(path.read_text())
+    record["inputs"] = {f"caf\udce9{name}": digest for name, digest in record["inputs"].items()}
+    shutil.copytree(run, "copy")
+    Path("copy/run.json").write_text(json.dumps(record))
+    assert cli("review", "copy").out == expected
+
+
 def test_mistakes_are_named(cli, run):
     def refusal(*arguments):
         return " ".join(cli("review", *arguments, code=2).err.split())
