@@ -99,10 +99,10 @@ def _score(
     return tuple(in_threads(score, model_runs))
 
 
-def saved_models(model_runs: Sequence[ModelRun], dataset: Dataset, trained_on: int) -> dict[str, Predictor]:
-    """By name, all that goes into each model's file. They drew on the dataset's first so many items."""
+def saved_models(model_runs: Sequence[ModelRun], dataset: Dataset, training: int) -> dict[str, Predictor]:
+    """By name, all that goes into each model's file. The dataset's first `training` items were theirs."""
     saved, libraries = {}, versions()
-    for each, predictor in zip(model_runs, with_training_items(model_runs, dataset, trained_on), strict=True):
+    for each, predictor in zip(model_runs, with_training_items(model_runs, dataset, training), strict=True):
         notes = list(each.training.remarks.notes)
         about = About(title=each.spec.title, trained_on=each.trained_on, notes=notes, versions=libraries)
         saved[each.spec.node.name] = replace(predictor, about=about)

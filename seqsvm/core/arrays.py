@@ -18,7 +18,7 @@ Sparse: TypeAlias = csr_array
 Matrix: TypeAlias = Sparse | Floats
 """One row per item: `Sparse`, or a C-ordered array of floats."""
 
-Value = TypeVar("Value")
+Output = TypeVar("Output")
 
 
 def dense(values: object) -> Array:
@@ -30,7 +30,7 @@ def dense(values: object) -> Array:
     return cast(Sparse, values).toarray() if isinstance(values, sparray | spmatrix) else np.asarray(values)
 
 
-def canonical(rows: Value) -> Value | Sparse:
+def canonical(rows: Output) -> Output | Sparse:
     """A sparse matrix as `Sparse` promises, with repeated entries summed. Anything else is left as it is.
 
     >>> canonical(csr_array(([1, 1], [0, 0], [0, 2]))).data.tolist()

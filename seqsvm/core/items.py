@@ -35,18 +35,23 @@ def take(column: Any, rows: Indices) -> object:
     """
     is_matrix = hasattr(column, "shape")
     size = column.shape[0] if is_matrix else len(column)
-    first = int(rows[0]) if len(rows) else 0
-    consecutive = first >= 0 and np.array_equal(rows, np.arange(first, min(first + len(rows), size)))
-    leading = consecutive and first == 0 and len(rows) > size // 2
+    leading = len(rows) > size // 2 and np.array_equal(rows, np.arange(len(rows)))
     if len(rows) == size and (leading or not size):
         return column
     if isinstance(column, list):
-        return column[first : first + len(rows)] if consecutive else [column[row] for row in rows.tolist()]
+        return _from_list(column, rows)
     if leading and isinstance(column, csr_array):
         end = column.indptr[len(rows)]
         parts = column.data[:end], column.indices[:end], column.indptr[: len(rows) + 1]
         return csr_array(parts, (len(rows), column.shape[1]))
     return column[rows] if is_matrix else column.take(rows)
+
+
+def _from_list(cells: list[Cell], rows: Indices) -> list[Cell]:
+    """Consecutive rows are taken as a slice, which is far quicker."""
+    if len(rows) and 0 <= rows[0] <= rows[-1] < len(cells) and (np.diff(rows) == 1).all():
+        return cells[rows[0] : rows[-1] + 1]
+    return [cells[row] for row in rows.tolist()]
 
 
 ContextValues: TypeAlias = Array | list[str]

@@ -19,7 +19,7 @@ from seqsvm.training.spec import Labelling
 MOST_STAGES = 200
 STAGE_NAME = "[A-Za-z0-9_-]{1,100}"
 
-Value = TypeVar("Value")
+Written = TypeVar("Written")
 
 
 class Wiring(Settings):
@@ -145,7 +145,7 @@ def _read_entry(
     )
 
 
-def as_path(value: Value, written_at: Location) -> Value | str:
+def as_path(value: Written, written_at: Location) -> Written | str:
     """A path starts from the file that wrote it. One that leads nowhere may be a name, as on a model hub."""
     if isinstance(value, str) and (path := existing_path(value, written_at.folder)):
         return str(path)

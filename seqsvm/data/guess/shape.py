@@ -153,7 +153,7 @@ def _reads_as_header(cells: list[str], below: list[list[str]], clues: Clues) -> 
 
 
 def _may_name_a_lone_column(rows: list[list[str]]) -> bool:
-    """Whether the first row is one cell that is unlike those below it, if too little so to be a header."""
+    """Whether the first row is a single cell that looks at all like a name for those below it."""
     return len(rows[0]) == 1 and _votes(rows[0], rows[1:]) > 0
 
 

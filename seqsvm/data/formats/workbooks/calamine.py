@@ -85,23 +85,24 @@ def _rows(
     if merges is None:
         merges = [Merge(top + 1, bottom + 1, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges]
     errors: list[str] = []
-    yield from sheet_rows((_texts(number, values, errors) for number, values in enumerate(rows, 1)), merges)
+    yield from sheet_rows(_texts(rows, errors), merges)
     warn_of_errors(source, errors)
 
 
-def _texts(row: int, values: Sequence[object], errors: list[str]) -> list[str]:
-    """A cell that holds an error is empty, and is added to `errors`."""
+def _texts(rows: Sequence[Sequence[object]], errors: list[str]) -> Iterator[list[str]]:
+    """Each row's cells. One that holds an error is empty, and is added to `errors`."""
     from openpyxl.utils import get_column_letter
     from python_calamine import CellError
 
-    texts = []
-    for column, value in enumerate(values, 1):
-        if isinstance(value, CellError):
-            errors.append(f"{value.value} in {get_column_letter(column)}{row}")
-            texts.append("")
-        else:
-            texts.append(value_as_shown(value))
-    return texts
+    for row, values in enumerate(rows, 1):
+        texts = []
+        for column, value in enumerate(values, 1):
+            if isinstance(value, CellError):
+                errors.append(f"{value.value} in {get_column_letter(column)}{row}")
+                texts.append("")
+            else:
+                texts.append(value_as_shown(value))
+        yield texts
 
 
 def _ods_merges(xml: IO[bytes]) -> dict[str, list[Merge]]:
